@@ -1,0 +1,48 @@
+"""Gymnasium environments for five-card draw poker, SET and 27 points.
+
+Importing this package registers the ids. Everything else loads on first use, which keeps numba out of the import.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+
+from card_envs.games import GAMES
+
+if TYPE_CHECKING:
+    from card_envs.agents import make_agent
+    from card_envs.all_seats import AllSeats
+    from card_envs.evaluation import Evaluation, evaluate
+    from card_envs.game import Game, new_game
+
+__version__ = "0.1.0"
+__all__ = ["AllSeats", "Evaluation", "Game", "evaluate", "make_agent", "new_game"]
+
+_HOMES = {
+    "AllSeats": "all_seats",
+    "Evaluation": "evaluation",
+    "Game": "game",
+    "evaluate": "evaluation",
+    "make_agent": "agents",
+    "new_game": "game",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
+
+
+for _entry in GAMES:
+    gymnasium.register(
+        _entry.env_id,
+        entry_point="card_envs.env:CardEnv",
+        vector_entry_point="card_envs.vector:CardVectorEnv",
+        kwargs={"env_id": _entry.env_id},
+    )

@@ -1,0 +1,3 @@
+from card_envs.cli import main
+
+main()

@@ -1,0 +1,67 @@
+"""A batch of games in which the caller plays every seat: for writing your own self-play."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import gymnasium as gym
+import numpy as np
+
+from card_envs import games
+from card_envs.engine.driver import Array
+from card_envs.env import observation_space
+from card_envs.table import Table
+
+
+class Turns(NamedTuple):
+    """A row for each game. Where a game has ended, the first three fields already belong to the next one."""
+
+    seats: Array
+    """Whose turn it is."""
+    observations: Array
+    masks: Array
+    rewards: Array
+    """What the last move paid, with a column for each seat."""
+    terminated: Array
+    truncated: Array
+
+
+class AllSeats:
+    """Each step makes one move in every game. A game that ends is dealt again in the same step."""
+
+    def __init__(
+        self, env_id: str, num_games: int, *, threads: int = 1, on_illegal: str = "replace", **options: Any
+    ) -> None:
+        self.ruleset = games.load(env_id, **options)
+        self.table = Table(self.ruleset, num_games, on_illegal, threads)
+        self.num_games, self.players = self.table.size, self.ruleset.players
+        self.single_observation_space = observation_space(self.ruleset)
+        self.single_action_space = gym.spaces.Discrete(self.ruleset.action_count)
+        self.observation_fields = dict(self.ruleset.layout.fields)
+
+    def reset(self, seed: Any = None, setup: Mapping[str, Any] | None = None) -> Turns:
+        self.ruleset.staged(setup)  # a refused setup must change nothing, not even the seeds
+        if seed is not None:
+            self.table.seed(seed)
+        outputs = self.table.new_outputs()
+        self.table.deal(setup, outputs)
+        return Turns(self._seats(), *outputs, *self._results())
+
+    def step(self, actions: Any) -> Turns:
+        table = self.table
+        orders, outputs = table.orders_from(actions), table.new_outputs()
+        if not table.ready:
+            raise gym.error.ResetNeeded("there are no games in progress: call reset")
+        table.run(orders, *outputs)
+        if table.reports["illegal"].any():
+            table.warn_of_illegal_action()
+        rewards, terminated, truncated = self._results()
+        table.deal(None, outputs, terminated | truncated)
+        return Turns(self._seats(), *outputs, rewards, terminated, truncated)
+
+    def _seats(self) -> Array:
+        return self.table.reports["seat"].astype(np.int64)
+
+    def _results(self) -> tuple[Array, Array, Array]:
+        unpaid = self.table.slots["game"]["unpaid"][:, : self.players]
+        rewards, unpaid[:] = unpaid.copy(), 0
+        return rewards, self.table.reports["terminated"].copy(), self.table.reports["truncated"].copy()

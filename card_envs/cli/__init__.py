@@ -1,0 +1,13 @@
+"""The `card-envs` command. Each subcommand imports what it needs when it runs, so that `--help` is instant."""
+
+from card_envs.cli import common
+from card_envs.cli.advise import advise
+from card_envs.cli.evaluate import evaluate
+
+
+def main() -> None:
+    app = common.new_app()
+    app.info.help = "Five-card draw poker, SET and 27 points: play them, get advice, and measure agents."
+    app.command()(advise)
+    app.command("eval")(evaluate)
+    common.run(app, "card-envs")

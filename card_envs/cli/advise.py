@@ -1,0 +1,46 @@
+"""`card-envs advise`."""
+
+from typing import Annotated
+
+import typer
+from rich import box
+from rich.table import Table
+
+from card_envs.cli import common
+
+HEADINGS = ("high", "pair", "2pair", "trips", "str", "flush", "full", "quads", "sf")
+
+
+def advise(
+    hand: Annotated[list[str], typer.Argument(metavar="CARDS", help='Five cards, such as "Ah Qs Jd 7h 5c".')],
+    simulations: Annotated[int | None, typer.Option(help="Random deals for each discard. Without it, exact.")] = None,
+    dead: Annotated[str, typer.Option(metavar="CARDS", help="Cards known to be out of the deck.")] = "",
+    value: Annotated[str | None, typer.Option(help="jacks-or-better, in place of the default scale.")] = None,
+    top: Annotated[int, typer.Option(min=1, max=32, help="Rows of the table. JSON has all 32.")] = 8,
+    seed: common.Seed = None,
+    as_json: common.AsJson = False,
+) -> None:
+    """Show the best discards of a poker hand, and their chances."""
+    from card_envs.games import poker
+
+    choices = poker.advise(hand, simulations, dead, value, seed)
+    if as_json:
+        common.print_json([choice._asdict() for choice in choices])
+        return
+    table = Table("keep", box=box.SIMPLE_HEAD, show_edge=False, padding=0)
+    for heading in ("value", *HEADINGS):
+        table.add_column(heading, justify="right", min_width=5)
+    for place, choice in enumerate(choices[:top]):
+        chances = [f"{100 * chance:.1f}" if chance else "-" for chance in choice.chances.values()]
+        table.add_row(
+            " ".join(choice.keep) or "nothing", f"{choice.value:.3f}", *chances, style="" if place else "bold"
+        )
+    best = choices[0]
+    method = "exact" if simulations is None else f"from {simulations:,} deals each"
+    if best.standard_error is not None:
+        method += f"; the best value is +/- {best.standard_error:.3f}"
+    console = common.plain_console()
+    verdict = f"Discard {' '.join(best.discard)}" if best.discard else "Stand pat"
+    console.print(f"You hold {poker.evaluate_hand(hand).title}. {verdict}.\n")
+    console.print(table)
+    console.print(f"\nChances in percent, {method}.")

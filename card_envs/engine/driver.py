@@ -1,0 +1,237 @@
+"""The compiled loops that drive a batch of any game: the caller's moves, then the bots' replies."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from card_envs.engine import rng
+from card_envs.engine.bits import has
+from card_envs.engine.jit import Record, kernel, record_dtype, rule
+from card_envs.engine.state import LIVE, TERMINATED, TRUNCATED
+from card_envs.limits import MAX_SEATS
+
+Array = NDArray[Any]
+
+# An order to a game is a move (0 or more), or one of these.
+SKIP = -1
+DEAL = -2
+PROCEED = -3  # let the bot whose turn it is play
+
+# A seat is taken by a compiled bot (0 or more), or by one of these.
+CALLER = -1  # whoever calls `step`
+PYTHON = -2  # an agent that the table asks
+RANDOM_BOT = 0  # every game has it; a game numbers its own bots from 1
+
+NOBODY = -1
+
+REPORT = np.dtype(
+    [
+        ("reward", np.float64),  # the hero's
+        ("terminated", np.bool_),
+        ("truncated", np.bool_),
+        ("illegal", np.bool_),  # the order was a masked-out action
+        ("pending", np.bool_),  # the game waits for someone other than the caller
+        ("seat", np.int8),  # whose observation and mask were written
+        ("luck", np.float64),  # for a Python agent that samples, from the game's own stream
+    ],
+    align=True,
+)
+
+
+class Bot(NamedTuple):
+    kind: int
+    effort: int = 0  # the N of a spec like `advisor:N`
+
+
+def slot_dtype(state: np.dtype[Any], most_actions: int) -> np.dtype[Any]:
+    """A game together with who plays it. The rules see only `game`."""
+    fields = [
+        ("game", state),
+        ("efforts", np.int32, MAX_SEATS),
+        ("steps", np.int32),  # the caller's, in this episode
+        ("step_limit", np.int32),  # 0 for none
+        ("last_move", np.int32),
+        ("takers", np.int8, MAX_SEATS),
+        ("hero", np.int8),  # the seat whose episode this is, or NOBODY
+        ("opening", np.bool_),  # the caller hasn't seen this episode yet
+        ("watched", np.bool_),  # stop after every move
+        ("mask", np.int8, most_actions),
+    ]
+    return record_dtype(fields)
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The compiled side of a game. `tables` is the game's record of look-up tables."""
+
+    begin: Callable[..., None]
+    """(state, tables): start an episode."""
+    play: Callable[..., None]
+    """(state, tables, move): make a legal move. Moves beyond the action space are the game's own to define."""
+    write_mask: Callable[..., None]
+    """(state, mask): set the legal actions in a mask of zeros."""
+    passive_move: Callable[..., int]
+    """(state): the legal move that replaces a masked-out action."""
+    observe: Callable[..., None]
+    """(state, tables, seat, observation): fill in an observation of zeros."""
+    bot_at_table: Callable[..., int]
+    """(state, tables, kind, effort): a bot's move, from what its seat may see."""
+    bot_from_observation: Callable[..., int]
+    """(observation, mask, tables, kind, effort, streams): the same bot's action."""
+    idle_action: int = 0
+    """The only action on offer when there is nothing to decide."""
+
+
+@dataclass(frozen=True)
+class Kernels:
+    run: Callable[..., int]
+    look: Callable[..., None]
+    decide: Callable[..., None]
+
+
+@rule
+def clear(row: Array) -> None:
+    for index in range(len(row)):
+        row[index] = 0
+
+
+@rule
+def random_action(mask: Array, streams: rng.Streams) -> int:
+    legal = 0
+    for action in range(len(mask)):
+        legal += mask[action] != 0
+    skip = rng.below(streams, rng.BOTS, legal)
+    for action in range(len(mask)):
+        skip -= mask[action] != 0
+        if skip < 0:
+            return action
+    return 0
+
+
+@rule
+def start(slot: Record) -> None:
+    game = slot.game
+    game.seed = rng.start_episode(game.streams)
+    game.status = LIVE
+    game.out = 0
+    for seat in range(MAX_SEATS):
+        game.returns[seat] = game.unpaid[seat] = 0.0
+    slot.steps = 0
+    slot.opening = True
+
+
+@rule
+def hero_is_out(slot: Record) -> bool:
+    return slot.hero != NOBODY and has(slot.game.out, slot.hero)
+
+
+@rule
+def is_over(slot: Record) -> bool:
+    return slot.game.status != LIVE or hero_is_out(slot)
+
+
+@rule
+def report_step(slot: Record, report: Record) -> None:
+    """Tell the caller how its step went. What happened before its first turn is told with its first step."""
+    game = slot.game
+    report.reward = 0.0
+    report.terminated = report.truncated = False
+    if slot.opening:
+        slot.opening = False
+        return
+    slot.steps += 1
+    report.terminated = game.status == TERMINATED or hero_is_out(slot)
+    report.truncated = not report.terminated and (game.status == TRUNCATED or slot.steps == slot.step_limit)
+    if slot.hero != NOBODY:
+        report.reward = game.unpaid[slot.hero]
+        game.unpaid[slot.hero] = 0.0
+
+
+def compile_rules(rules: Rules) -> Kernels:
+    """Make a game's kernels. Each compiles when it is first called."""
+    begin, play, write_mask, passive_move = rules.begin, rules.play, rules.write_mask, rules.passive_move
+    observe, bot_at_table, bot_from_observation = rules.observe, rules.bot_at_table, rules.bot_from_observation
+    idle_action = rules.idle_action
+
+    def run(slots: Array, all_tables: Array, orders: Array, observations: Array, masks: Array, reports: Array) -> int:
+        """Carry out an order in each game and let the bots reply. Returns how many games are pending.
+
+        `observations` and `masks` may have no rows; then they aren't written.
+        """
+        tables = all_tables[0]
+        actions = masks.shape[1]
+        pending = 0
+        for row in range(len(slots)):
+            move = orders[row]
+            if move == SKIP:
+                continue
+            slot, report = slots[row], reports[row]
+            game, mask = slot.game, slot.mask
+
+            report.illegal = 0 <= move < actions and mask[move] == 0
+            if report.illegal and not is_over(slot):
+                move = passive_move(game)
+            moved = move == DEAL
+            if moved:
+                start(slot)
+                begin(game, tables)
+
+            while not is_over(slot):
+                if move < 0:
+                    bot = slot.takers[game.seat]
+                    if bot < 0 or (moved and slot.watched):
+                        break
+                    if bot == RANDOM_BOT:
+                        clear(mask)
+                        write_mask(game, mask)
+                        move = random_action(mask, game.streams)
+                    else:
+                        move = bot_at_table(game, tables, bot, slot.efforts[game.seat])
+                play(game, tables, move)
+                slot.last_move = move
+                move, moved = PROCEED, True
+
+            clear(mask)
+            if is_over(slot):
+                mask[idle_action] = 1
+                report.seat = game.seat if slot.hero == NOBODY else slot.hero
+                report.pending = False
+            else:
+                write_mask(game, mask)
+                report.seat = game.seat
+                report.pending = slot.takers[game.seat] != CALLER
+
+            if not report.pending:
+                report_step(slot, report)
+            else:
+                pending += 1
+                if slot.takers[game.seat] == PYTHON:
+                    report.luck = rng.uniform(game.streams, rng.BOTS)
+
+            if len(masks):
+                observation, mask_out = observations[row], masks[row]
+                clear(observation)
+                observe(game, tables, report.seat, observation)
+                for action in range(actions):
+                    mask_out[action] = mask[action]
+        return pending
+
+    def look(slots: Array, all_tables: Array, seat: int, observations: Array) -> None:
+        """Write what `seat` sees in each game into rows of zeros."""
+        for row in range(len(slots)):
+            observe(slots[row].game, all_tables[0], seat, observations[row])
+
+    def decide(
+        observations: Array, masks: Array, all_tables: Array, kind: int, effort: int, streams: Array, actions: Array
+    ) -> None:
+        """Write a bot's action for each observation."""
+        for row in range(len(observations)):
+            if kind == RANDOM_BOT:
+                actions[row] = random_action(masks[row], streams)
+            else:
+                actions[row] = bot_from_observation(observations[row], masks[row], all_tables[0], kind, effort, streams)
+
+    return Kernels(kernel(run, about=play), kernel(look, about=play), kernel(decide, about=play))

@@ -1,0 +1,131 @@
+"""What a game offers to the rest of the library."""
+
+import functools
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+
+from card_envs import checks
+from card_envs.engine.driver import RANDOM_BOT, Array, Bot, Kernels
+from card_envs.engine.jit import Record
+from card_envs.engine.layout import Layout
+
+_NO_TABLES = np.zeros(1, np.dtype([("unused", np.int8)]))
+
+
+class Ruleset(ABC):
+    """A game with its options settled. It never changes, so games and tables share it.
+
+    Methods that take a `state` get the game's record, and only `redeal` writes to it.
+    """
+
+    defaults: ClassVar[dict[str, Any]]
+    training_aids: ClassVar[tuple[str, ...]] = ()
+    """Options that change the rewards to help a learner. Evaluation refuses them."""
+    observation_options: ClassVar[tuple[str, ...]] = ()
+    """Options that change what an observation means. A policy file records them."""
+    setup_keys: ClassVar[tuple[str, ...]]
+
+    kernels: ClassVar[Kernels]
+    slot: ClassVar[np.dtype[Any]]
+    observation_version: ClassVar[str]
+    """Names the meaning of observations and actions. A policy fits every game with the same one."""
+
+    bots: ClassVar[dict[str, int]]
+    bots_with_effort: ClassVar[dict[str, int]] = {}
+    """Bots whose spec may end in `:N`, with the largest N."""
+    baseline: ClassVar[str]
+    """The default opponent, and the agent to compare with."""
+    hidden_information: ClassVar[bool] = False
+    """Whether seats know different things. Good policies then mix their moves."""
+    restrictions: ClassVar[dict[str, Callable[[Array, Array], Array]]] = {}
+    """Ways for a policy to narrow its masks: (observations, masks) -> masks. Files name them, so none may change."""
+    reward_unit: ClassVar[str]
+
+    def __init__(self, env_id: str, options: Mapping[str, Any]) -> None:
+        self.env_id = env_id
+        self.options = self.check(self.defaults | checks.known_keys("option", options, self.defaults))
+        self.players: int = self.options.get("players", 1)
+
+    @abstractmethod
+    def check(self, options: dict[str, Any]) -> dict[str, Any]:
+        """All the options as plain JSON values, or a ValueError."""
+
+    @property
+    @abstractmethod
+    def action_count(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def layout(self) -> Layout:
+        """The observation. All its values lie between 0 and 1."""
+
+    @property
+    def tables(self) -> Array:
+        """One record of look-up tables, handed to the rules."""
+        return _NO_TABLES
+
+    @abstractmethod
+    def option_fields(self) -> dict[str, Any]:
+        """The fields of the state that hold the options."""
+
+    @abstractmethod
+    def setup_fields(self, setup: dict[str, Any]) -> dict[str, Any]:
+        """The fields of the state that make the next episode start as `setup` says."""
+
+    @abstractmethod
+    def parse(self, state: Record, text: str) -> list[int]:
+        """The moves that `text` stands for, or a ValueError that says why they aren't legal."""
+
+    @abstractmethod
+    def move_text(self, state: Record, move: int) -> str:
+        """What `parse` reads as `move`. For an action that isn't legal, the nearest words."""
+
+    @abstractmethod
+    def describe(self, state: Record, seat: int) -> str:
+        """What `seat` may see, in ASCII."""
+
+    @abstractmethod
+    def redeal(self, state: Record, seat: int, shuffler: random.Random) -> None:
+        """Deal anew what `seat` can't see, without looking at it. The caller replaces the random streams."""
+
+    def translate(self, observations: Array, options: Mapping[str, Any]) -> Array:
+        """This game's observations as they would be with other `observation_options`."""
+        return observations
+
+    def staged(self, setup: Mapping[str, Any] | None) -> dict[str, Any]:
+        return {} if setup is None else self.setup_fields(checks.known_keys("setup key", setup, self.setup_keys))
+
+    def find_bot(self, spec: str) -> Bot | None:
+        name, colon, effort = spec.partition(":")
+        if spec == "random":
+            return Bot(RANDOM_BOT)
+        if spec in self.bots:
+            return Bot(self.bots[spec])
+        if colon and name in self.bots_with_effort:
+            number = int(effort) if effort.isascii() and effort.isdigit() and len(effort) < 20 else effort
+            return Bot(self.bots[name], checks.whole(f"the N of {name}:N", number, 1, self.bots_with_effort[name]))
+        return None
+
+    def checked_action(self, action: Any) -> int:
+        if isinstance(action, np.ndarray) and action.ndim == 0:
+            action = action.item()
+        return checks.whole("an action", action, 0, self.action_count - 1)
+
+    def new_slots(self, count: int) -> Array:
+        """Slots that hold the options and nothing else."""
+        slots = np.zeros(count, self.slot)
+        for name, value in {"players": self.players, **self.option_fields()}.items():
+            slots["game"][name] = value
+        return slots
+
+    @functools.cached_property
+    def no_outputs(self) -> tuple[Array, Array]:
+        """Observations and masks without rows, for a run of the kernel that needs neither."""
+        return np.empty((0, self.layout.size), np.float32), np.empty((0, self.action_count), np.int8)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.env_id, self.options)

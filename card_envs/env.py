@@ -1,0 +1,104 @@
+"""The Gymnasium environment: a table of one game, with the learner in seat 0."""
+
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from card_envs import games
+from card_envs.agents import make_opponents
+from card_envs.engine import rng
+from card_envs.engine.driver import DEAL, Array
+from card_envs.engine.ruleset import Ruleset
+from card_envs.game import Game
+from card_envs.rendering import RENDER_FPS, RENDER_MODES, make_renderer
+from card_envs.table import Table
+
+LEARNER = 0
+
+
+def observation_space(ruleset: Ruleset) -> gym.spaces.Box:
+    return gym.spaces.Box(0, 1, (ruleset.layout.size,), np.float32)
+
+
+class CardEnv(gym.Env[Array, Any]):
+    """`step` makes the learner's move and the opponents' replies. `options` are the game's; see its page in the docs."""
+
+    metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
+
+    def __init__(
+        self,
+        env_id: str,
+        *,
+        opponents: Any = None,
+        on_illegal: str = "replace",
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        self.ruleset = games.load(env_id, **options)
+        self.observation_space = observation_space(self.ruleset)
+        self.action_space = gym.spaces.Discrete(self.ruleset.action_count)
+        self.observation_fields = dict(self.ruleset.layout.fields)
+        self.render_mode = render_mode
+        self.table = Table(self.ruleset, 1, on_illegal)
+        self.table.seat([None, *make_opponents(opponents, self)], heroes=LEARNER)
+        self._renderer = make_renderer(render_mode, self.table)
+        self._action_count = self.ruleset.action_count
+        self._orders = np.zeros(1, np.int64)
+        self._observations, self._masks = self.table.new_outputs()
+
+    @property
+    def game(self) -> Game:
+        """A copy of the game in progress, hidden cards and all."""
+        self._check_dealt()
+        return self.table.game()
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
+        """`options` is a setup, as for `new_game`."""
+        table = self.table
+        if options is not None:
+            self.ruleset.staged(options)  # a refused setup must change nothing, not even the seed
+        if seed is not None:
+            seed = rng.checked_seed(seed)
+            super().reset(seed=seed)
+            table.seed(seed)
+        if options:
+            table.deal(options, (self._observations, self._masks))
+        else:
+            self._orders[0] = DEAL
+            table.run(self._orders, self._observations, self._masks)
+            table.ready = True
+        if self.render_mode == "human":
+            self.render()
+        return self._observations[0].copy(), {"action_mask": self._masks[0].copy(), "illegal_action": False}
+
+    def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+        table = self.table
+        if type(action) not in _PLAIN_INTEGERS or not 0 <= action < self._action_count:
+            action = self.ruleset.checked_action(action)
+        if not table.ready:
+            raise gym.error.ResetNeeded("there is no episode in progress: call reset")
+        self._orders[0] = action
+        table.run(self._orders, self._observations, self._masks)
+        reward, terminated, truncated, illegal, _, _, _ = table.reports.item(0)
+        if terminated or truncated:
+            table.ready = False
+        if illegal:
+            table.warn_of_illegal_action()
+        if self.render_mode == "human":
+            self.render()
+        info = {"action_mask": self._masks[0].copy(), "illegal_action": illegal}
+        return self._observations[0].copy(), reward, terminated, truncated, info
+
+    def action_masks(self) -> Array:
+        return self.table.masks()[0]
+
+    def render(self) -> Any:
+        return self._renderer(self.game, LEARNER) if self._renderer else None
+
+    def _check_dealt(self) -> None:
+        if not self.table.slots["mask"].any():
+            raise gym.error.ResetNeeded("no game has been dealt: call reset")
+
+
+_PLAIN_INTEGERS = frozenset({int, np.int64})

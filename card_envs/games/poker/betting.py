@@ -1,0 +1,168 @@
+"""A betting round: who may bet what, and who is next."""
+
+from card_envs.engine.bits import count, has
+from card_envs.engine.jit import Record, rule
+from card_envs.games.poker.state import (
+    ALL_IN,
+    HALF_POT,
+    NOT_YET,
+    RAISE_TO,
+    SMALLEST_RAISE,
+    bet_of,
+    is_drawing,
+    is_optional_round,
+    left_of,
+    owes,
+    round_of,
+)
+from card_envs.limits import MAX_SEATS
+
+
+@rule
+def put_in(state: Record, seat: int, chips: int) -> None:
+    """Move chips to the pot or, if negative, back."""
+    state.stacks[seat] -= chips
+    state.pot += chips
+    if not is_optional_round(state):
+        state.staked[seat] += chips
+    state.with_chips = state.with_chips & ~(1 << seat) | (state.stacks[seat] > 0) << seat
+
+
+@rule
+def add_to_bet(state: Record, seat: int, chips: int) -> None:
+    put_in(state, seat, chips)
+    state.bets[round_of(state), seat] += chips
+
+
+@rule
+def small_blind_seat(state: Record) -> int:
+    return state.button if count(state.dealt_in) == 2 else left_of(state.button, state.dealt_in)
+
+
+@rule
+def big_blind_seat(state: Record) -> int:
+    return left_of(small_blind_seat(state), state.dealt_in)
+
+
+@rule
+def post_forced_bets(state: Record) -> None:
+    for seat in range(state.players):
+        put_in(state, seat, min(state.ante, state.stacks[seat]))
+    if state.big_blind:
+        small, big = small_blind_seat(state), big_blind_seat(state)
+        add_to_bet(state, small, min(state.small_blind, state.stacks[small]))
+        add_to_bet(state, big, min(state.big_blind, state.stacks[big]))
+    state.highest_bet = state.big_blind  # even if the big blind is short
+
+
+@rule
+def open_round(state: Record) -> None:
+    state.full_raise = state.min_bet
+    for seat in range(MAX_SEATS):
+        state.acted_at[seat] = NOT_YET
+    state.waiting = state.in_hand & state.with_chips
+    if is_optional_round(state) and count(state.waiting) < 2:
+        state.waiting = 0
+
+
+@rule
+def spare_lone_player(state: Record) -> None:
+    """The only player left with chips gets no turn, unless they owe something."""
+    able = state.in_hand & state.with_chips
+    if count(able) == 1 and not is_optional_round(state) and owes(state, left_of(0, able)) == 0:
+        state.waiting = 0
+
+
+@rule
+def return_unmatched_bet(state: Record) -> None:
+    if is_optional_round(state):
+        return
+    owner = highest = second = 0
+    for seat in range(MAX_SEATS):
+        bet = bet_of(state, seat)
+        second = max(second, min(bet, highest))
+        owner = seat if bet > highest else owner
+        highest = max(highest, bet)
+    add_to_bet(state, owner, second - highest)
+    state.highest_bet = 0
+
+
+@rule
+def may_fold(state: Record) -> bool:
+    return state.two_draws or (not is_drawing(state) and owes(state, state.seat) > 0)
+
+
+@rule
+def all_in_total(state: Record, seat: int) -> int:
+    return bet_of(state, seat) + state.stacks[seat]
+
+
+@rule
+def is_reopened(state: Record) -> bool:
+    """Whether the player has yet to act, or the bet has grown by a full raise since."""
+    acted_at = state.acted_at[state.seat]
+    return acted_at == NOT_YET or state.highest_bet - acted_at >= state.full_raise
+
+
+@rule
+def deepest_rival(state: Record, seat: int) -> int:
+    """The most that another player in the hand could have in this round."""
+    deepest = 0
+    for rival in range(MAX_SEATS):
+        deepest = max(deepest, all_in_total(state, rival) * has(state.in_hand & ~(1 << seat), rival))
+    return deepest
+
+
+@rule
+def may_raise(state: Record) -> bool:
+    if is_optional_round(state):
+        return True
+    return (
+        all_in_total(state, state.seat) > state.highest_bet
+        and is_reopened(state)
+        and deepest_rival(state, state.seat) > state.highest_bet
+    )
+
+
+@rule
+def smallest_raise(state: Record) -> int:
+    return state.highest_bet + state.full_raise
+
+
+@rule
+def raise_total(state: Record, move: int) -> int:
+    """What the player would have in this round after a raising move, legal or not."""
+    if move >= RAISE_TO:
+        return move - RAISE_TO
+    if move == ALL_IN:
+        return all_in_total(state, state.seat)
+    if move == SMALLEST_RAISE:
+        return smallest_raise(state)
+    pot_after_call = state.pot + owes(state, state.seat)
+    return state.highest_bet + (pot_after_call << (move - HALF_POT) >> 1)
+
+
+@rule
+def offered_total(state: Record, action: int) -> int:
+    """For a player who may raise: the total of a raise on the menu, or 0 if it is illegal or repeats another."""
+    total = raise_total(state, action)
+    if action == ALL_IN:
+        return total
+    too_small = action != SMALLEST_RAISE and total <= smallest_raise(state)
+    return 0 if too_small or total >= all_in_total(state, state.seat) else total
+
+
+@rule
+def call(state: Record, seat: int) -> None:
+    add_to_bet(state, seat, owes(state, seat))
+    state.acted_at[seat] = state.highest_bet
+
+
+@rule
+def raise_to(state: Record, seat: int, total: int) -> None:
+    add_to_bet(state, seat, total - bet_of(state, seat))
+    state.raises[round_of(state), seat] = min(state.raises[round_of(state), seat] + 1, 2**15 - 1)
+    if not is_optional_round(state):  # there, nobody has to answer
+        state.full_raise = max(state.full_raise, total - state.highest_bet)
+        state.highest_bet = state.acted_at[seat] = total
+        state.waiting = state.in_hand & state.with_chips

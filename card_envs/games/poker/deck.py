@@ -1,0 +1,77 @@
+"""Dealing and drawing."""
+
+import numpy as np
+
+from card_envs.engine import rng
+from card_envs.engine.bits import count, lowest
+from card_envs.engine.jit import Record, rule
+from card_envs.games.poker.cards import DECK_SIZE
+from card_envs.games.poker.lookup import profile_of
+from card_envs.games.poker.outcomes import cards_at
+from card_envs.games.poker.state import round_of
+
+
+@rule
+def new_deck(state: Record) -> None:
+    rng.start_deal(state.streams)
+    if state.staged_cards == 0:
+        for card in range(DECK_SIZE):
+            state.deck[card] = card
+    state.scripted, state.staged_cards = state.staged_cards, 0
+    state.deck_top, state.deck_end = 0, DECK_SIZE
+    state.reshuffled = False
+
+
+@rule
+def reshuffle(state: Record) -> None:
+    """Make a new deck of the discards and the folded hands."""
+    cards = 0
+    for seat in range(state.players):
+        cards |= state.muck[seat]
+        state.muck[seat] = 0
+    state.deck_top, state.deck_end, state.scripted = 0, count(cards), 0
+    state.reshuffled = True
+    for place in range(state.deck_end):
+        state.deck[place] = lowest(cards)
+        cards &= cards - 1
+
+
+@rule
+def take_cards(state: Record, wanted: int) -> int:
+    """Take cards from a deck that has enough."""
+    deck, cards = state.deck, 0
+    for top in range(state.deck_top, state.deck_top + wanted):
+        luck = rng.below(state.streams, rng.CARDS, state.deck_end - top)
+        picked = np.uint64(top if top < state.scripted else top + luck)  # unsigned indices need no checks
+        cards |= 1 << deck[picked]
+        deck[picked] = deck[np.uint64(top)]
+    state.deck_top += wanted
+    return cards
+
+
+@rule
+def hold(state: Record, tables: Record, seat: int, hand: int) -> None:
+    state.hands[seat] = hand
+    state.profiles[seat] = profile_of(tables, hand)
+
+
+@rule
+def throw_away(state: Record, seat: int, cards: int) -> None:
+    state.thrown[seat] |= cards
+    state.muck[seat] |= cards
+
+
+@rule
+def draw(state: Record, tables: Record, seat: int, places: int) -> None:
+    thrown = cards_at(state.hands[seat], places)
+    hand, wanted = state.hands[seat] ^ thrown, count(places)
+    state.drawn[round_of(state), seat] = wanted
+    left = state.deck_end - state.deck_top
+    if wanted > left:
+        hand |= take_cards(state, left)
+        state.drawn_since_reshuffle[seat] += left * state.reshuffled
+        wanted -= left
+        reshuffle(state)
+    state.drawn_since_reshuffle[seat] += wanted * state.reshuffled
+    hold(state, tables, seat, hand | take_cards(state, wanted))
+    throw_away(state, seat, thrown)  # only now, so that they stay out of the reshuffle

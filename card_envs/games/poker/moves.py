@@ -1,0 +1,83 @@
+"""Moves as text."""
+
+import re
+
+from card_envs import checks
+from card_envs.engine.bits import members
+from card_envs.engine.jit import Record
+from card_envs.games.poker import betting
+from card_envs.games.poker.cards import DISCARD_CHOICES, NAMES, names, parse_cards
+from card_envs.games.poker.state import ALL_IN, CALL, FOLD, RAISE_TO, STAND, is_drawing, is_optional_round, owes
+
+_MOVES = "fold, check, call, bet N, raise N, all-in, discard CARDS and stand"
+_AMOUNT = re.compile(r"(?:to )?([0-9]{1,12})")
+
+
+def parse(state: Record, text: str) -> int:
+    words = " ".join(text.split())
+    verb, _, rest = words.partition(" ")
+    verb, words = verb.lower(), words.lower()
+    if words == "fold":
+        if not betting.may_fold(state):
+            raise ValueError("you can fold only when facing a bet")
+        return FOLD
+    if verb == "discard" or words in {"stand", "stand pat"}:
+        if not is_drawing(state):
+            raise ValueError("this is a betting round, not a draw")
+        return _discard(state, rest) if verb == "discard" else STAND
+    if verb not in {"bet", "raise"} and words not in {"check", "call", "all-in", "all in", "allin"}:
+        raise ValueError(f"{checks.brief(text)} is not a move; the moves are {_MOVES}")
+    if is_drawing(state):
+        raise ValueError("this is a draw, not a betting round: discard cards or stand")
+
+    owed = owes(state, state.seat)
+    if verb == "check" and owed:
+        raise ValueError(f"you can't check: it is {owed} to call")
+    if verb in {"check", "call"} or (verb.startswith("all") and owed == state.stacks[state.seat]):
+        return CALL
+    if verb.startswith("all"):
+        return _raise(state, int(betting.all_in_total(state, state.seat)))
+    amount = _AMOUNT.fullmatch(rest.lower())
+    if not amount:
+        raise ValueError(f"{verb} needs a whole number of chips, your total for this round, as in '{verb} 6'")
+    return _raise(state, int(amount[1]))
+
+
+def _discard(state: Record, text: str) -> int:
+    hand, cards = members(state.hands[state.seat]), parse_cards(text)
+    if not cards:
+        raise ValueError("name the cards to discard, or stand")
+    for card in cards:
+        if card not in hand:
+            raise ValueError(f"you don't hold {NAMES[card]}")
+    return sum(1 << hand.index(card) for card in cards)
+
+
+def _raise(state: Record, total: int) -> int:
+    all_in = int(betting.all_in_total(state, state.seat))
+    if not betting.may_raise(state):
+        if all_in <= state.highest_bet:
+            raise ValueError("you can't raise: a call takes all your chips")
+        if not betting.is_reopened(state):
+            raise ValueError("you can't raise again: the bet hasn't grown by a full raise since your last turn")
+        raise ValueError("you can't raise: nobody else could put in more")
+    if total > all_in:
+        raise ValueError(f"the most you can put in this round is {all_in}")
+    least = min(int(betting.smallest_raise(state)), all_in)
+    if total < least:
+        raise ValueError(f"the smallest raise is to {least}" if state.highest_bet else f"the smallest bet is {least}")
+    return ALL_IN if total == all_in else RAISE_TO + total
+
+
+def move_text(state: Record, move: int) -> str:
+    if move < DISCARD_CHOICES:
+        thrown = sum(1 << card for place, card in enumerate(members(state.hands[state.seat])) if move >> place & 1)
+        return f"discard {names(thrown)}" if thrown else "stand"
+    if move == FOLD:
+        return "fold"
+    if move == CALL:
+        return "call" if owes(state, state.seat) else "check"
+    if move == ALL_IN:
+        return "all-in"
+    verb = "raise" if state.highest_bet and not is_optional_round(state) else "bet"
+    return f"{verb} {betting.raise_total(state, move)}"

@@ -1,0 +1,198 @@
+"""What a seat sees, as numbers from 0 to 1. docs/poker.md says what each field means."""
+
+from typing import Any
+
+import numpy as np
+
+from card_envs.engine.bits import count, has, lowest
+from card_envs.engine.driver import Array
+from card_envs.engine.jit import Record, kernel, rule
+from card_envs.engine.layout import Layout
+from card_envs.engine.state import LIVE
+from card_envs.games.poker import betting
+from card_envs.games.poker.cards import DECK_SIZE, HAND_SIZE
+from card_envs.games.poker.hands import CATEGORIES, STRENGTHS
+from card_envs.games.poker.lookup import discard_in, expected_value_in, profile_of, strength_in
+from card_envs.games.poker.state import ALL_IN, CALL, ROUNDS, SETTLED, bet_of, is_drawing, left_of, owes
+from card_envs.limits import MAX_SEATS
+
+LAYOUT = Layout()
+# The seat's cards.
+RANKS = LAYOUT.add("ranks", HAND_SIZE)
+SUITS = LAYOUT.add("suits", HAND_SIZE * 4)
+DISCARDS = LAYOUT.add("discards", DECK_SIZE)
+CATEGORY = LAYOUT.add("category", len(CATEGORIES))
+STRENGTH = LAYOUT.add("strength")
+STRENGTH_IN_CATEGORY = LAYOUT.add("strength_in_category")
+ADVISED_DISCARD = LAYOUT.add("advised_discard", HAND_SIZE)
+EXPECTED_VALUE = LAYOUT.add("expected_value")
+# The rules in force.
+TWO_DRAWS = LAYOUT.add("two_draws")
+FINAL_CALL_REQUIRED = LAYOUT.add("final_call_required")
+MATCH = LAYOUT.add("match")
+MIN_BET = LAYOUT.add("min_bet")
+ANTE = LAYOUT.add("ante")
+BLINDS = LAYOUT.add("blinds", 2)
+# The decision at hand.
+PHASE = LAYOUT.add("phase", SETTLED)
+POSITION = LAYOUT.add("position")
+RIVALS = LAYOUT.add("rivals")
+YET_TO_ACT = LAYOUT.add("yet_to_act")
+FEWEST_DRAWN = LAYOUT.add("fewest_drawn", ROUNDS)
+POT = LAYOUT.add("pot")
+TO_CALL = LAYOUT.add("to_call")
+POT_ODDS = LAYOUT.add("pot_odds")
+EFFECTIVE_STACK = LAYOUT.add("effective_stack")
+PRICES = LAYOUT.add("prices", ALL_IN - CALL + 1)
+# Each player who was dealt in, clockwise from the observer; those with two rounds have all of the first, then the last.
+SEATED = LAYOUT.add("seated", MAX_SEATS)
+FOLDED = LAYOUT.add("folded", MAX_SEATS)
+BUTTON = LAYOUT.add("button", MAX_SEATS)
+STACKS = LAYOUT.add("stacks", MAX_SEATS)
+BETS = LAYOUT.add("bets", ROUNDS * MAX_SEATS)
+RAISES = LAYOUT.add("raises", ROUNDS * MAX_SEATS)
+DRAWN = LAYOUT.add("drawn", ROUNDS * MAX_SEATS)
+
+HALFWAY_BETS = 10  # an amount of this many smallest bets reads as 0.5
+LOWEST_RANK = 12
+PER_RIVAL = 1 / (MAX_SEATS - 1)
+PER_CARD = 1 / (HAND_SIZE + 1)
+
+
+@rule
+def squash(amount: int, halfway: int) -> Any:
+    """Fit any amount into 0 to 1, with most of the room for the small ones that are common."""
+    return np.float32(amount) / np.float32(amount + halfway)
+
+
+@rule
+def chips(state: Record, amount: int) -> Any:
+    return squash(amount, HALFWAY_BETS * state.min_bet)
+
+
+@rule
+def price(state: Record, action: int) -> Any:
+    """The seat's bet in this round after a call or, if it may raise, a raise. 0 for a raise that isn't on offer."""
+    if action == CALL:
+        return chips(state, bet_of(state, state.seat) + owes(state, state.seat))
+    return chips(state, betting.offered_total(state, action))
+
+
+@rule
+def write_advice(profile: int, observation: Array) -> None:
+    for place in range(HAND_SIZE):
+        observation[ADVISED_DISCARD + place] = (discard_in(profile) >> place) & 1
+    observation[EXPECTED_VALUE] = expected_value_in(profile)
+
+
+@rule
+def write_cards(state: Record, tables: Record, seat: int, observation: Array) -> None:
+    thrown = state.thrown[seat]
+    while thrown:
+        observation[DISCARDS + lowest(thrown)] = 1
+        thrown &= thrown - 1
+    hand = state.hands[seat]
+    if hand == 0:
+        return
+    for place in range(HAND_SIZE):
+        card = lowest(hand)
+        hand &= hand - 1
+        observation[RANKS + place] = (LOWEST_RANK - (card >> 2)) * (1 / LOWEST_RANK)
+        observation[SUITS + 4 * place + (card & 3)] = 1
+    strength = strength_in(state.profiles[seat])
+    category = tables.categories[strength]
+    first, end = tables.category_starts[category], tables.category_starts[category + 1]
+    observation[CATEGORY + category] = 1
+    observation[STRENGTH] = strength * (1 / STRENGTHS)
+    observation[STRENGTH_IN_CATEGORY] = np.float32(strength - first) / np.float32(end - 1 - first)
+    if state.advice:
+        write_advice(state.profiles[seat], observation)
+
+
+@rule
+def write_rules(state: Record, observation: Array) -> None:
+    observation[TWO_DRAWS] = state.two_draws
+    observation[FINAL_CALL_REQUIRED] = state.final_call_required
+    observation[MATCH] = state.is_match
+    observation[MIN_BET] = squash(state.min_bet, HALFWAY_BETS)
+    observation[ANTE] = chips(state, state.ante)
+    observation[BLINDS] = chips(state, state.small_blind)
+    observation[BLINDS + 1] = chips(state, state.big_blind)
+
+
+@rule
+def write_decision(state: Record, seat: int, observation: Array) -> None:
+    rivals = state.in_hand & ~(1 << seat)
+    observation[RIVALS] = count(rivals) * PER_RIVAL
+    if state.status != LIVE:
+        return
+    observation[PHASE + state.phase] = 1
+    observation[YET_TO_ACT] = count(state.waiting & rivals) * PER_RIVAL
+    observation[POT] = chips(state, state.pot)
+    if not has(state.in_hand, seat):
+        return
+    owed = owes(state, seat)
+    observation[TO_CALL] = chips(state, owed)
+    observation[POT_ODDS] = squash(owed, max(state.pot, 1))
+    at_risk = min(state.stacks[seat], betting.deepest_rival(state, seat) - bet_of(state, seat))
+    observation[EFFECTIVE_STACK] = chips(state, max(at_risk, 0))
+    if seat == state.seat and not is_drawing(state):
+        observation[PRICES] = price(state, CALL)
+        if betting.may_raise(state):
+            for action in range(CALL + 1, ALL_IN + 1):
+                observation[PRICES + action - CALL] = price(state, action)
+
+
+@rule
+def write_seats(state: Record, seat: int, observation: Array) -> None:
+    seats = state.dealt_in | 1 << seat  # a bankrupt seat still watches from its place
+    players = count(seats)
+    fewest_first = fewest_last = HAND_SIZE + 1
+    behind = 0
+    for place in range(players):
+        in_hand = has(state.in_hand, seat)
+        observation[SEATED + place] = has(state.dealt_in, seat)
+        observation[FOLDED + place] = has(state.dealt_in & ~state.in_hand, seat)
+        observation[BUTTON + place] = seat == state.button
+        observation[STACKS + place] = chips(state, state.stacks[seat])
+        for round_ in range(ROUNDS):
+            offset = round_ * MAX_SEATS + place
+            observation[BETS + offset] = chips(state, state.bets[round_, seat])
+            observation[RAISES + offset] = squash(state.raises[round_, seat], 1)
+            observation[DRAWN + offset] = (state.drawn[round_, seat] + 1) * PER_CARD
+        behind = place if seat == state.button else behind
+        if place and in_hand:
+            fewest_first = min(fewest_first, state.drawn[0, seat] & 7)  # NOT_YET becomes 7, and so is ignored
+            fewest_last = min(fewest_last, state.drawn[1, seat] & 7)
+        seat = left_of(seat, seats)
+    observation[POSITION] = 1 - np.float32(behind) / np.float32(players - 1)
+    observation[FEWEST_DRAWN] = (fewest_first + 1) * PER_CARD * (fewest_first <= HAND_SIZE)
+    observation[FEWEST_DRAWN + 1] = (fewest_last + 1) * PER_CARD * (fewest_last <= HAND_SIZE)
+
+
+@rule
+def observe(state: Record, tables: Record, seat: int, observation: Array) -> None:
+    write_cards(state, tables, seat, observation)
+    write_rules(state, observation)
+    write_decision(state, seat, observation)
+    write_seats(state, seat, observation)
+
+
+@rule
+def read_hand(observation: Array) -> int:
+    """The hand in an observation, or 0 if it holds none."""
+    hand = 0
+    for place in range(HAND_SIZE):
+        rank = LOWEST_RANK - int(observation[RANKS + place] * LOWEST_RANK + 0.5)
+        for suit in range(4):
+            if observation[SUITS + 4 * place + suit] > 0 and 0 <= rank <= LOWEST_RANK:
+                hand |= 1 << (4 * rank + suit)
+    return hand if count(hand) == HAND_SIZE else 0
+
+
+@kernel
+def add_advice(all_tables: Array, observations: Array) -> None:
+    for row in range(len(observations)):
+        hand = read_hand(observations[row])
+        if hand:
+            write_advice(profile_of(all_tables[0], hand), observations[row])

@@ -1,0 +1,155 @@
+"""The two poker games: their options, and what they offer to the rest of the library."""
+
+import random
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from card_envs import checks
+from card_envs.engine.driver import Array, Rules, compile_rules, slot_dtype
+from card_envs.engine.jit import Record
+from card_envs.engine.ruleset import Ruleset
+from card_envs.games.poker import bots, moves, observation, restrictions, rules, tables, text
+from card_envs.games.poker.cards import DECK_SIZE, parse_cards
+from card_envs.games.poker.redeal import redeal
+from card_envs.games.poker.state import ACTIONS, CALL, NOT_YET, STATE
+from card_envs.limits import MAX_CHIPS, MAX_COUNT, MAX_SEATS, MAX_SIMULATIONS
+
+MEAN_RANDOM_STACK = 100
+
+_RULES = Rules(
+    begin=rules.begin,
+    play=rules.play,
+    write_mask=rules.write_mask,
+    passive_move=rules.passive_move,
+    observe=observation.observe,
+    bot_at_table=bots.bot_at_table,
+    bot_from_observation=bots.bot_from_observation,
+    idle_action=CALL,
+)
+
+
+class Poker(Ruleset):
+    """The original game: draw, bet, draw, bet."""
+
+    two_draws = True
+    defaults: ClassVar[dict[str, Any]] = {
+        "players": 4,
+        "stacks": 100,
+        "ante": 1,
+        "blinds": None,
+        "min_bet": 2,
+        "final_call": "optional",
+        "episode": "hand",
+        "max_hands": 1000,
+        "advice": True,
+    }
+    observation_options = ("advice",)
+    setup_keys = ("button", "deck")
+
+    kernels = compile_rules(_RULES)
+    slot = slot_dtype(STATE, ACTIONS)
+    action_count = ACTIONS
+    layout = observation.LAYOUT
+    observation_version = "poker-1"
+
+    bots: ClassVar = {"advisor": bots.ADVISOR, "caller": bots.CALLER, "bluffer": bots.BLUFFER}
+    bots_with_effort: ClassVar = {"advisor": MAX_SIMULATIONS}
+    baseline = "advisor"
+    hidden_information = True
+    restrictions: ClassVar = {"sensible": restrictions.sensible, "sound": restrictions.sound}
+    reward_unit = "chips"
+
+    def check(self, options: dict[str, Any]) -> dict[str, Any]:
+        players = checks.whole("players", options["players"], 2, MAX_SEATS)
+        return {
+            "players": players,
+            "stacks": _check_stacks(options["stacks"], players),
+            "ante": checks.whole("ante", options["ante"], 0, MAX_CHIPS),
+            "blinds": _check_blinds(options["blinds"]),
+            "min_bet": checks.whole("min_bet", options["min_bet"], 1, MAX_CHIPS),
+            "final_call": checks.one_of("final_call", options["final_call"], ["optional", "required"]),
+            "episode": checks.one_of("episode", options["episode"], ["hand", "match"]),
+            "max_hands": checks.whole("max_hands", options["max_hands"], 1, MAX_COUNT),
+            "advice": checks.flag("advice", options["advice"]),
+        }
+
+    @property
+    def tables(self) -> Array:
+        return tables.load()
+
+    def option_fields(self) -> dict[str, Any]:
+        options = self.options
+        stacks = MEAN_RANDOM_STACK if options["stacks"] == "random" else options["stacks"]
+        stacks = stacks if isinstance(stacks, list) else [stacks] * self.players
+        small_blind, big_blind = options["blinds"] or (0, 0)
+        return {
+            **{name: options[name] for name in ("ante", "min_bet", "max_hands", "advice")},
+            "two_draws": self.two_draws,
+            "first_stacks": stacks + [0] * (MAX_SEATS - self.players),
+            "random_stacks": options["stacks"] == "random",
+            "small_blind": small_blind,
+            "big_blind": big_blind,
+            "final_call_required": options["final_call"] == "required",
+            "is_match": options["episode"] == "match",
+            "staged_button": NOT_YET,
+        }
+
+    def setup_fields(self, setup: dict[str, Any]) -> dict[str, Any]:
+        fields: dict[str, Any] = {}
+        if "button" in setup:
+            fields["staged_button"] = checks.whole("button", setup["button"], 0, self.players - 1)
+        if "deck" in setup:
+            top = parse_cards(setup["deck"])
+            fields["deck"] = top + [card for card in range(DECK_SIZE) if card not in top]
+            fields["staged_cards"] = len(top)
+        return fields
+
+    def parse(self, state: Record, text: str) -> list[int]:
+        return [moves.parse(state, text)]
+
+    def move_text(self, state: Record, move: int) -> str:
+        return moves.move_text(state, move)
+
+    def describe(self, state: Record, seat: int) -> str:
+        return text.describe(state, seat)
+
+    def redeal(self, state: Record, seat: int, shuffler: random.Random) -> None:
+        redeal(state, self.tables[0], seat, shuffler)
+
+    def translate(self, observations: Array, options: Mapping[str, Any]) -> Array:
+        if options["advice"] == self.options["advice"]:
+            return observations
+        translated = observations.copy()
+        if options["advice"]:
+            observation.add_advice(self.tables, translated)
+        else:
+            translated[:, observation.ADVISED_DISCARD : observation.EXPECTED_VALUE + 1] = 0
+        return translated
+
+
+class FiveCardDraw(Poker):
+    """The card-room game: bet, draw, bet."""
+
+    two_draws = False
+    defaults: ClassVar = Poker.defaults | {"ante": 0, "blinds": [1, 2], "final_call": "required"}
+
+
+def _check_stacks(stacks: Any, players: int) -> int | str | list[int]:
+    if isinstance(stacks, str):
+        if stacks != "random":
+            raise ValueError(f"stacks must be a number, one number per seat, or 'random', not {checks.brief(stacks)}")
+        return stacks
+    if not checks.is_list(stacks):
+        return checks.whole("stacks", stacks, 1, MAX_CHIPS)
+    if len(stacks) != players:
+        raise ValueError(f"stacks must have one number for each of the {players} players, not {len(stacks)}")
+    return [checks.whole("each of the stacks", stack, 1, MAX_CHIPS) for stack in stacks]
+
+
+def _check_blinds(blinds: Any) -> list[int] | None:
+    if blinds is None or (checks.is_list(blinds) and len(blinds) == 0):
+        return None
+    if not checks.is_list(blinds) or len(blinds) != 2:
+        raise ValueError(f"blinds must be two numbers, small and big, or None, not {checks.brief(blinds)}")
+    big = checks.whole("the big one of the blinds", blinds[1], 0, MAX_CHIPS)
+    return [checks.whole("the small one of the blinds", blinds[0], 0, big), big]

@@ -1,0 +1,60 @@
+"""The table in plain words, as one seat sees it."""
+
+from card_envs.engine.bits import has, members
+from card_envs.engine.jit import Record
+from card_envs.games.poker.cards import names
+from card_envs.games.poker.hands import rank_cards
+from card_envs.games.poker.state import NOT_YET, SETTLED, is_drawing, is_optional_round, owes
+
+
+def phase_name(state: Record) -> str:
+    if is_optional_round(state):
+        return "last betting round (nobody has to call)"
+    draws = ("first draw", "second draw") if state.two_draws else ("draw", "draw")
+    return (draws[0], "first betting round", draws[1], "last betting round", "over")[state.phase]
+
+
+def describe(state: Record, viewer: int) -> str:
+    live = state.phase != SETTLED
+    lines = [f"Hand {state.hands_played + live}, {phase_name(state)}" + (f", pot {state.pot}" if live else "")]
+    lines += [_seat_line(state, seat, viewer) for seat in range(state.players)]
+    if state.hands[viewer]:
+        lines.append(f"Your hand: {_hand(state.hands[viewer])}")
+    if state.thrown[viewer]:
+        lines.append(f"You threw: {names(state.thrown[viewer])}")
+    if live:
+        owed = 0 if is_drawing(state) else owes(state, state.seat)
+        lines.append(f"Seat {state.seat} to act" + (f", {owed} to call" if owed else ""))
+    if state.pot_count:
+        lines.append("Last hand:" if live else "Result:")
+        lines += [f"  {line}" for line in _result(state)]
+    return "\n".join(lines)
+
+
+def _hand(cards: int) -> str:
+    return f"{names(cards)} ({rank_cards(members(cards)).title})"
+
+
+def _seat_line(state: Record, seat: int, viewer: int) -> str:
+    facts = [f"stack {state.stacks[seat]}"]
+    if state.bets[:, seat].any():
+        facts.append("bet " + " + ".join(map(str, state.bets[:, seat])))
+    if drawn := [str(cards) for cards in state.drawn[:, seat] if cards != NOT_YET]:
+        facts.append("drew " + " then ".join(drawn))
+    if not has(state.dealt_in, seat):
+        facts.append("out")
+    elif not has(state.in_hand, seat):
+        facts.append("folded")
+    elif state.stacks[seat] == 0 and state.phase != SETTLED:
+        facts.append("all-in")
+    tags = " (you)" * (seat == viewer) + " (button)" * int(seat == state.button)
+    return f"  seat {seat}{tags}: {', '.join(facts)}"
+
+
+def _result(state: Record) -> list[str]:
+    lines = [f"seat {seat} shows {_hand(cards)}" for seat, cards in enumerate(state.shown) if cards]
+    for number in range(state.pot_count):
+        pot = f"side pot {number}" if number else "main pot" if state.pot_count > 1 else "pot"
+        winners = " and ".join(f"seat {seat}" for seat in members(state.pot_winners[number]))
+        lines.append(f"{pot} of {state.pots[number]} to {winners}")
+    return lines

@@ -1,0 +1,11 @@
+"""The largest inputs that are accepted. Each is far above real use, and nothing overflows below it."""
+
+MAX_SEATS = 6
+MAX_CHIPS = 100_000_000  # a stack or a forced bet; six stacks and a raise of twice the pot still fit in 32 bits
+MAX_COUNT = 1_000_000_000  # hands, games or steps in an episode
+MAX_BATCH = 1_000_000
+MAX_THREADS = 256
+MAX_EPISODES = 10_000_000_000
+MAX_SIMULATIONS = 10_000_000
+MAX_TEXT = 4096  # characters in a move, a list of cards, an agent spec or a typed line
+MAX_POLICY_BYTES = 256 * 2**20
