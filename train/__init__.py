@@ -1,0 +1,7 @@
+"""Training on MaskablePPO. Run `python -m train --help`."""
+
+import os
+
+# The matrices are small. A second thread gains little, and loses a lot when the other core is busy.
+for _variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+    os.environ.setdefault(_variable, "1")

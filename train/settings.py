@@ -1,0 +1,176 @@
+"""Every training setting, and its value for each game. `--set name=value` overrides any of them."""
+
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from card_envs import checks, games
+from card_envs.engine import rng
+from card_envs.limits import MAX_BATCH
+
+SELF = "self"
+MAX_STEPS = 10**12
+
+
+@dataclass(frozen=True)
+class Settings:
+    game: str
+    options: dict[str, Any] = field(default_factory=dict)
+    """Rule options, from `-o`."""
+    opponents: str | list[str] | None = None
+    """Agent specs, "self", or None for the game's default."""
+    seed: int = 0
+    steps: int = 3_000_000
+    """The learner's decisions. Moves that leave it no choice are made for it, and don't count."""
+    interval: int = 200_000
+    """Steps between checkpoints. Each is also a point of the learning curve."""
+    episodes: int = 4_000
+    """Played for each point of the curve."""
+
+    # The network.
+    view: str = "plain"
+    """What the learner sees and chooses from: a name in `views.VIEWS`."""
+    network: str = "mlp"
+    """A name in `networks.NETWORKS`."""
+    hidden: list[int] = field(default_factory=lambda: [128, 128])
+    restriction: str | None = None
+    """A narrower mask that the game offers. It is stored in the policy file."""
+    sample: bool = False
+    """Whether the policy file draws its moves, or takes the likeliest."""
+
+    # PPO. A pair is the value at the start and at the end, with a geometric decay between.
+    envs: int = 1024
+    rollout: int = 16
+    batch: int = 1024
+    epochs: int = 2
+    learning_rate: list[float] = field(default_factory=lambda: [2e-3, 1e-4])
+    entropy: list[float] = field(default_factory=lambda: [0.02, 0.002])
+    """The entropy bonus, in units of scaled reward unless `normalize` is on."""
+    normalize: bool = False
+    """Whether each batch of advantages is scaled to a deviation of 1."""
+    reward_scale: float = 1.0
+    gamma: float = 1.0
+    gae_lambda: float = 0.9
+    clip: float = 0.2
+
+    # The reference is a running average of the learner's weights. It is the policy that gets saved.
+    averaging: float = 0.3
+    """How far the reference moves towards the learner after each rollout."""
+    pull: float = 0.0
+    """The weight of the learner's KL divergence from the reference."""
+
+    # Self-play. The seats that go to neither the pool nor the bots go to the learner's latest weights.
+    pool: int = 2
+    """Past snapshots to keep, one from each interval."""
+    pool_share: float = 0.2
+    bot_share: float = 0.03
+    tables: str | None = None
+    """A mix of rule options to train across: a name in `mixes.MIXES`."""
+
+    def checked(self) -> "Settings":
+        """These settings, if each is of the right kind and within its limits."""
+        checks.whole("seed", self.seed, 0, rng.MAX_SEED)
+        most = {"steps": MAX_STEPS, "interval": MAX_STEPS, "episodes": 10**8, "envs": MAX_BATCH}
+        for name, high in (most | {"rollout": 4096, "batch": 10**7, "epochs": 100, "pool": 64}).items():
+            checks.whole(name, getattr(self, name), 2 if name == "batch" else 1, high)
+        checks.whole("envs times rollout", self.envs * self.rollout, 2, 10**7)
+        for name in ("gamma", "gae_lambda", "clip", "averaging", "pool_share", "bot_share"):
+            checks.number(name, getattr(self, name), 0, 1)
+        checks.number("pool_share plus bot_share", self.pool_share + self.bot_share, 0, 1)
+        for name in ("reward_scale", "pull"):
+            checks.number(name, getattr(self, name), 0, 1000)
+        for name in ("sample", "normalize"):
+            checks.flag(name, getattr(self, name))
+        for name in ("learning_rate", "entropy"):
+            if len(_listed(getattr(self, name))) not in (1, 2):
+                raise ValueError(f"{name} must be one number, or two for the start and the end")
+        ruleset = games.load(self.game, **self.options)
+        if self.restriction is not None:
+            checks.one_of("restriction", self.restriction, [*ruleset.restrictions, "none"])
+        return replace(
+            self,
+            hidden=[checks.whole("each hidden size", size, 1, 4096) for size in _listed(self.hidden)],
+            learning_rate=[checks.number("learning_rate", rate, 1e-9, 1) for rate in _listed(self.learning_rate)],
+            entropy=[checks.number("entropy", bonus, 0, 100) for bonus in _listed(self.entropy)],
+        )
+
+    def changed(self, changes: dict[str, Any]) -> "Settings":
+        return replace(self, **checks.known_keys("setting", changes, asdict(self))).checked()
+
+
+def _listed(value: Any) -> list[Any]:
+    return list(value) if checks.is_list(value) else [value]
+
+
+def annealed(span: list[float], progress: float) -> float:
+    return float(span[0] ** (1 - progress) * span[-1] ** progress)
+
+
+_POKER: dict[str, Any] = {
+    "steps": 2_500_000,
+    "view": "poker",
+    "restriction": "sensible",
+    "sample": True,
+    "reward_scale": 0.1,
+    "entropy": [0.05, 0.005],
+    "gae_lambda": 0.8,
+}
+_POKER_SELF_PLAY: dict[str, Any] = {
+    "steps": 60_000_000,
+    "interval": 1_000_000,
+    "restriction": "sound",
+    "tables": "poker",
+    "envs": 8192,
+    "rollout": 6,
+    "batch": 2048,
+    "epochs": 1,
+    "learning_rate": [1.5e-3, 1e-4],
+    "entropy": [0.1, 0.01],
+    "averaging": 0.02,
+    "pull": 0.05,
+}
+
+GAMES: dict[str, dict[str, Any]] = {
+    "poker": _POKER,
+    "draw": _POKER,
+    "set": {
+        "steps": 2_000_000,
+        "interval": 100_000,
+        "episodes": 500,
+        "view": "set",
+        "network": "lines",
+        "hidden": [8, 12, 10],
+        "envs": 256,
+        "batch": 256,
+        "epochs": 1,
+        "learning_rate": [5e-3, 5e-4],
+        "entropy": [0.02, 0.005],
+        "normalize": True,
+        "gamma": 0.97,
+        "gae_lambda": 0.8,
+    },
+    "27": {"steps": 8_000_000, "interval": 400_000, "normalize": True, "gae_lambda": 0.8, "entropy": [0.05, 0.01]},
+}
+
+# Laid over a game's own settings.
+SELF_PLAY: dict[str, dict[str, Any]] = {"poker": _POKER_SELF_PLAY, "draw": _POKER_SELF_PLAY}
+WITHOUT_ADVICE: dict[str, Any] = {"view": "plain", "restriction": None}
+EXPLOITER: dict[str, Any] = {
+    "steps": 5_000_000,
+    "sample": False,  # a best response has no need to mix
+    "envs": 4096,
+    "rollout": 4,
+    "learning_rate": [2e-3, 5e-5],
+    "entropy": [0.06, 0.004],
+    "averaging": 0.1,
+}
+
+
+def for_game(game: str, options: dict[str, Any], opponents: Any = None, *layers: dict[str, Any]) -> Settings:
+    """The game's settings, with each of `layers` laid over them. A game that isn't listed gets the plain defaults."""
+    name = games.find(game).name
+    changes = GAMES.get(name, {}) | (SELF_PLAY.get(name, {}) if opponents == SELF else {})
+    if options.get("advice") is False:
+        changes |= WITHOUT_ADVICE
+    for layer in layers:
+        changes |= layer
+    return Settings(name, options, opponents).changed(changes)

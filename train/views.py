@@ -1,0 +1,74 @@
+"""What the learner sees of a game and chooses from. A view changes how fast it learns, never what the policy may know."""
+
+import numpy as np
+
+from card_envs.engine.driver import Array
+from card_envs.engine.ruleset import Ruleset
+from card_envs.games.poker import lookup
+from card_envs.games.poker.cards import DISCARD_CHOICES
+from card_envs.games.poker.hands import STRENGTHS
+from card_envs.limits import MAX_SEATS
+
+
+class View:
+    """The whole observation, and an output for each action."""
+
+    secret_count = 0
+
+    def __init__(self, ruleset: Ruleset) -> None:
+        self.inputs = np.arange(ruleset.layout.size)
+        """The columns of the observation that the network reads."""
+        self.heads = np.arange(ruleset.action_count)
+        """The network's output for each action. Actions that are never legal together may share one."""
+
+    def secrets(self, states: Array) -> Array:
+        """What only the critic is told. It takes luck out of the advantages, and never reaches the policy."""
+        return np.empty((len(states), 0), np.float32)
+
+    def entropy_weights(self) -> Array:
+        """How much each output counts in the entropy bonus."""
+        return np.ones(self.heads.max() + 1, np.float32)
+
+
+def _columns(ruleset: Ruleset, names: list[str]) -> Array:
+    return np.r_[tuple(ruleset.layout.fields[name] for name in names)]
+
+
+class PokerView(View):
+    """Leaves the single cards to the advisor, and chooses only how many of its discards to make."""
+
+    secret_count = 2 * (MAX_SEATS - 1) + 5
+    unread = ("ranks", "suits", "discards", "two_draws", "match", "min_bet", "ante", "blinds")
+    # Betting needs a high entropy to stay unpredictable. The same on draws would throw good chances away.
+    draw_entropy = 0.3
+
+    def __init__(self, ruleset: Ruleset) -> None:
+        self.inputs = _columns(ruleset, [name for name in ruleset.layout.fields if name not in self.unread])
+        thrown = [discard.bit_count() for discard in range(DISCARD_CHOICES)]
+        self.draws = max(thrown) + 1
+        self.heads = np.r_[thrown, self.draws + np.arange(ruleset.action_count - DISCARD_CHOICES)]
+
+    def secrets(self, states: Array) -> Array:
+        profiles = np.ascontiguousarray(states["profiles"].T)
+        profiles = profiles * (states["in_hand"].copy() >> np.arange(MAX_SEATS)[:, None] & 1).astype(np.uint32)
+        strengths = lookup.strength_in(profiles).astype(np.float32) / STRENGTHS  # type: ignore[attr-defined]
+        values = np.asarray(lookup.expected_value_in(profiles), np.float32)
+        strongest, likeliest = strengths[1:].max(axis=0), values[1:].max(axis=0)
+        leads = strengths[0] > strongest, values[0] > likeliest, np.tanh(8 * (values[0] - likeliest))
+        return np.vstack([strengths[1:], values[1:], strongest, likeliest, *leads]).T
+
+    def entropy_weights(self) -> Array:
+        weights = super().entropy_weights()
+        weights[: self.draws] = self.draw_entropy
+        return weights
+
+
+class SetView(View):
+    """Three numbers a card, and nothing else: the counts follow from them."""
+
+    def __init__(self, ruleset: Ruleset) -> None:
+        super().__init__(ruleset)
+        self.inputs = _columns(ruleset, ["board", "picked", "unseen"])
+
+
+VIEWS: dict[str, type[View]] = {"plain": View, "poker": PokerView, "set": SetView}
