@@ -19,6 +19,8 @@ class Entry(NamedTuple):
 GAMES = [
     Entry("poker", "CardEnvs/Poker-v0", "card_envs.games.poker", "Poker"),
     Entry("draw", "CardEnvs/FiveCardDraw-v0", "card_envs.games.poker", "FiveCardDraw"),
+    Entry("set", "CardEnvs/Set-v0", "card_envs.games.set", "Set"),
+    Entry("27", "CardEnvs/Points27-v0", "card_envs.games.points27", "Points27"),
 ]
 
 

@@ -1,0 +1,1 @@
+"""27 points, for two to four players."""

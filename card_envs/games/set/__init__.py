@@ -1,0 +1,1 @@
+"""SET, with 27 or 81 cards."""
