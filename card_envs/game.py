@@ -148,6 +148,11 @@ class Game:
         )
 
 
+def ends_deal(before: Game, after: Game) -> bool:
+    """Whether the move between the two finished a hand or game. In a match, `after` is in the next one already."""
+    return after.done or bool(before.state.streams[rng.DEALS] != after.state.streams[rng.DEALS])
+
+
 def new_game(env_id: str, seed: int | None = None, *, setup: Mapping[str, Any] | None = None, **options: Any) -> Game:
     """Deal a game. It gets the cards that the environment gets from `reset(seed=seed, options=setup)`."""
     ruleset = games.load(env_id, **options)
