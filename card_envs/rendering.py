@@ -16,5 +16,17 @@ Renderer = Callable[[Game, int], Any]
 def make_renderer(mode: str | None, table: Table) -> Renderer | None:
     if mode is None:
         return None
-    checks.one_of("render_mode", mode, RENDER_MODES)
-    return Game.text
+    if checks.one_of("render_mode", mode, RENDER_MODES) == "human":
+        from card_envs.story import Narrator  # rich and Pillow load only for those who draw
+
+        narrator = Narrator(table.ruleset, viewer=0)
+        table.watch(narrator.story)
+        return narrator.tell
+    return Game.text if mode == "ansi" else picture
+
+
+def picture(game: Game, seat: int) -> Any:
+    from card_envs.display.look import Look
+    from card_envs.story import presentation_of, seat_names
+
+    return presentation_of(game.env_id)(game.ruleset, seat_names(game.players, seat), Look()).picture(game, seat)

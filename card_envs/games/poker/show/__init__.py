@@ -1,0 +1,75 @@
+"""Poker for people."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from rich.text import Text
+
+from card_envs.display.drawing import Block, columns
+from card_envs.display.look import counted
+from card_envs.display.presentation import HintRequest, News, Position, Presentation
+from card_envs.engine.bits import count, lowest
+from card_envs.engine.driver import Array
+from card_envs.games.poker.show import hints, keys, narration, rulebook, screen
+
+
+class Show(Presentation):
+    options_for_people: ClassVar = {"episode": "match", "max_hands": 100_000}
+    deal_word = "hand"
+
+    @property
+    def title(self) -> str:
+        return "Poker" if self._two_draws else "Five-card draw"
+
+    @property
+    def _two_draws(self) -> bool:
+        return self.ruleset.option_fields()["two_draws"]
+
+    def rules(self) -> list[str]:
+        return rulebook.paragraphs(self.ruleset.options, self._two_draws)
+
+    def table(self, game: Position, viewer: int | None) -> Block:
+        return screen.table(self, game.state, viewer)
+
+    def picture(self, game: Position, viewer: int) -> Array:
+        from card_envs.games.poker.show.picture import paint
+
+        return paint(self, game.state, viewer)
+
+    def opening(self, game: Position) -> list[News]:
+        return narration.forced_bets(self, game.state)
+
+    def narrate(self, before: Position, move: int, after: Position) -> list[News]:
+        return narration.move(self, before.state, move, after.state)
+
+    def final_position(self, before: Position, move: int, after: Position) -> Position:
+        if after.done:
+            return after
+        final = before.clone()
+        final.state.is_match = False  # so that no new hand is dealt
+        final.play(before.move_text(move))
+        return final
+
+    def outcome(self, final: Position) -> list[Text]:
+        return narration.outcome(self, final.state)
+
+    def summary(self, game: Position, results: Sequence[dict[str, Any]]) -> Block:
+        state, hands = game.state, counted(game.state.hands_played, "hand")
+        if game.done and count(state.with_chips) == 1:
+            verdict = Text.assemble(self.name(lowest(state.with_chips)), (f" won all the chips in {hands}.", "bold"))
+        else:
+            verdict = Text(f"Chips won and lost in {hands}{', which is the limit' if game.truncated else ''}:")
+        ranking = sorted(enumerate(game.returns), key=lambda entry: -entry[1])
+        return [verdict, *columns([(self.name(seat), screen.gain(int(net))) for seat, net in ranking], "<>")]
+
+    def keys(self, game: Position) -> list[tuple[str, str]]:
+        return keys.on_offer(game.state)
+
+    def all_keys(self) -> list[tuple[str, str]]:
+        return keys.ALL
+
+    def translate(self, game: Position, typed: str) -> str:
+        return keys.translate(game.state, typed)
+
+    def hint(self, game: Position, request: HintRequest) -> Block:
+        return hints.hint(self.look, game.state, request)

@@ -1,0 +1,59 @@
+"""What happens in a hand, in words that give no hidden card away."""
+
+from rich.text import Text
+
+from card_envs.display.look import BAD
+from card_envs.display.presentation import News, Presentation
+from card_envs.engine.bits import members
+from card_envs.engine.jit import Record
+from card_envs.games.poker import betting
+from card_envs.games.poker.cards import DISCARD_CHOICES
+from card_envs.games.poker.show.screen import hand_title
+from card_envs.games.poker.state import CALL, FOLD, bet_of, is_optional_round, owes, round_of
+
+
+def forced_bets(show: Presentation, state: Record) -> list[News]:
+    sentences = [Text(f"The ante is {state.ante:,}.")] if state.ante else []
+    for seat, size in ((betting.small_blind_seat(state), "small"), (betting.big_blind_seat(state), "big")):
+        if posted := state.bets[0, seat]:
+            sentences.append(Text.assemble(show.name(seat), f" posted the {size} blind, {posted:,}."))
+    return [News(f"Hand {state.hands_played + 1:,}", sentence) for sentence in sentences]
+
+
+def move(show: Presentation, before: Record, move: int, after: Record) -> list[News]:
+    seat, bets = int(before.seat), before.bets[round_of(before)].tolist()
+    if move < DISCARD_CHOICES:
+        words = f"drew {move.bit_count()}" if move else "stood pat"
+    elif move == FOLD:
+        words = "folded"
+    else:
+        added = owes(before, seat) if move == CALL else betting.raise_total(before, move) - bet_of(before, seat)
+        bets[seat] += added
+        if move == CALL:
+            words = f"called {added:,}" if added else "checked"
+        else:
+            words = f"{'raised to' if before.highest_bet and not is_optional_round(before) else 'bet'} {bets[seat]:,}"
+        words += ", all-in" if added == before.stacks[seat] else ""
+
+    sentences = [Text.assemble(show.name(seat), f" {words}.")]
+    for owner, left in enumerate(after.bets[round_of(before)].tolist()):
+        if left < bets[owner]:
+            sentences.append(Text.assemble(show.name(owner), f" took back {bets[owner] - left:,}, uncalled."))
+    draws = ("First draw", "Second draw") if before.two_draws else ("Draw", "Draw")
+    topic = (draws[0], "First bets", draws[1], "Last bets")[before.phase]
+    return [News(topic, sentence) for sentence in sentences]
+
+
+def outcome(show: Presentation, state: Record) -> list[Text]:
+    lines = [Text(award(show, state, number), "bold") for number in range(state.pot_count)]
+    if broke := members(state.dealt_in & ~state.with_chips):
+        lines.append(Text(f"{show.names_of(broke)} ran out of chips.", BAD))
+    return lines
+
+
+def award(show: Presentation, state: Record, number: int) -> str:
+    winners = members(state.pot_winners[number])
+    pot = f"side pot {number}" if number else "the main pot" if state.pot_count > 1 else "the pot"
+    cards = state.shown[winners[0]]
+    reason = f": {hand_title(cards)}" if cards else ", as everyone else folded"
+    return f"{show.names_of(winners)} {'split' if winners[1:] else 'won'} {pot} of {state.pots[number]:,}{reason}."

@@ -1,0 +1,136 @@
+"""The poker table in characters."""
+
+from rich.text import Text
+
+from card_envs.display import drawing
+from card_envs.display.drawing import BLACK_INK, PAPER, RED_INK, Block
+from card_envs.display.look import BAD, FAINT, GOOD, KEY, NOTICE, Look
+from card_envs.display.presentation import Presentation
+from card_envs.engine.bits import has, lowest, members
+from card_envs.engine.jit import Record
+from card_envs.games.poker.cards import NAMES
+from card_envs.games.poker.hands import rank_cards
+from card_envs.games.poker.state import NOT_YET, SETTLED, bet_of, is_drawing
+from card_envs.games.poker.text import phase_name
+
+SUIT_SIGNS = {"s": "♠", "h": "♥", "d": "♦", "c": "♣"}
+ROOMY_SEATS = 4  # with more, a showdown has no room to draw the winning hand large
+
+
+def table(show: Presentation, state: Record, viewer: int | None) -> Block:
+    if state.phase == SETTLED:
+        return _settled(show, state)
+    look, pots = show.look, pots_so_far(state)
+    place = [show.title, f"hand {state.hands_played + 1:,}", phase_name(state)]
+    rows = [_seat_row(show, state, seat) for seat in range(state.players)]
+    lines = [
+        drawing.heading(look, place, f"pot {state.pot:,}"),
+        *drawing.columns(rows, "<<>><<", ("", "", "chips", "bet", "drew", "")),
+    ]
+    if len(pots) > 1:
+        sides = ", ".join(f"{pot:,}" for pot in pots[1:])
+        lines.append(Text(f"     main pot {pots[0]:,}; side pot{'s' * (len(pots) > 2)} {sides}", NOTICE))
+    if viewer is not None and state.hands[viewer]:
+        notes = [Text(), Text(hand_title(state.hands[viewer]), "bold")]
+        if state.thrown[viewer]:
+            notes.append(
+                Text("threw " + " ".join(card_name(look, card) for card in members(state.thrown[viewer])), FAINT)
+            )
+        numbered = is_drawing(state) and state.seat == viewer
+        lines += drawing.beside([[Text()], *_large_cards(look, state.hands[viewer], numbered), notes])
+    return lines
+
+
+def pots_so_far(state: Record) -> list[int]:
+    """The main pot, and a side pot above each player who is all-in for less than another has put in."""
+    stakes, remaining = state.staked.tolist(), members(state.in_hand)
+    deepest = max(stakes[seat] for seat in remaining)
+    layers = sorted({stakes[seat] for seat in remaining if not state.stacks[seat]} - {deepest})
+    totals = [sum(min(stake, layer) for stake in stakes) for layer in layers] + [int(state.pot)]
+    return [total - below for total, below in zip(totals, [0, *totals], strict=False)]
+
+
+def standing(state: Record, seat: int) -> str:
+    if not has(state.dealt_in, seat):
+        return "out"
+    if not has(state.in_hand, seat):
+        return "folded"
+    return "all-in" if state.phase != SETTLED and not state.stacks[seat] else ""
+
+
+def draws(state: Record, seat: int) -> str:
+    return ", ".join(str(cards) for cards in state.drawn[:, seat] if cards != NOT_YET)
+
+
+def bet_in_view(state: Record, seat: int) -> int:
+    return 0 if is_drawing(state) or state.phase == SETTLED else int(bet_of(state, seat))
+
+
+def hand_title(cards: int) -> str:
+    return rank_cards(members(cards)).title
+
+
+def card_name(look: Look, card: int) -> str:
+    rank, suit = NAMES[card]
+    return look.pick(rank.replace("T", "10") + SUIT_SIGNS[suit], NAMES[card])
+
+
+def small_cards(look: Look, cards: list[int], width: int = 0) -> Text:
+    width = width if look.unicode else 0
+    return Text(" ").join(Text(card_name(look, card).rjust(width), f"{_ink(card)} {PAPER}") for card in cards)
+
+
+def gain(net: int) -> Text:
+    return Text(f"{net:+,}", GOOD if net > 0 else BAD) if net else Text("0", FAINT)
+
+
+def _seat_row(show: Presentation, state: Record, seat: int) -> list[Text]:
+    style = "" if has(state.in_hand, seat) else FAINT
+    turn = show.look.pick("▶", ">") if seat == state.seat else " "
+    bet = bet_in_view(state, seat)
+    return [
+        Text.assemble((turn, KEY), " ", "D" if seat == state.button else " "),
+        Text.assemble(show.name(seat), style=style),
+        Text(f"{state.stacks[seat]:,}", style),
+        Text(f"{bet:,}" if bet else " ", NOTICE),
+        Text(draws(state, seat) or " ", style),
+        Text(standing(state, seat), style or f"bold {BAD}"),
+    ]
+
+
+def _settled(show: Presentation, state: Record) -> Block:
+    look, showdown = show.look, state.shown.any()
+    rows = [
+        (
+            show.name(seat),
+            f"{state.stacks[seat]:,}",
+            gain(int(state.net[seat])) if has(state.dealt_in, seat) else "",
+            small_cards(look, members(state.shown[seat]), 3) or Text(standing(state, seat), FAINT),
+            hand_title(state.shown[seat]) if state.shown[seat] else "",
+        )
+        for seat in range(state.players)
+    ]
+    place = [show.title, f"hand {state.hands_played:,}", "showdown" if showdown else "won by folds"]
+    lines = [
+        drawing.heading(look, place, f"pot {state.pots[: state.pot_count].sum():,}"),
+        *drawing.columns(rows, "<>><<", ("", "chips", "net", "", "")),
+    ]
+    if showdown and state.players <= ROOMY_SEATS:
+        best = lowest(state.pot_winners[0])
+        notes = [Text(), show.name(best), Text(hand_title(state.shown[best]), "bold")]
+        lines += drawing.beside([[Text()], *_large_cards(look, state.shown[best], numbered=False), notes])
+    return lines
+
+
+def _large_cards(look: Look, hand: int, numbered: bool) -> list[Block]:
+    blocks = []
+    for place, card in enumerate(members(hand), start=1):
+        name = card_name(look, card)
+        corner, middle = (name[:-1], name[-1]) if look.unicode else (name, "")
+        block = drawing.card(look, [corner.ljust(5), middle.center(5), corner.rjust(5)], _ink(card))
+        blocks.append(block + [Text(str(place).center(7), KEY)] * int(numbered))
+    return blocks
+
+
+def _ink(card: int) -> str:
+    return RED_INK if NAMES[card][1] in "hd" else BLACK_INK
