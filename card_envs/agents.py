@@ -9,9 +9,10 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+import gymnasium as gym
 import numpy as np
 
-from card_envs import checks, games
+from card_envs import checks, games, sb3_zip
 from card_envs.engine import rng
 from card_envs.engine.driver import Array, Bot
 from card_envs.engine.ruleset import Ruleset
@@ -108,6 +109,8 @@ class UserAgent(Agent):
 
     def __init__(self, ruleset: Ruleset, spec: str, env: Any, seed: int) -> None:
         super().__init__(ruleset)
+        if not hasattr(getattr(env, "unwrapped", None), "observation_fields"):  # factories may count on these
+            env = gym.make(ruleset.env_id, **ruleset.options)
         self.spec, self.env = spec, env
         self.rebuild(seed)
 
@@ -203,7 +206,7 @@ def make_opponents(opponents: Any, env: Any) -> list[Any]:
 
 
 def _load_policy(path: Path, ruleset: Ruleset) -> Policy:
-    return Policy.load(path)
+    return sb3_zip.load(path, ruleset) if path.suffix.lower() == ".zip" else Policy.load(path)
 
 
 def _names_a_factory(spec: str) -> bool:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from card_envs import checks
-from card_envs.agents import BotAgent, make_agent, make_opponents
+from card_envs import checks, cluster
+from card_envs.agents import BotAgent, UserAgent, make_agent, make_opponents
 from card_envs.engine import rng
 from card_envs.engine.state import TERMINATED, TRUNCATED
 from card_envs.env import CardEnv
@@ -17,6 +17,7 @@ from card_envs.table import Table
 
 DEFAULT_EPISODES = 10_000
 DEALS_PER_CHUNK = 2048  # fixed, so that neither memory nor the result depends on how the work is shared out
+DEALS_PER_SLOW_CHUNK = 16  # agents with `choose` gain nothing from a batch, and take long over each game
 
 
 @dataclass(frozen=True)
@@ -76,10 +77,31 @@ class Contest:
                 raise ValueError(f"{aid} is a training aid, and evaluation uses the real rewards: leave it out")
         self.agents = [make_agent(agent, env), *make_opponents(opponents, env)]
 
+    @property
+    def modules(self) -> list[str]:
+        """Where the agents' code lives."""
+        return [
+            agent.spec.partition(":")[0] if isinstance(agent, UserAgent) else getattr(agent, "__module__", None) or ""
+            for agent in self.agents
+        ]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A `module:name` agent travels as its spec: each chunk builds it anew, and what it builds needn't pickle."""
+        distinct = {id(agent): agent.spec if isinstance(agent, UserAgent) else agent for agent in self.agents}
+        return vars(self) | {"agents": (distinct, [id(agent) for agent in self.agents])}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        distinct, seats = state["agents"]
+        env = CardEnv(self.ruleset.env_id, **self.ruleset.options)
+        made = {key: make_agent(agent, env) for key, agent in distinct.items()}
+        self.agents = [made[key] for key in seats]
+
     def chunks(self, episodes: int, seed: int | None) -> Iterator[Chunk]:
         deals = -(-checks.whole("episodes", episodes, 1, MAX_EPISODES) // self.ruleset.players)
         seed = rng.checked_seed(seed)
-        return (Chunk(seed, first, min(DEALS_PER_CHUNK, deals - first)) for first in range(0, deals, DEALS_PER_CHUNK))
+        size = DEALS_PER_SLOW_CHUNK if any(hasattr(agent, "choose") for agent in self.agents) else DEALS_PER_CHUNK
+        return (Chunk(seed, first, min(size, deals - first)) for first in range(0, deals, size))
 
     def play(self, chunk: Chunk) -> Tally:
         players = self.ruleset.players
@@ -121,15 +143,18 @@ def evaluate(
     episodes: int = DEFAULT_EPISODES,
     seed: int | None = None,
     threads: int = 1,
+    ray: cluster.Where = None,
     progress: Callable[[int], None] | None = None,
     **options: Any,
 ) -> Evaluation:
     """Play each deal once from every seat: cards, button and stacks stay, and the agents rotate.
 
     `episodes` counts plays, and is rounded up to whole deals. `progress` is told how many are done.
+    `ray` is True for a Ray cluster on this machine, or a cluster's address. It doesn't change the result.
     """
     contest = Contest(env_id, agent, opponents, threads, **options)
-    return contest.summarise(map(contest.play, contest.chunks(episodes, seed)), progress)
+    tallies = cluster.map_jobs(contest.play, contest.chunks(episodes, seed), ray, contest.modules)
+    return contest.summarise(tallies, progress)
 
 
 def _student_975(freedom: int) -> float:

@@ -8,15 +8,14 @@ from typing import Any
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
-from card_envs import extras, games
-from card_envs.agents import ruleset_of
+from card_envs import extras
 from card_envs.engine import rng
 from card_envs.engine.driver import Array
-from card_envs.policy import Layer, Policy
+from card_envs.sb3_network import to_policy
 from card_envs.vector import CardVectorEnv
 
 with extras.needs("train"):
-    from stable_baselines3.common.vec_env import VecEnv
+    from stable_baselines3.common.vec_env import VecEnv, VecNormalize
 
 Indices = None | int | Iterable[int]
 
@@ -114,13 +113,23 @@ def make_vec_env(env_id: str, n_envs: int = 1, seed: int | None = None, **option
     return env
 
 
-def export(model: Any, path: str | os.PathLike[str], env_id: str | None = None) -> None:
-    ruleset = games.load(env_id) if env_id else ruleset_of(model.get_env())
-    net = model.policy
-    linear = [*(part for part in net.mlp_extractor.policy_net if hasattr(part, "weight")), net.action_net]
-    layers = [Layer(part.weight.detach().cpu().numpy(), part.bias.detach().cpu().numpy()) for part in linear]
-    options = {name: ruleset.options[name] for name in ruleset.observation_options}
-    activation = net.activation_fn.__name__.lower()
-    Policy(ruleset.env_id, ruleset.observation_version, layers, activation, ruleset.hidden_information, options).save(
-        path
-    )
+def export(
+    model: Any,
+    path: str | os.PathLike[str],
+    env_id: str | None = None,
+    *,
+    sample: bool | None = None,
+    normalizer: VecNormalize | None = None,
+    **options: Any,
+) -> None:
+    """Write the MlpPolicy of a (Maskable)PPO or A2C model as a policy file, or raise a ValueError that says why not.
+
+    The game and the `VecNormalize` are those of the model's environment. For a model without one, give `env_id`, the
+    `options` that shaped its observations, and its `normalizer`. `sample` says whether the policy draws its moves by
+    their chances or takes the likeliest; by default it draws them in games with hidden cards.
+    """
+    try:
+        policy = to_policy(model, env_id, sample, normalizer, options)
+    except ValueError as error:
+        raise ValueError(f"can't export this model: {error}") from None
+    policy.save(path)

@@ -7,6 +7,7 @@ import typer
 
 from card_envs import games
 from card_envs.cli import common
+from card_envs.cli.ray_option import RayAddress
 
 
 def evaluate(
@@ -17,7 +18,8 @@ def evaluate(
     ] = None,
     episodes: Annotated[int, typer.Option(help="Rounded up to whole deals.")] = 10_000,
     seed: common.Seed = None,
-    threads: int = 1,
+    threads: Annotated[int, typer.Option(help="Share the compiled work. The result stays the same.")] = 1,
+    ray: RayAddress = None,
     option: common.RuleOptions = None,
     as_json: common.AsJson = False,
 ) -> None:
@@ -28,7 +30,15 @@ def evaluate(
     specs = common.parse_specs(opponents)
     with common.progress_bar("Evaluating", episodes) as progress:
         result = evaluation.evaluate(
-            game, agent, opponents=specs, episodes=episodes, seed=seed, threads=threads, progress=progress, **options
+            game,
+            agent,
+            opponents=specs,
+            episodes=episodes,
+            seed=seed,
+            threads=threads,
+            ray=ray,
+            progress=progress,
+            **options,
         )
     if as_json:
         common.print_json(asdict(result))

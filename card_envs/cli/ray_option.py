@@ -1,0 +1,25 @@
+"""`--ray [ADDRESS]`. A command that takes a `RayAddress` is registered with `cls=RayCommand`."""
+
+import re
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+RayAddress = Annotated[
+    str | None,
+    typer.Option(
+        "--ray", metavar="[ADDRESS]", help="Spread the work over a Ray cluster: HOST:PORT, auto, or else a local one."
+    ),
+]
+
+_ADDRESS = re.compile(r"auto|local|[^-].*:\d+|\w+://.*")
+
+
+class RayCommand(TyperCommand):
+    """Lets `--ray` stand alone, which Typer has no setting for."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        pairs = zip(args, [*args[1:], ""], strict=False)
+        filled = ["--ray=local" if word == "--ray" and not _ADDRESS.fullmatch(after) else word for word, after in pairs]
+        return super().parse_args(ctx, filled)
