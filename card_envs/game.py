@@ -126,7 +126,7 @@ class Game:
         copy = self.clone()
         self.ruleset.redeal(copy.state, seat, shuffler)
         copy._field("streams")[0] = [shuffler.getrandbits(64) for _ in range(rng.STREAM_COUNT)]
-        copy._field("seed")[0] = 0
+        copy._field("seed")[0] = copy._slots["last_move"][0] = 0  # the last move may tell which cards were thrown
         return copy
 
     def __reduce__(self) -> tuple[Any, ...]:
