@@ -1,0 +1,64 @@
+"""Setting up poker games for tests, and reading them back through public names."""
+
+import numpy as np
+
+import card_envs
+
+POKER, DRAW = "CardEnvs/Poker-v0", "CardEnvs/FiveCardDraw-v0"
+RANKS, SUITS = "AKQJT98765432", "shdc"
+DECK = [rank + suit for rank in RANKS for suit in SUITS]
+STAND, FOLD, CALL, SMALLEST_RAISE, HALF_POT, POT, TWICE_POT, ALL_IN = 0, *range(32, 39)
+
+# Hands that share no card.
+ROYAL = "As Ks Qs Js Ts"
+QUADS = "9s 9h 9d 9c 2s"
+STRAIGHTS = ("8h 7d 6c 5s 4h", "8d 7c 6s 5h 4d", "8c 7s 6h 5d 4c")  # they tie
+ACES = "Ah Ad Kh 3s 2h"
+QUEEN_HIGH = "Qh Jd Tc 3h 2d"
+
+
+def deal(env_id, *hands, then="", button=None, moves=(), seed=0, **options):
+    """A game with these hands from seat 0 on, and `then` on top of the deck. By default seat 0 is left of the button."""
+    stacks = options.get("stacks")
+    players = options.setdefault("players", len(stacks) if isinstance(stacks, list) else max(len(hands), 2))
+    setup = {"button": players - 1 if button is None else button, "deck": " ".join([*hands, then])}
+    return play(card_envs.new_game(env_id, seed, setup=setup, **options), *moves)
+
+
+def play(game, *moves):
+    """Each of `moves` is an action, or moves in words with commas between."""
+    for move in moves:
+        for part in move.split(",") if isinstance(move, str) else [move]:
+            game.play(part)
+    return game
+
+
+def stand_and_check(game):
+    """Play on to the end without another card or raise."""
+    while not game.done:
+        game.play(STAND if game.action_mask()[STAND] else CALL)
+    return game
+
+
+def legal(game):
+    return np.flatnonzero(game.action_mask()).tolist()
+
+
+def fields(game, seat=None):
+    observation = game.observation(seat)
+    return {name: observation[place] for name, place in game.ruleset.layout.fields.items()}
+
+
+def hand_of(game, seat):
+    """The seat's cards, sorted. None are left after a fold."""
+    observation, places = game.observation(seat), game.ruleset.layout.fields
+    ranks = observation[places["ranks"]].tolist()
+    suits = np.flatnonzero(observation[places["suits"]]).tolist()
+    return [RANKS[12 - round(rank * 12)] + SUITS[suit % 4] for rank, suit in zip(ranks, suits, strict=False)]
+
+
+def deck_with_ties(chooser):
+    """Four hands of the same ranks, so that pots are often split."""
+    ranks = chooser.sample(RANKS, 5)
+    hands = [[rank + SUITS[(hand + place) % 4] for place, rank in enumerate(ranks)] for hand in range(4)]
+    return " ".join(card for hand in hands for card in hand)
