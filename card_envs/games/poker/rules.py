@@ -53,7 +53,7 @@ def begin(state: Record, tables: Record) -> None:
     state.button = rng.below(state.streams, rng.DEALS, state.players)
     if state.staged_button != NOT_YET:
         state.button, state.staged_button = state.staged_button, NOT_YET
-    state.hands_played = state.pot_count = 0
+    state.hands_played = state.pot_count = state.pot = 0
     deal_hand(state, tables)
 
 
