@@ -68,7 +68,7 @@ class Points27(Ruleset):
         return [moves.parse(state, text)]
 
     def move_text(self, state: Record, move: int) -> str:
-        return moves.move_text(move)
+        return moves.move_text(self.checked_action(move))
 
     def describe(self, state: Record, seat: int) -> str:
         return text.describe(state, seat)

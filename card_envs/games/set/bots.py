@@ -11,7 +11,7 @@ from card_envs.engine.jit import Record, rule
 from card_envs.engine.scratch import scratch_numbers
 from card_envs.games.set import lookahead
 from card_envs.games.set import observation as seen
-from card_envs.games.set.cards import MOST_CARDS
+from card_envs.games.set.cards import MOST_CARDS, third_card
 from card_envs.games.set.state import IN_DECK, NO_CARD, ON_BOARD, TAKEN, deal_action, full_board, stop_action
 
 GREEDY, EXPERT = range(1, 3)
@@ -24,16 +24,16 @@ def usual_horizon(cards: int) -> int:
 
 
 @rule
-def sets_through(tables: Record, where: Array, card: int) -> int:
+def sets_through(where: Array, card: int) -> int:
     """Twice the number of SETs that the card could still be part of."""
     partners = -1  # the card makes no SET with itself
     for other in range(len(where)):
-        partners += (where[other] != TAKEN) & (where[tables.third[card, other]] != TAKEN)
+        partners += (where[other] != TAKEN) & (where[third_card(card, other)] != TAKEN)
     return partners
 
 
 @rule
-def number_afresh(tables: Record, where: Array, bits: Array, sets: Array) -> tuple[int, int, int]:
+def number_afresh(where: Array, bits: Array, sets: Array) -> tuple[int, int, int]:
     """Give each card that is left a bit, and list the SETs among them. Returns the board, the deck and that count."""
     board = unseen = set_count = 0
     bit = 1
@@ -44,7 +44,7 @@ def number_afresh(tables: Record, where: Array, bits: Array, sets: Array) -> tup
         board |= bit * (where[card] == ON_BOARD)
         unseen |= bit * (where[card] == IN_DECK)
         for second in range(card):
-            first = tables.third[card, second]
+            first = third_card(card, second)
             if first < second and where[first] != TAKEN and where[second] != TAKEN:
                 sets[set_count] = bits[first] | bits[second] | bit
                 set_count += 1
@@ -53,31 +53,37 @@ def number_afresh(tables: Record, where: Array, bits: Array, sets: Array) -> tup
 
 
 @rule
-def choose(tables: Record, where: Array, pick: int, other_pick: int, kind: int, horizon: int) -> int:
+def on_a_whim(board_code: int, first: int, second: int) -> int:
+    """A cost that is as good as random, yet stays the same for all three picks."""
+    return np.int64(rng.scramble(np.uint64((board_code * MOST_CARDS + first) * MOST_CARDS + second)) >> np.uint64(32))  # type: ignore[return-value]
+
+
+@rule
+def choose(where: Array, pick: int, other_pick: int, kind: int, horizon: int) -> int:
     """The next action. The picks that have been made are cards, and the others NO_CARD."""
     cards = len(where)
     board = scratch_numbers()
-    board_count = deck_count = whim = 0
+    board_count = deck_count = board_code = 0
     for card in range(cards):
         board[board_count] = card
         board_count += where[card] == ON_BOARD
         deck_count += where[card] == IN_DECK
-        whim += (where[card] == ON_BOARD) << (card % 40)
+        board_code += (where[card] == ON_BOARD) << (card & 31)
 
     exact = kind == EXPERT and deck_count <= (horizon or usual_horizon(cards))
     exact &= board_count + deck_count <= lookahead.MOST_CARDS_LEFT and other_pick == NO_CARD
     bits, sets = scratch_numbers(), scratch_numbers()
-    board_bits, unseen_bits, set_count = number_afresh(tables, where, bits, sets) if exact else (0, 0, 0)
+    board_bits, unseen_bits, set_count = number_afresh(where, bits, sets) if exact else (0, 0, 0)
 
     action, least, any_set = NO_CARD, lookahead.WORST, False
     for first_place in range(board_count):
         for second_place in range(first_place + 1, board_count):
             first, second = board[first_place], board[second_place]
-            third = np.int64(tables.third[first, second])
+            third = third_card(first, second)
             if third < second or where[third] != ON_BOARD:
                 continue
             any_set = True
-            if not (is_among(pick, first, second, third) and is_among(other_pick, first, second, third)):
+            if pick not in (NO_CARD, first, second, third) or other_pick not in (NO_CARD, first, second, third):
                 continue
             if exact:
                 rest = board_bits ^ (bits[first] | bits[second] | bits[third])
@@ -85,9 +91,9 @@ def choose(tables: Record, where: Array, pick: int, other_pick: int, kind: int, 
             elif kind == EXPERT:
                 cost = 0
                 for card in (first, second, third):
-                    cost += sets_through(tables, where, card)
-            else:  # as good as random, yet the same for all three picks
-                cost = int(np.int64(rng.scramble(np.uint64((whim * cards + first) * cards + second)) >> np.uint64(32)))
+                    cost += sets_through(where, card)
+            else:
+                cost = on_a_whim(board_code, first, second)
             if cost < least:
                 least = cost
                 for card in (third, second, first):
@@ -102,15 +108,10 @@ def choose(tables: Record, where: Array, pick: int, other_pick: int, kind: int, 
 
 
 @rule
-def is_among(pick: int, first: int, second: int, third: int) -> bool:
-    return pick in (NO_CARD, first, second, third)
-
-
-@rule
 def bot_at_table(state: Record, tables: Record, kind: int, horizon: int) -> int:
     pick = np.int64(state.picks[0] if state.pick_count > 0 else NO_CARD)
     other_pick = np.int64(state.picks[1] if state.pick_count > 1 else NO_CARD)
-    return choose(tables, state.where[: state.cards], pick, other_pick, kind, horizon)  # type: ignore[arg-type]
+    return choose(state.where[: state.cards], pick, other_pick, kind, horizon)  # type: ignore[arg-type]
 
 
 @rule
@@ -126,4 +127,4 @@ def bot_from_observation(
             where[card] = ON_BOARD
         if observation[seen.at(seen.PICKED, card, cards)]:
             pick, other_pick = card, pick
-    return choose(tables, where, pick, other_pick, kind, horizon)
+    return choose(where, pick, other_pick, kind, horizon)

@@ -1,4 +1,4 @@
-"""The cards. A card's number has one base-3 digit for each attribute, so a SET is three cards whose digits sum to 0 mod 3."""
+"""The cards. A card's number has a base-3 digit for each attribute; in a SET, each digit sums to 0 mod 3."""
 
 import functools
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from card_envs import checks
-from card_envs.engine.driver import Array
+from card_envs.engine.jit import rule
 
 ATTRIBUTES = {  # from the most significant digit down
     "number": ("1", "2", "3"),
@@ -18,6 +18,10 @@ ATTRIBUTES = {  # from the most significant digit down
 }
 SET_SIZE = 3
 MOST_CARDS = 3 ** len(ATTRIBUTES)
+
+_POWERS = 3 ** np.arange(len(ATTRIBUTES))
+_DIGITS = np.arange(MOST_CARDS)[:, None] // _POWERS % 3
+_THIRD_CARDS = ((-(_DIGITS[:, None] + _DIGITS) % 3) @ _POWERS).astype(np.int8)
 
 
 @functools.cache
@@ -37,20 +41,16 @@ def spell(chosen: Iterable[int], cards: int) -> str:
     return " ".join(names(cards)[card] for card in chosen)
 
 
-@functools.cache
-def tables() -> Array:
-    """`third[a, b]` is the card that makes a SET with a and b. It serves both decks."""
-    powers = 3 ** np.arange(len(ATTRIBUTES))
-    digits = np.arange(MOST_CARDS)[:, None] // powers % 3
-    record = np.zeros(1, [("third", np.uint8, (MOST_CARDS, MOST_CARDS))])
-    record["third"] = (-(digits[:, None] + digits) % 3) @ powers
-    return record
+@rule
+def third_card(first: int, second: int) -> int:
+    """The card that makes a SET with these two, in either deck."""
+    return np.int64(_THIRD_CARDS[first, second])  # type: ignore[return-value]
 
 
 def sets_among(chosen: Iterable[int]) -> list[tuple[int, int, int]]:
     """Every SET among some cards, in ascending order."""
-    third, present = tables()["third"][0], {int(card) for card in chosen}
-    triples = ((first, second, third.item(first, second)) for first, second in combinations(sorted(present), 2))
+    present = {int(card) for card in chosen}
+    triples = ((first, second, int(third_card(first, second))) for first, second in combinations(sorted(present), 2))
     return [triple for triple in triples if triple[2] > triple[1] and triple[2] in present]
 
 

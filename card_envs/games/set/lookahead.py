@@ -7,6 +7,8 @@ a whole number, so ties are exact.
 
 from collections.abc import Callable
 
+import numpy as np
+
 from card_envs.engine.bits import count
 from card_envs.engine.driver import Array
 from card_envs.engine.jit import rule
@@ -18,69 +20,98 @@ MOST_CARDS_LEFT = 21  # on the board and in the deck; they hold at most 70 SETs,
 WORST = 1 << 40
 
 Waste = Callable[[Array, int, int, int, int], int]
+"""(sets, full_board, board, unseen, limit): the waste, or `limit` if that is less. `sets` holds every SET left."""
 
 
 @rule
-def _nothing_deeper(sets: Array, full_board: int, board: int, unseen: int, limit: int) -> int:
-    return 0
+def list_sets_within(sets: Array, cards: int, found: Array) -> int:
+    """Write the SETs that lie within `cards` to `found`, and return how many they are."""
+    found_count = 0
+    for index in range(len(sets)):
+        found[np.uint64(found_count)] = sets[index]
+        found_count += sets[index] & ~cards == 0
+    return found_count
 
 
-def _one_deal_deeper(waste_after_deal: Waste) -> Waste:
-    """Compiled code can't recurse, so each depth is a function of its own."""
+@rule
+def next_within(sets: Array, start: int, end: int, cards: int) -> int:
+    """The index of the first SET from `start` on that lies within `cards`, or `end`."""
+    while start < end and sets[np.uint64(start)] & ~cards:
+        start += 1
+    return start
 
-    @rule
-    def waste_over_deals(sets: Array, full_board: int, board: int, unseen: int, limit: int) -> int:
-        total, firsts = 0, unseen
-        while firsts:
-            first = firsts & -firsts
-            firsts = seconds = firsts ^ first
-            while seconds:
-                second = seconds & -seconds
-                seconds = thirds = seconds ^ second
-                while thirds:
-                    third = thirds & -thirds
-                    thirds ^= third
-                    dealt = first | second | third
-                    total += waste_after_deal(sets, full_board, board | dealt, unseen ^ dealt, limit - total)
-                    if total >= limit:
-                        return limit
-        return total
+
+@rule
+def list_deals(unseen: int, deals: Array) -> int:
+    """Write each way to take three of the unseen cards to `deals`, and return how many they are."""
+    if not unseen:  # a deal of nothing, which hands the position on to the last stage
+        deals[0] = 0
+        return 1
+    deal_count, firsts = 0, unseen
+    while firsts:
+        first = firsts & -firsts
+        firsts = seconds = firsts ^ first
+        while seconds:
+            second = seconds & -seconds
+            seconds = thirds = seconds ^ second
+            while thirds:
+                deals[np.uint64(deal_count)] = first | second | (thirds & -thirds)
+                deal_count += 1
+                thirds &= thirds - 1
+    return deal_count
+
+
+@rule
+def waste_with_empty_deck(sets: Array, full_board: int, board: int, unseen: int, limit: int) -> int:
+    path = scratch_numbers()  # the SETs taken so far, in rising order
+    depth = index = 0
+    while True:
+        limit = min(limit, count(board))
+        index = next_within(sets, index, len(sets), board)
+        if index < len(sets):
+            path[depth] = index
+            depth += 1
+        elif depth and limit:
+            depth -= 1
+            index = path[depth]
+        else:
+            return limit
+        board ^= sets[index]
+        index += 1
+
+
+def _one_deal_earlier(waste_after_deal: Waste) -> Waste:
+    """Compiled code can't recurse, so each size of the deck has a function of its own."""
 
     @rule
     def waste(sets: Array, full_board: int, board: int, unseen: int, limit: int) -> int:
-        """The position's waste, or `limit` if that is less. `sets` are all the SETs among the cards that are left."""
-        visible, path = scratch_numbers(), scratch_numbers()
-        visible_count = 0
-        for index in range(len(sets)):
-            visible[visible_count] = sets[index]
-            visible_count += sets[index] & board == sets[index]
-
-        # Walk through the ways to take SETs until new cards come. `path` holds those taken so far, in rising order.
-        depth = following = 0
-        while True:
-            refill = unseen != 0 and count(board) < full_board
-            stuck = True
-            for index in range(visible_count):
-                stuck &= visible[index] & board != visible[index]
-            if refill or stuck:
-                here = waste_over_deals(sets, full_board, board, unseen, limit) if unseen else count(board)
-                limit = min(limit, here)
-                following = visible_count
-            while following == visible_count or visible[following] & board != visible[following]:
-                if following == visible_count:
-                    if depth == 0 or limit == 0:
-                        return limit
-                    depth -= 1
-                    following = path[depth]
-                    board |= visible[following]
-                following += 1
-            path[depth] = following
-            board ^= visible[following]
+        deals, alive, path = scratch_numbers(), scratch_numbers(), scratch_numbers()
+        deal_count = list_deals(unseen, deals)
+        depth = index = 0
+        while True:  # through the ways to take SETs until a deal is due
+            if count(board) < full_board or not unseen or next_within(sets, 0, len(sets), board) == len(sets):
+                left = alive[: list_sets_within(sets, board | unseen, alive)]
+                total = 0
+                for deal in range(deal_count):
+                    if total >= limit:
+                        break
+                    dealt = deals[deal]
+                    total += waste_after_deal(left, full_board, board | dealt, unseen ^ dealt, limit - total)
+                limit, index = min(limit, total), len(sets)
+            index = next_within(sets, index, len(sets), board)
+            while index == len(sets):
+                if depth == 0 or limit == 0:
+                    return limit
+                depth -= 1
+                board ^= sets[path[depth]]
+                index = next_within(sets, path[depth] + 1, len(sets), board)
+            path[depth] = index
             depth += 1
+            board ^= sets[index]
 
     return waste
 
 
-waste: Waste = _nothing_deeper
-for _ in range(DEEPEST_DECK // SET_SIZE + 1):
-    waste = _one_deal_deeper(waste)
+waste: Waste = waste_with_empty_deck
+for _ in range(DEEPEST_DECK // SET_SIZE):
+    waste = _one_deal_earlier(waste)

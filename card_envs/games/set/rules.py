@@ -4,7 +4,7 @@ from card_envs.engine import rng
 from card_envs.engine.driver import Array
 from card_envs.engine.jit import Record, rule
 from card_envs.engine.state import TERMINATED, TRUNCATED, pay
-from card_envs.games.set.cards import SET_SIZE
+from card_envs.games.set.cards import SET_SIZE, third_card
 from card_envs.games.set.state import (
     IN_DECK,
     NO_CARD,
@@ -53,21 +53,21 @@ def lay_card(state: Record, place: int) -> None:
 
 
 @rule
-def board_has_set(state: Record, tables: Record) -> bool:
+def board_has_set(state: Record) -> bool:
     for place in range(state.place_count):
         first = state.places[place]
         if first == NO_CARD:
             continue
         for earlier in range(place):
             second = state.places[earlier]
-            if second != NO_CARD and state.where[tables.third[first, second]] == ON_BOARD:
+            if second != NO_CARD and state.where[third_card(first, second)] == ON_BOARD:
                 return True
     return False
 
 
 @rule
-def deal(state: Record, tables: Record) -> None:
-    if board_has_set(state, tables):
+def deal(state: Record) -> None:
+    if board_has_set(state):
         state.needless_deals += 1
         pay(state, PLAYER, state.needless_deal)
     place = 0
@@ -79,12 +79,12 @@ def deal(state: Record, tables: Record) -> None:
 
 
 @rule
-def claim(state: Record, tables: Record) -> bool:
+def claim(state: Record) -> bool:
     """Judge the three picks. Returns whether they are a SET."""
     picks = state.picks
     for pick in range(SET_SIZE):
         state.last_claim[pick] = picks[pick]
-    state.last_claim_was_set = tables.third[picks[0], picks[1]] == picks[2]
+    state.last_claim_was_set = third_card(picks[0], picks[1]) == picks[2]
     if not state.last_claim_was_set:
         state.wrong_claims += 1
         pay(state, PLAYER, state.wrong_claim)
@@ -114,13 +114,13 @@ def play(state: Record, tables: Record, move: int) -> None:
         state.pick_count += 1
         if state.pick_count == SET_SIZE:
             state.pick_count = 0
-            board_changed = claim(state, tables)
+            board_changed = claim(state)
     else:
         state.pick_count = 0
         if board_changed:
-            deal(state, tables)
+            deal(state)
 
-    exhausted = board_changed and state.auto_stop and deck_left(state) == 0 and not board_has_set(state, tables)
+    exhausted = board_changed and state.auto_stop and deck_left(state) == 0 and not board_has_set(state)
     if exhausted or move == stop_action(state.cards):
         state.status = TERMINATED
     elif state.steps == state.max_steps:
@@ -137,22 +137,11 @@ def write_mask(state: Record, mask: Array) -> None:
 
 
 @rule
-def completes_set(state: Record, card: int) -> bool:
-    """Worked out from the digits, for the one caller that has no tables."""
-    first, second, third = int(state.picks[0]), int(state.picks[1]), card
-    while first or second or third:
-        if (first + second + third) % 3:
-            return False
-        first, second, third = first // 3, second // 3, third // 3
-    return True
-
-
-@rule
 def passive_move(state: Record) -> int:
     """A move that never scores: stop if that is legal, else pick the lowest card that completes no SET."""
     if deck_left(state):
+        scoring = third_card(state.picks[0], state.picks[1]) if state.pick_count == SET_SIZE - 1 else NO_CARD
         for card in range(state.cards):
-            free = state.where[card] == ON_BOARD and not is_picked(state, card)
-            if free and not (state.pick_count == SET_SIZE - 1 and completes_set(state, card)):
+            if state.where[card] == ON_BOARD and not is_picked(state, card) and card != scoring:
                 return card
     return stop_action(state.cards)

@@ -6,12 +6,12 @@ from typing import Any, ClassVar
 import numpy as np
 
 from card_envs import checks
-from card_envs.engine.driver import Array, Rules, compile_rules, slot_dtype
+from card_envs.engine.driver import Rules, compile_rules, slot_dtype
 from card_envs.engine.jit import Record
 from card_envs.engine.layout import Layout
 from card_envs.engine.ruleset import Ruleset
 from card_envs.games.set import bots, lookahead, moves, observation, rules, text
-from card_envs.games.set.cards import parse_cards, tables
+from card_envs.games.set.cards import MOST_CARDS, parse_cards
 from card_envs.games.set.state import IN_DECK, MOST_ACTIONS, NO_LIMIT, STATE, stop_action
 from card_envs.limits import MAX_COUNT
 
@@ -73,10 +73,6 @@ class Set(Ruleset):
     def observation_version(self) -> str:  # type: ignore[override]
         return f"set{self.cards}-1"
 
-    @property
-    def tables(self) -> Array:
-        return tables()
-
     def option_fields(self) -> dict[str, Any]:
         return {
             **{name: self.options[name] for name in ("wrong_claim", "needless_deal", "auto_stop")},
@@ -88,14 +84,14 @@ class Set(Ruleset):
         if "deck" not in setup:
             return {}
         top = parse_cards(setup["deck"], self.cards)
-        rest = [card for card in range(STATE["deck"].shape[0]) if card not in top]
+        rest = [card for card in range(MOST_CARDS) if card not in top]
         return {"deck": top + rest, "staged_cards": len(top)}
 
     def parse(self, state: Record, text: str) -> list[int]:
         return moves.parse(state, text)
 
     def move_text(self, state: Record, move: int) -> str:
-        return moves.move_text(state, move)
+        return moves.move_text(state, self.checked_action(move))
 
     def describe(self, state: Record, seat: int) -> str:
         return text.describe(state)
