@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -146,6 +146,26 @@ class Game:
         ruleset.kernels.run(
             self._slots, ruleset.tables, np.array([order], np.int64), *ruleset.no_outputs, np.empty(1, REPORT)
         )
+
+
+class Step(NamedTuple):
+    """What a table's watcher is told."""
+
+    before: Game
+    move: int
+    after: Game
+
+
+def steps_of(game: Game, move: Move) -> list[Step]:
+    """`move` as the engine makes it, on copies of `game`."""
+    steps = []
+    for order in game.read(move):
+        before, game = game, game.clone()
+        game._run(order)
+        steps.append(Step(before, order, game))
+        if game.done:  # a limit on steps can fall inside a claim
+            break
+    return steps
 
 
 def ends_deal(before: Game, after: Game) -> bool:
