@@ -15,14 +15,16 @@ if TYPE_CHECKING:
     from card_envs.all_seats import AllSeats
     from card_envs.evaluation import Evaluation, evaluate
     from card_envs.game import Game, new_game
+    from card_envs.records.writing import RecordGames
 
 __version__ = "0.1.0"
-__all__ = ["AllSeats", "Evaluation", "Game", "evaluate", "make_agent", "new_game"]
+__all__ = ["AllSeats", "Evaluation", "Game", "RecordGames", "evaluate", "make_agent", "new_game"]
 
 _HOMES = {
     "AllSeats": "all_seats",
     "Evaluation": "evaluation",
     "Game": "game",
+    "RecordGames": "records.writing",
     "evaluate": "evaluation",
     "make_agent": "agents",
     "new_game": "game",

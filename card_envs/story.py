@@ -17,6 +17,7 @@ from card_envs.engine.ruleset import Ruleset
 from card_envs.game import Game, ends_deal
 
 MAX_UNTOLD = 1000  # deals; a story that nobody reads mustn't fill the memory
+MAX_RETOLD = 60  # sentences, which is more than a screen holds
 
 
 def presentation_of(game: str) -> type[Presentation]:
@@ -62,7 +63,9 @@ class Story:
         """The table with the news, which then counts as told."""
         chapter = chapter or self.current
         told, chapter.told = chapter.told, len(chapter.news)
-        faded = [News(topic, Text.assemble(sentence, style=FAINT)) for topic, sentence in chapter.news[:told]]
+        faded = [
+            News(topic, Text.assemble(sentence, style=FAINT)) for topic, sentence in chapter.news[:told][-MAX_RETOLD:]
+        ]
         news = chapter.news[told:]
         return Scene(self.show.table(game, viewer), _paragraphs(news), _paragraphs(faded + news))
 
@@ -97,7 +100,8 @@ class Narrator:
 
 
 def _paragraphs(news: Sequence[News]) -> list[Text]:
-    return [
-        Text.assemble((f"{topic}: " if topic else "", FAINT), Text(" ").join(item.sentence for item in items))
-        for topic, items in groupby(news, lambda item: item.topic)
-    ]
+    paragraphs = []
+    for topic, items in groupby(news, lambda item: item.topic):
+        sentences = [item.sentence for item in items]
+        paragraphs += [Text.assemble((f"{topic}: ", FAINT), Text(" ").join(sentences))] if topic else sentences
+    return paragraphs

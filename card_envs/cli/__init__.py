@@ -4,12 +4,16 @@ from card_envs.cli import common
 from card_envs.cli.advise import advise
 from card_envs.cli.evaluate import evaluate
 from card_envs.cli.ladder import ladder
+from card_envs.cli.play import play
 from card_envs.cli.ray_option import RayCommand
+from card_envs.cli.replay import replay
 
 
 def main() -> None:
     app = common.new_app()
     app.info.help = "Five-card draw poker, SET and 27 points: play them, get advice, and measure agents."
+    app.command()(play)
+    app.command()(replay)
     app.command()(advise)
     app.command("eval", cls=RayCommand)(evaluate)
     app.command(cls=RayCommand)(ladder)

@@ -15,7 +15,7 @@ PAPER, CHOSEN_PAPER, EDGE = "on grey93", "on light_goldenrod2", "grey50"
 def card(look: Look, face: Sequence[str], ink: str, top: str = "", bottom: str = "", chosen: bool = False) -> Block:
     """A card with the lines of `face` inside, and labels set into its edges."""
     frame = look.pick("╔╗╚╝═║", "####=#") if chosen else look.pick("╭╮╰╯─│", "++++-|")
-    top_left, top_right, bottom_left, bottom_right, across, side = frame
+    top_left, top_right, bottom_left, bottom_right, across, side = tuple(frame)
     width, paper = len(face[0]), f"{EDGE} {CHOSEN_PAPER if chosen else PAPER}"
     return [
         Text.assemble(top_left, (top, BLACK_INK), across * (width - len(top)), top_right, style=paper),

@@ -33,7 +33,7 @@ class Position(Protocol):
 
 
 class News(NamedTuple):
-    """Something that every player may know. Sentences with the same topic run on in one paragraph."""
+    """Something that every player may know. Sentences that share a topic run on; one without has its own line."""
 
     topic: str
     sentence: Text
@@ -49,7 +49,7 @@ class HintRequest(NamedTuple):
 class Presentation:
     """The plain way to show any game: its own text, and moves typed in full.
 
-    A `viewer` is a seat, or None for an onlooker, who sees nobody's hidden cards. A deal is one hand or game of a match.
+    A `viewer` is a seat, or None for an onlooker, who sees no hidden cards. A deal is one hand or game of a match.
     """
 
     options_for_people: ClassVar[dict[str, Any]] = {}
@@ -57,6 +57,8 @@ class Presentation:
     is_for_company: ClassVar[bool] = False
     """Whether the console asks who is playing, where it would otherwise seat one person among agents."""
     keeps_results: ClassVar[bool] = False
+    asks_if_ready: ClassVar[bool] = False
+    quit_key: ClassVar[str] = "q"
     deal_word: ClassVar[str] = "game"
 
     def __init__(self, ruleset: Ruleset, names: Sequence[str], look: Look) -> None:
@@ -135,7 +137,7 @@ class Presentation:
         return []
 
     def question(self, game: Position) -> str:
-        """What the prompt asks."""
+        """What to ask, if there is more to say than whose turn it is."""
         return ""
 
     def translate(self, game: Position, typed: str) -> str:
@@ -144,7 +146,3 @@ class Presentation:
 
     def hint(self, game: Position, request: HintRequest) -> Block:
         return [Text(f"The {self.ruleset.baseline} agent's move: {request.baseline_move()}.")]
-
-    def hides_its_end(self, final: Position) -> bool:
-        """Whether a person is asked on, until `translate` accepts something, though the rules have ended the game."""
-        return False

@@ -77,6 +77,11 @@ class Screen:
             self.console.control(Control.home(), Control.clear())
             self.print(lines)
 
+    def conceal(self) -> None:
+        """Get the last scene out of sight, where people are reading a screen that can't be cleared."""
+        if not self.redraws and sys.stdin and sys.stdin.isatty():
+            self.print([Text()] * self.console.height)
+
     def room(self, scene: Scene, notice: Sequence[Text] = ()) -> int:
         """How many lines are left for the story, above the prompt."""
         return self.console.height - 1 - len(scene.table) - len(self.wrapped([*scene.verdict, *notice, *scene.keys]))

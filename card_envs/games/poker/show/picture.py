@@ -110,7 +110,7 @@ def _back(canvas: Canvas, at: Point, width: float) -> None:
 
 
 def _face(canvas: Canvas, at: Point, width: float, card: int) -> None:
-    (x, y), (rank, suit) = at, NAMES[card]
+    (x, y), (rank, suit) = at, tuple(NAMES[card])
     ink = RED if suit in "hd" else BLACK
     canvas.card(at, (width, 1.4 * width))
     corner = x - 0.41 * width, y - 0.42 * width

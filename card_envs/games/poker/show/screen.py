@@ -71,7 +71,7 @@ def hand_title(cards: int) -> str:
 
 
 def card_name(look: Look, card: int) -> str:
-    rank, suit = NAMES[card]
+    rank, suit = tuple(NAMES[card])
     return look.pick(rank.replace("T", "10") + SUIT_SIGNS[suit], NAMES[card])
 
 

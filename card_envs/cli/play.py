@@ -1,0 +1,46 @@
+"""`card-envs play`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from card_envs import checks
+from card_envs.cli import common
+from card_envs.limits import MAX_SEATS
+
+AsciiOnly = Annotated[bool, typer.Option("--ascii", help="Draw with ASCII alone.")]
+
+
+def play(
+    game: common.GameName,
+    opponents: Annotated[
+        str | None, typer.Option(metavar="SPEC[,SPEC...]", help="For all other seats, or each. Default: trained.")
+    ] = None,
+    players: Annotated[int | None, typer.Option(metavar="N", help="Seats at the table, people included.")] = None,
+    names: Annotated[str | None, typer.Option(metavar="A,B", help="The people who play.")] = None,
+    simulations: Annotated[
+        int | None, typer.Option(metavar="N", help="Deals for each discard, for hints and advisors. Seats advisors.")
+    ] = None,
+    seed: common.Seed = None,
+    record: Annotated[Path | None, typer.Option(metavar="FILE", help="Append each finished hand or game.")] = None,
+    results: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Where a game that keeps its winners appends them.")
+    ] = None,
+    rules: Annotated[bool, typer.Option(help="Explain the rules first.")] = True,
+    ascii_only: AsciiOnly = False,
+    option: common.RuleOptions = None,
+) -> None:
+    """Play at the console, against agents or other people."""
+    from card_envs.console.seating import Company
+    from card_envs.console.session import Session, Settings
+
+    options = common.parse_options(game, option)
+    if "players" in options:
+        as_option = checks.whole("players", options.pop("players"), 1, MAX_SEATS)
+        if players not in (None, as_option):
+            raise ValueError(f"--players {players} contradicts -o players={as_option}")
+        players = as_option
+    people = [] if names is None else names.split(",")
+    company = Company(people, common.parse_specs(opponents), players, simulations)
+    Session(Settings(game, company, options, seed, record, results, rules, ascii_only)).run()

@@ -1,0 +1,98 @@
+"""27 points for people."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from rich.text import Text
+
+from card_envs.display.drawing import Block
+from card_envs.display.presentation import HintRequest, News, Position, Presentation
+from card_envs.engine.bits import members
+from card_envs.engine.driver import Array
+from card_envs.games.points27.cards import KING, NAMES, held, parse_cards
+from card_envs.games.points27.show import narration, screen
+from card_envs.games.points27.state import DRAW, ROUNDS, TARGET
+
+
+class Show(Presentation):
+    title = "27 points"
+    is_for_company = True
+    keeps_results = True
+    quit_key = ""  # q is the queen
+
+    def rules(self) -> list[str]:
+        return [
+            "Hold exactly 27 points after six rounds. An ace is 1, a jack 11, a queen 12 and a king 13.",
+            "Everyone draws a number from 1 to 10, and you play from the highest down. Tied players draw again.",
+            "Hands start empty and lie face up. In each round you either draw a card from the pool or discard one of "
+            "yours; you can't pass. The pool has two of each card for two players and three for more, and discards "
+            "don't go back into it.",
+            "If just one player has 27 at the end, that player wins. If several do, only they play another game. If "
+            "nobody does, all play again.",
+        ]
+
+    def table(self, game: Position, viewer: int | None) -> Block:
+        return screen.table(self, game.state)
+
+    def picture(self, game: Position, viewer: int) -> Array:
+        from card_envs.games.points27.show.picture import paint
+
+        return paint(self, game.state)
+
+    def opening(self, game: Position) -> list[News]:
+        return narration.opening(self, game.state)
+
+    def narrate(self, before: Position, move: int, after: Position) -> list[News]:
+        return [narration.move(self, before.state, move, after.state)]
+
+    def final_position(self, before: Position, move: int, after: Position) -> Position:
+        final = before.clone()
+        final.state.max_games = final.state.games_played + 1  # so that no new game is begun
+        final.play(before.move_text(move))
+        final.state.max_games = before.state.max_games
+        return final
+
+    def outcome(self, final: Position) -> list[Text]:
+        return [Text(narration.outcome(self, final.state), "bold")]
+
+    def result(self, final: Position) -> dict[str, Any]:
+        state, players = final.state, members(final.state.last_players)
+        return {
+            "game": int(state.games_played),
+            "players": [self.full_names[seat] for seat in players],
+            "totals": [int(state.last_totals[seat]) for seat in players],
+            "winners": [self.full_names[seat] for seat in members(state.last_winners)],
+            "final": len(members(state.last_winners)) == 1,
+        }
+
+    def summary(self, game: Position, results: Sequence[dict[str, Any]]) -> Block:
+        return narration.summary(self, game.state, results)
+
+    def keys(self, game: Position) -> list[tuple[str, str]]:
+        hand = dict.fromkeys(NAMES[card] for card in held(game.state.hands[game.seat]))
+        return [("d", "draw"), *[(" ".join(hand), "discard that card")] * bool(hand)]
+
+    def all_keys(self) -> list[tuple[str, str]]:
+        return [("d, draw", "take a card from the pool"), ("7, K, 13, discard K", "throw away a card of yours")]
+
+    def translate(self, game: Position, typed: str) -> str:
+        word = typed.lower()
+        if word == "d":
+            return "draw"
+        if word == "q" and not game.state.hands[game.seat, parse_cards(word)[0]]:
+            raise ValueError("you hold no Q; to leave, type quit")
+        return f"discard {word}" if word.isdigit() or word in {"a", "t", "j", "q", "k"} else typed
+
+    def hint(self, game: Position, request: HintRequest) -> Block:
+        state = game.state
+        missing = TARGET - int(state.totals[game.seat])
+        if state.rounds_played < ROUNDS - 1:
+            words = "Draw. The best plan is to draw five times; then discard the excess over 27 if you can, or draw."
+        elif request.baseline_move() != game.move_text(DRAW):
+            words = f"Discard the {NAMES[-missing]}: that leaves exactly 27."
+        elif 1 <= missing <= KING and (outs := int(state.pool[missing])):
+            pool = int(state.pool.sum())
+            words = f"Draw. You need the {NAMES[missing]}: {outs} of the {pool} cards in the pool ({outs / pool:.0%})."
+        else:
+            words = "No move reaches 27 now. If nobody else gets there, all play again."
+        return [Text(words)]

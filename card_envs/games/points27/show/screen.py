@@ -1,0 +1,53 @@
+"""The table of 27 points in characters."""
+
+from rich.text import Text
+
+from card_envs.display import drawing
+from card_envs.display.drawing import BLACK_INK, RED_INK, Block
+from card_envs.display.look import FAINT, GOOD, KEY, NAME_WIDTH, counted
+from card_envs.display.presentation import Presentation
+from card_envs.engine.bits import count, has
+from card_envs.engine.jit import Record
+from card_envs.engine.state import LIVE
+from card_envs.games.points27.cards import NAMES, held
+from card_envs.games.points27.state import ROUNDS, TARGET, still_in
+
+JACK = 11
+CARD_WIDTH = 5
+
+
+def playing(state: Record) -> list[int]:
+    """The seats in this game, in the order of play."""
+    seats = still_in(state) if state.status == LIVE else state.last_players
+    return [seat for seat in state.order[: state.players].tolist() if has(seats, seat)]
+
+
+def stage(state: Record) -> list[str]:
+    live = state.status == LIVE
+    kind = "tie-break" if len(playing(state)) < state.players or (live and count(state.last_winners) > 1) else ""
+    progress = f"round {state.rounds_played + 1} of {ROUNDS}" if live else "over"
+    return [words for words in (f"game {state.games_played + live:,}", kind, progress) if words]
+
+
+def distance(total: int) -> str:
+    return "exactly" if total == TARGET else f"{abs(total - TARGET)} {'over' if total > TARGET else 'short'}"
+
+
+def table(show: Presentation, state: Record) -> Block:
+    look, seats = show.look, playing(state)
+    lines = [drawing.heading(look, [show.title, *stage(state)], f"pool {state.pool.sum()}")]
+    for seat in seats:
+        turn = look.pick("▶", ">") if seat == state.seat and state.status == LIVE else " "
+        won = f"  {counted(state.games_won[seat], 'game')} won" if state.games_won[seat] else ""
+        who = [Text(" " * (NAME_WIDTH + 2)), Text.assemble((turn, KEY), " ", show.name(seat)), Text(won, FAINT)]
+        cards = [
+            drawing.card(look, [NAMES[card].center(CARD_WIDTH - 2)], RED_INK if card >= JACK else BLACK_INK)
+            for card in held(state.hands[seat])
+        ]
+        gaps = [[Text(" " * CARD_WIDTH)]] * (ROUNDS - len(cards))
+        total = int(state.totals[seat])
+        score = Text.assemble((f"{total:3}", "bold"), (f"  {distance(total)}", FAINT), style=GOOD * (total == TARGET))
+        lines += drawing.beside([who, *cards, *gaps, [Text(), score]])
+    if out := [seat for seat in range(state.players) if seat not in seats]:
+        lines.append(Text(f"  Out: {show.names_of(out)}", FAINT))
+    return lines
