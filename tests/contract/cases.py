@@ -1,0 +1,65 @@
+"""What the contract covers: every registered id with its defaults, and with the options that change its course."""
+
+import numpy as np
+import pytest
+
+import card_envs
+from card_envs.agents import ruleset_of
+from card_envs.games import GAMES
+
+MAIN_OPTIONS = {
+    "poker": [
+        {"players": 2, "final_call": "required", "advice": False},
+        {"players": 6, "stacks": "random", "episode": "match", "max_hands": 4},
+    ],
+    "draw": [{"players": 2}, {"players": 3, "stacks": [3, 20, 50], "ante": 1, "episode": "match", "max_hands": 6}],
+    "set": [{"attributes": 4}, {"max_steps": 20}, {"max_steps": None, "auto_stop": False}],
+    "27": [{"players": 3, "max_games": 2}, {"players": 4, "nearness": 0.5}],
+}
+
+every_case = pytest.mark.parametrize(
+    ("env_id", "options"),
+    [
+        pytest.param(entry.env_id, options, id="-".join([entry.name, *(f"{k}={v}" for k, v in options.items())]))
+        for entry in GAMES
+        for options in [{}, *MAIN_OPTIONS.get(entry.name, [])]
+    ],
+)
+
+
+class Player:
+    """The baseline with some random moves, so that games both get somewhere and stray."""
+
+    def __init__(self, env, seed=0):
+        self.baseline = card_envs.make_agent(ruleset_of(env).baseline, env, seed)
+        self.random = card_envs.make_agent("random", env, seed)
+        self.coin = np.random.default_rng(seed)
+
+    def __call__(self, observations, masks):
+        strays = self.coin.random(np.shape(masks)[:-1]) < 0.25
+        return np.where(strays, self.random(observations, masks), self.baseline(observations, masks))[()]
+
+
+def positions(env_id, options, count):
+    """Copies of games with all their seats, before every move and at the end, until there are `count`."""
+    found = []
+    while len(found) < count:
+        game = card_envs.new_game(env_id, len(found), **options)
+        player = Player(game, len(found))
+        found.append(game.clone())
+        while not game.done:
+            game.play(player(game.observation(), game.action_mask()))
+            found.append(game.clone())
+    return found
+
+
+def play_on(env, observation, steps, seed=0):
+    """All that a single environment returns over some steps, in a form that compares with ==."""
+    player, mask, trace = Player(env, seed), env.unwrapped.action_masks(), [observation.tolist()]
+    for _ in range(steps):
+        observation, reward, terminated, truncated, info = env.step(player(observation, mask))
+        trace.append((observation.tolist(), reward, terminated, truncated, info["action_mask"].tolist()))
+        if terminated or truncated:
+            observation, info = env.reset()
+        mask = info["action_mask"]
+    return trace

@@ -1,0 +1,69 @@
+"""The expert of 27 points, against a plain expectimax for one player."""
+
+import functools
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+import card_envs
+from card_envs.table import Table
+
+POINTS27 = "CardEnvs/Points27-v0"
+DRAW = 0
+BEST_CHANCE = {2: Fraction(29662, 115115), 3: Fraction(1219, 4921)}  # by the number of suits
+
+
+def chance_of_27(suits, moves):
+    """Playing alone, and making the best of the actions that `moves(hand, drawn, rounds)` allows."""
+
+    @functools.cache
+    def chance(hand, drawn, rounds):
+        return max(after(move, hand, drawn, rounds) for move in moves(hand, drawn, rounds))
+
+    def outcome(hand, drawn, rounds):
+        return sum(hand) == 27 if rounds == 6 else chance(tuple(sorted(hand)), tuple(sorted(drawn)), rounds)
+
+    def after(move, hand, drawn, rounds):
+        if move != DRAW:
+            place = hand.index(move)
+            return outcome(hand[:place] + hand[place + 1 :], drawn, rounds + 1)
+        left = {card: suits - drawn.count(card) for card in range(1, 14) if drawn.count(card) < suits}
+        total = sum(copies * outcome((*hand, card), (*drawn, card), rounds + 1) for card, copies in left.items())
+        return Fraction(total, sum(left.values()))
+
+    return chance((), (), 0)
+
+
+@pytest.mark.parametrize("suits", [2, 3])
+def test_no_way_of_playing_reaches_27_more_often_than_the_expert(suits):
+    game = card_envs.new_game(POINTS27, 0, players=suits)
+    expert, state = card_envs.make_agent("expert", game), game.state
+
+    def experts_move(hand, drawn, rounds):
+        state.hands[0], state.totals[0], state.rounds_played = np.bincount(hand, minlength=14), sum(hand), rounds
+        state.pool[1:] = suits - np.bincount(drawn, minlength=14)[1:]
+        return [expert(game.observation(0), [1, *state.hands[0, 1:]])]
+
+    best = chance_of_27(suits, lambda hand, drawn, rounds: {DRAW, *hand})
+    assert chance_of_27(suits, experts_move) == best == BEST_CHANCE[suits]
+
+
+def share_on_27(spec, players):
+    ruleset = card_envs.games.load(POINTS27, players=players, max_games=1)
+    table, hits = Table(ruleset, 10_000), []
+    table.seat([card_envs.make_agent(spec, POINTS27)] * players)
+    table.seed(0)
+    for _ in range(50):
+        table.deal(None, ruleset.no_outputs)
+        hits.append(table.slots["game"]["games_won"][:, :players].mean())
+    return np.mean(hits)
+
+
+@pytest.mark.parametrize(("players", "suits"), [(2, 2), (3, 3), (4, 3)])
+def test_at_a_table_the_expert_reaches_27_as_often_as_alone(players, suits):
+    assert share_on_27("expert", players) == pytest.approx(float(BEST_CHANCE[suits]), abs=0.0015)
+
+
+def test_random_play_reaches_27_in_about_three_games_of_a_thousand():
+    assert share_on_27("random", 2) == pytest.approx(0.003, abs=0.0005)
