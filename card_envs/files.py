@@ -1,5 +1,7 @@
 """Writing files so that a crash, a full disk or an interrupt never leaves half of one."""
 
+import contextlib
+import errno
 import os
 import secrets
 from pathlib import Path
@@ -7,17 +9,21 @@ from pathlib import Path
 
 def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
     """Replace `path` with `content`, or leave it as it was. An OSError names `path`, not the temporary file."""
-    target = Path(path)
-    temporary = target.parent / f".{target.name[:100]}.{secrets.token_hex(4)}.tmp"
+    target = Path(os.path.realpath(path))  # a link stays a link
+    temporary = target.parent / f".{target.name[:50]}.{secrets.token_hex(4)}.tmp"
     try:
+        if target.exists() and not (target.is_file() or target.is_dir()):  # a device or a pipe must not be replaced
+            raise OSError(errno.EINVAL, "Not a regular file")
         file = temporary.open("xb")
         try:
             with file:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
+            with contextlib.suppress(OSError):  # there may be no earlier file, or no permissions on this disk
+                temporary.chmod(target.stat().st_mode)
             temporary.replace(target)
         finally:
             temporary.unlink(missing_ok=True)
     except OSError as error:
-        raise OSError(error.errno, error.strerror, str(target)) from None
+        raise OSError(error.errno, error.strerror, str(Path(path))) from None
