@@ -73,7 +73,10 @@ class Policy:
 
     def check_fits(self, ruleset: Ruleset) -> None:
         if self.observation_version != ruleset.observation_version:
-            raise ValueError(f"it is a policy for {checks.brief(self.env_id)}, not for {ruleset.env_id}")
+            if self.env_id != ruleset.env_id:
+                raise ValueError(f"it is a policy for {checks.brief(self.env_id)}, not for {ruleset.env_id}")
+            theirs = checks.brief(self.observation_version)
+            raise ValueError(f"it reads the observation {theirs}, and this game gives {ruleset.observation_version!r}")
         has, needs = (self.shape[0], self.shape[-1]), (ruleset.layout.size, ruleset.action_count)
         if has != needs:
             raise ValueError(
@@ -106,6 +109,8 @@ class Policy:
 
     def save(self, path: str | os.PathLike[str], *, half: bool = False) -> None:
         """Write a policy file. `half` rounds the weights to 16 bits."""
+        if half and any(np.abs(layer.weight).max(initial=0) > np.finfo(np.float16).max for layer in self.layers):
+            raise ValueError("its weights are too large for 16 bits")
         header = {name: getattr(self, name) for name in _HEADER_TYPES} | {"format": FORMAT}
         tensors = {
             name: np.ascontiguousarray(tensor, np.float16 if half and name.endswith("weight") else np.float32)
