@@ -27,7 +27,7 @@ _WORD = re.compile(r"[^\s,;]+")
 
 def parse_cards(cards: Cards) -> list[int]:
     """Read cards as people write them: any case, `10` or `T`, suit symbols, with commas, spaces or nothing between."""
-    if not isinstance(cards, str) and isinstance(cards, Iterable):
+    if not isinstance(cards, str) and isinstance(cards, Iterable) and getattr(cards, "ndim", 1):
         cards = " ".join(checks.text("a card", card) for card in cards)
     found: list[int] = []
     for word in _WORD.findall(checks.text("cards", cards)):
