@@ -1,5 +1,7 @@
 """Setting up poker games for tests, and reading them back through public names."""
 
+from itertools import chain, combinations
+
 import numpy as np
 
 import card_envs
@@ -18,7 +20,7 @@ QUEEN_HIGH = "Qh Jd Tc 3h 2d"
 
 
 def deal(env_id, *hands, then="", button=None, moves=(), seed=0, **options):
-    """A game with these hands from seat 0 on, and `then` on top of the deck. By default seat 0 is left of the button."""
+    """A game with these hands from seat 0 on, then the cards in `then`. By default seat 0 is left of the button."""
     stacks = options.get("stacks")
     players = options.setdefault("players", len(stacks) if isinstance(stacks, list) else max(len(hands), 2))
     setup = {"button": players - 1 if button is None else button, "deck": " ".join([*hands, then])}
@@ -55,6 +57,11 @@ def hand_of(game, seat):
     ranks = observation[places["ranks"]].tolist()
     suits = np.flatnonzero(observation[places["suits"]]).tolist()
     return [RANKS[12 - round(rank * 12)] + SUITS[suit % 4] for rank, suit in zip(ranks, suits, strict=False)]
+
+
+def all_hands():
+    """Each row holds five places in DECK."""
+    return np.fromiter(chain.from_iterable(combinations(range(52), 5)), np.int8).reshape(-1, 5)
 
 
 def deck_with_ties(chooser):
