@@ -1,0 +1,29 @@
+"""Running Python in a process of its own."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+
+
+def start(*arguments, cwd=ROOT, **environment):
+    """A variable that is given as None is removed."""
+    variables = {name: str(value) for name, value in (os.environ | environment).items() if value is not None}
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.Popen(command, cwd=cwd, env=variables, text=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+
+
+def finish(process):
+    """What the process printed. It must succeed."""
+    try:
+        output, errors = process.communicate(timeout=600)
+    finally:
+        process.kill()
+    assert process.returncode == 0, errors
+    return output.strip()
+
+
+def run(*arguments, **options):
+    return finish(start(*arguments, **options))

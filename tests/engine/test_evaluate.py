@@ -1,0 +1,83 @@
+"""`evaluate`: duplicate deals, its counts and its interval."""
+
+import math
+from collections import Counter
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+import card_envs
+from card_envs import evaluate
+from tests.engine.policies import random_policy
+from tests.poker.spots import CALL, DRAW, POKER, STAND
+
+
+@pytest.mark.parametrize("options", [{}, {"stacks": "random", "players": 5}, {"stacks": [5, 50, 500], "players": 3}])
+@pytest.mark.parametrize("env_id", [POKER, DRAW])
+def test_an_agent_ties_with_itself_on_every_deal(env_id, options):
+    result = evaluate(env_id, "advisor", episodes=3000, seed=0, **options)
+    assert (result.mean, *result.ci95) == pytest.approx((0, 0, 0), abs=1e-12)
+
+
+def test_the_agent_plays_each_deal_once_from_every_seat():
+    places = gym.make(POKER).unwrapped.observation_fields
+
+    def recorder(seen):
+        def agent(observations, masks):
+            for observation in observations[observations[:, places["phase"].start] == 1]:
+                parts = [observation[places[name]] for name in ("ranks", "suits", "button", "stacks")]
+                seen[np.concatenate(parts).tobytes()] += 1
+            return np.where(masks[:, STAND], STAND, CALL)
+
+        return agent
+
+    ours, theirs = Counter(), Counter()
+    evaluate(POKER, recorder(ours), opponents=recorder(theirs), episodes=30, seed=0, players=3, stacks="random")
+    assert len(ours) == 30 and theirs == ours + ours
+
+
+@pytest.mark.parametrize(("asked", "played"), [(1, 4), (4, 4), (5, 8), (20_001, 20_004)])
+def test_episodes_round_up_to_whole_deals(asked, played):
+    done = []
+    result = evaluate(POKER, "random", episodes=asked, seed=0, progress=done.append)
+    assert result.episodes == done[-1] == played
+    assert (result.ci95 == (-math.inf, math.inf)) == (played == 4)
+
+
+def test_matches_that_are_cut_short_count():
+    def folder(observations, masks):
+        return np.full(len(masks), 32)
+
+    result = evaluate(POKER, folder, opponents="caller", episodes=8, seed=0, episode="match", max_hands=5)
+    assert (result.mean, result.episodes, result.truncated, result.win_rate) == (-5, 8, 8, 0)
+
+
+def test_the_interval_covers_the_truth_95_times_in_100():
+    def measure(episodes, seed):
+        return evaluate(POKER, "random", opponents="caller", episodes=episodes, seed=seed, players=2)
+
+    truth = measure(400_000, seed=1000).mean
+    intervals = [measure(200, seed).ci95 for seed in range(600)]
+    assert 0.92 < np.mean([low <= truth <= high for low, high in intervals]) < 0.98
+
+
+def test_it_agrees_with_playing_the_env():
+    envs = gym.make_vec(DRAW, 2000, autoreset_mode="SameStep")
+    agent, (observations, info) = card_envs.make_agent("bluffer", envs), envs.reset(seed=0)
+    returns, finished = [], np.zeros(2000)
+    while finished.min() < 10:  # ten from each game, or short hands would count for too much
+        observations, rewards, ended, _, info = envs.step(agent(observations, info["action_mask"]))
+        returns += rewards[ended & (finished < 10)].tolist()
+        finished += ended
+    error = np.std(returns) / math.sqrt(len(returns))
+    assert evaluate(DRAW, "bluffer", episodes=200_000, seed=1).mean == pytest.approx(np.mean(returns), abs=4 * error)
+
+
+@pytest.mark.parametrize("agent", ["random", random_policy()], ids=["bot", "policy"])
+def test_a_seed_fixes_the_result_on_any_number_of_threads(agent):
+    one, four, other = (
+        evaluate(POKER, agent, episodes=10_000, seed=seed, threads=threads)
+        for seed, threads in [(0, 1), (0, 4), (1, 1)]
+    )
+    assert one == four != other

@@ -1,0 +1,198 @@
+"""The native batch."""
+
+import copy
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from gymnasium.vector import AutoresetMode
+
+import card_envs
+from tests.engine.policies import random_policy
+from tests.poker.spots import CALL, DRAW, FOLD, POKER, STAND
+
+
+def random_actions(masks, generator):
+    return (generator.random(masks.shape) * masks + masks).argmax(axis=1)
+
+
+def history(envs, seed=0, steps=25):
+    generator = np.random.default_rng(0)
+    seen = [envs.reset(seed=seed)]
+    for _ in range(steps):
+        masks = np.array(envs.call("action_masks") if hasattr(envs, "envs") else envs.action_masks())
+        seen.append(envs.step(random_actions(masks, generator)))
+        ended = seen[-1][2] | seen[-1][3]
+        if envs.metadata["autoreset_mode"] is AutoresetMode.DISABLED and ended.any():
+            seen.append(envs.reset(options={"reset_mask": ended}))
+    return seen
+
+
+def plain(value):
+    """Infos without what lies in rows that they mark as not valid."""
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    return {
+        key: plain(item) if isinstance(item, dict) else list(item[value[f"_{key}"]])
+        for key, item in value.items()
+        if not key.startswith("_")
+    }
+
+
+@pytest.mark.parametrize("mode", AutoresetMode)
+@pytest.mark.parametrize(
+    ("env_id", "options"),
+    [
+        (POKER, {"opponents": ["advisor", "random", random_policy()]}),
+        (DRAW, {"players": 2, "episode": "match", "max_hands": 3}),
+        (POKER, {"max_episode_steps": 2}),
+    ],
+)
+def test_the_batch_agrees_with_single_envs_in_gymnasiums_own_batch(env_id, options, mode):
+    native = gym.make_vec(env_id, 6, autoreset_mode=mode, **options)
+    singles = gym.vector.SyncVectorEnv([lambda: gym.make(env_id, **options)] * 6, autoreset_mode=mode)
+    assert (native.observation_space, native.action_space) == (singles.observation_space, singles.action_space)
+    seeds = [5, 0, 2**64 - 1, 7, 7, 1]
+    for ours, theirs in zip(history(native, seeds), history(singles, seeds), strict=True):
+        if len(ours) == 2:  # a reset: Gymnasium has no info for the games that go on, and we repeat their masks
+            ours[1]["_action_mask"] = ours[1]["_illegal_action"] = theirs[1]["_action_mask"]
+        else:  # TimeLimit calls an episode truncated even on the step that ends it
+            theirs[3][theirs[2]] = False
+        np.testing.assert_equal(plain(ours), plain(theirs))
+
+
+def test_a_reset_mask_leaves_the_other_games_alone():
+    envs = gym.make_vec(POKER, 4, autoreset_mode="Disabled", opponents="caller")
+    envs.reset(seed=0)
+    before, _, ended, _, info = envs.step([FOLD, STAND, FOLD, STAND])
+    with pytest.raises(gym.error.ResetNeeded, match="game 0 has ended"):
+        envs.step([CALL] * 4)
+    after, new_info = envs.reset(seed=[8, 9, None, None], options={"reset_mask": ended})
+    assert np.array_equal(after[~ended], before[~ended])
+    assert np.array_equal(new_info["action_mask"][~ended], info["action_mask"][~ended])
+    assert np.array_equal(after[0], gym.make(POKER, opponents="caller").reset(seed=8)[0])
+    for mask in ([1, 0, 1, 0], [True], "all"):
+        with pytest.raises(ValueError, match="reset_mask must be 4 booleans"):
+            envs.reset(options={"reset_mask": mask})
+    with pytest.raises(ValueError, match="one for each of the 4 games"):
+        envs.reset(seed=[1, 2])
+
+
+def test_batches_with_neighbouring_seeds_share_no_deal():
+    seeds = []
+    for seed in (0, 1):
+        envs = gym.make_vec(POKER, 500)
+        for episode in range(5):
+            envs.reset(seed=None if episode else seed)
+            seeds += [envs.table.game(row).seed for row in range(500)]
+    assert len(set(seeds)) == len(seeds)
+
+
+@pytest.mark.parametrize("opponents", ["random", "advisor:2", random_policy()], ids=["random", "sampling", "policy"])
+def test_results_do_not_depend_on_threads(opponents):
+    one, four = (history(gym.make_vec(POKER, 1030, threads=n, opponents=opponents), steps=8) for n in (1, 4))
+    np.testing.assert_equal(one, four)
+
+
+def test_two_python_threads_step_two_batches():
+    def play(seed):
+        return history(gym.make_vec(DRAW, 600, threads=2, opponents="advisor:2"), seed)
+
+    with ThreadPoolExecutor(2) as pool:
+        np.testing.assert_equal(list(pool.map(play, [0, 1], timeout=300)), [play(0), play(1)])
+
+
+@pytest.mark.parametrize("mode", AutoresetMode)
+def test_arrays_from_one_step_outlast_the_next(mode):
+    envs = gym.make_vec(POKER, 8, autoreset_mode=mode)
+    kept = [envs.reset(seed=0), envs.action_masks(), envs.step([FOLD, STAND] * 4)]
+    copied = copy.deepcopy(kept)
+    if mode is not AutoresetMode.DISABLED:
+        envs.step(envs.action_masks().argmax(axis=1))
+    history(envs, seed=1)
+    assert pickle.dumps(plain(kept)) == pickle.dumps(plain(copied))
+
+
+@pytest.mark.parametrize(
+    "actions",
+    [[0, 0, -1], [0, 0, 39], [0, 0, 1.5], [0, 0], [[0, 0, 0]], 0, None, [True] * 3, [0, 0, 2**63], [0, 0, 2**70],
+     [0, 0, [0]], np.array([0, 0, 2**64 - 2], np.uint64), [0, 0, CALL]],
+)  # fmt: skip
+def test_bad_actions_are_refused_before_any_game_changes(actions):
+    envs = gym.make_vec(POKER, 3, on_illegal="raise")
+    envs.reset(seed=0)
+    before = [pickle.dumps(envs.table.game(row)) for row in range(3)]
+    with pytest.raises(ValueError, match=r"action|inhomogeneous"):
+        envs.step(actions)
+    assert [pickle.dumps(envs.table.game(row)) for row in range(3)] == before
+    envs.step(np.array([0, 9, 0, 9, 0], np.uint8)[::2])
+
+
+def test_masked_out_actions_are_flagged_game_by_game_but_not_on_a_reset_step():
+    envs = gym.make_vec(POKER, 3, opponents=random_policy(restriction="sensible"))
+    envs.reset(seed=0)
+    with pytest.warns(UserWarning, match="masked-out"):
+        assert envs.step([FOLD, CALL, STAND])[4]["illegal_action"].tolist() == [False, True, False]
+    assert not envs.step([7, CALL, CALL])[4]["illegal_action"].any()
+
+
+def test_a_callable_opponent_is_asked_for_all_its_seats_and_games_at_once():
+    sizes = []
+
+    def passive(observations, masks):
+        sizes.append(len(masks))
+        return np.where(masks[:, STAND], STAND, CALL)
+
+    gym.make_vec(POKER, 1000, opponents=passive).reset(seed=0, options={"button": 0})
+    assert sizes == [1000] * 3
+
+
+def test_a_choose_opponent_plays_in_a_batch_as_a_callable_does():
+    advisor = card_envs.make_agent("advisor", POKER)
+
+    class Chooser:
+        def choose(self, game):
+            return game.move_text(advisor(game.observation(), game.action_mask()))
+
+    np.testing.assert_equal(*(history(gym.make_vec(POKER, 5, opponents=agent)) for agent in (Chooser(), "advisor")))
+
+
+@pytest.mark.parametrize("trained_with", [True, False])
+def test_a_policy_gets_the_advice_that_it_was_trained_with_at_any_table(trained_with):
+    policy = random_policy(options={"advice": trained_with}, sample=False)
+    results = [
+        card_envs.evaluate(POKER, agent, opponents=[policy, "advisor", "random"], episodes=400, seed=0, advice=advice)
+        for advice in (True, False)
+        for agent in (policy, card_envs.make_agent(policy, gym.make(POKER, advice=not advice)))
+    ]
+    assert len(set(results)) == 1
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda envs: pickle.loads(pickle.dumps(envs))])
+def test_a_copy_of_a_batch_has_the_same_future(duplicate):
+    envs = gym.make_vec(POKER, 8, opponents="random")
+    history(envs, steps=2)
+    twin = duplicate(envs)
+    for _ in range(10):
+        actions = envs.action_masks().argmax(axis=1)
+        np.testing.assert_equal(twin.step(actions), envs.step(actions))
+
+
+def test_all_seats_plays_what_single_games_play():
+    batch, generator = card_envs.AllSeats(DRAW, 4, players=3), np.random.default_rng(0)
+    turns = batch.reset(seed=[0, 1, 2, 3])
+    games = {row: card_envs.new_game(DRAW, row, players=3) for row in range(4)}
+    while games:
+        actions = random_actions(turns.masks, generator)
+        for row, game in games.items():
+            assert turns.seats[row] == game.seat and np.array_equal(turns.observations[row], game.observation())
+            game.play(actions[row])
+        turns = batch.step(actions)
+        for row, game in list(games.items()):
+            assert (turns.terminated[row], turns.rewards[row].tolist()) == (game.done, game.returns)
+            if game.done:
+                del games[row]
