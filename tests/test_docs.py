@@ -1,0 +1,55 @@
+"""The manual's code runs, and its links lead somewhere."""
+
+import re
+from pathlib import Path
+from urllib.parse import unquote
+
+import pytest
+
+from tests.engine.programs import run
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+CODE = re.compile(r"^( *)```(\w*)[^\n]*\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
+LINK = re.compile(r"\]\(([^)\s]+)[^)]*\)|(?:src|href)=\"([^\"]+)\"")
+
+
+def program_of(page):
+    """The page's Python blocks on their own lines, so that a traceback's line numbers are the page's."""
+    text, program = page.read_text(encoding="utf-8"), ""
+    for block in CODE.finditer(text):
+        if block[2] == "python":
+            program += "\n" * (text.count("\n", 0, block.start(3)) - program.count("\n"))
+            program += re.sub(f"(?m)^{block[1]}", "", block[3])
+    return program
+
+
+def prose_of(page):
+    return CODE.sub("", page.read_text(encoding="utf-8"))
+
+
+def anchors_of(page):
+    headings = re.findall(r"(?m)^#+ +(.*)", prose_of(page))
+    return {re.sub(r"[^\w\- ]", "", heading.strip().lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", [page for page in PAGES if program_of(page)], ids=lambda page: page.name)
+def test_the_code_of_a_page_runs(page, tmp_path):
+    # In a process of its own, because a page may register games or start workers.
+    script = tmp_path / f"{page.stem.replace('-', '_')}_page.py"
+    script.write_text(program_of(page), encoding="utf-8")
+    run(script, cwd=tmp_path, PYTHONPATH=ROOT)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_links_of_a_page_resolve(page):
+    broken = []
+    for link in map("".join, LINK.findall(re.sub(r"`[^`\n]*`", "", prose_of(page)))):
+        if not re.match(r"\w+:", link):
+            name, _, anchor = unquote(link).partition("#")
+            target = page.parent / name if name else page
+            if not target.exists() or (anchor and target.suffix == ".md" and anchor not in anchors_of(target)):
+                broken.append(link)
+    assert not broken

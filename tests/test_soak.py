@@ -1,0 +1,42 @@
+"""A short soak, proof that its checks can fail, and the same again with bounds checking."""
+
+import pytest
+
+import card_envs
+from card_envs.games import GAMES
+from tests import invariants, soak
+from tests.engine.programs import run
+
+OUT_OF_BOUNDS = """
+import card_envs
+game = card_envs.new_game("CardEnvs/Poker-v0")
+game.state.seat = 6
+try:
+    game.play(0)
+except IndexError:
+    print("bounds are checked")
+"""
+
+
+def test_a_short_soak():
+    episodes = soak.soak(250_000, size=64)
+    assert all(episodes[entry.env_id] > 100 for entry in GAMES)
+
+
+@pytest.mark.slow
+def test_a_short_soak_with_bounds_checking():
+    program = f"from tests import soak; soak.main(); {OUT_OF_BOUNDS}"
+    output = run("-c", program, "--steps", 120_000, "--batch", 32, "--seed", 1, NUMBA_BOUNDSCHECK=1)
+    assert "Every check held" in output and "bounds are checked" in output
+
+
+@pytest.mark.parametrize(
+    ("game", "field"),
+    [("poker", "stacks"), ("poker", "hands"), ("draw", "deck_top"), ("set", "deck_top"), ("27", "pool")],
+)
+def test_the_checks_notice_a_chip_or_card_out_of_place(game, field):
+    batch = card_envs.AllSeats(game, 4)
+    batch.reset(0)
+    batch.table.slots["game"][field][2] += 1
+    with pytest.raises(AssertionError):
+        invariants.of(game).conserved(batch.table.slots["game"], batch.ruleset.options)
