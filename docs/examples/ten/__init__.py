@@ -1,0 +1,1 @@
+"""Ten: the example game of docs/adding-a-game.md."""
