@@ -13,13 +13,14 @@ RENDER_FPS = 2
 Renderer = Callable[[Game, int], Any]
 
 
-def make_renderer(mode: str | None, table: Table) -> Renderer | None:
+def make_renderer(mode: str | None, table: Table, viewer: int | None = 0) -> Renderer | None:
+    """`viewer` is the seat that "human" calls "You"."""
     if mode is None:
         return None
     if checks.one_of("render_mode", mode, RENDER_MODES) == "human":
         from card_envs.story import Narrator  # rich and Pillow load only for those who draw
 
-        narrator = Narrator(table.ruleset, viewer=0)
+        narrator = Narrator(table.ruleset, viewer)
         table.watch(narrator.story)
         return narrator.tell
     return Game.text if mode == "ansi" else picture
