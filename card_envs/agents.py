@@ -16,6 +16,7 @@ from card_envs import checks, games, sb3_zip
 from card_envs.engine import rng
 from card_envs.engine.driver import Array, Bot
 from card_envs.engine.ruleset import Ruleset
+from card_envs.engine.sampling import choose_actions
 from card_envs.policy import Policy
 
 PRETRAINED = Path(__file__).parent / "pretrained"
@@ -33,7 +34,7 @@ class Agent(ABC):
 
     def __call__(self, observations: Any, masks: Any) -> Any:
         single = np.ndim(observations) == 1
-        observations = np.require(np.atleast_2d(observations), np.float32, "CW")
+        observations = np.require(np.atleast_2d(observations), np.float32, ["C", "W"])
         masks = np.require(np.atleast_2d(masks) != 0, requirements="C").view(np.int8)
         expected = (len(observations), self.ruleset.layout.size), (len(observations), self.ruleset.action_count)
         if (observations.shape, masks.shape) != expected:
@@ -70,7 +71,9 @@ class PolicyAgent(Agent):
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
         """The network's chance for each action, for a batch."""
-        weights = self._weights(*self._as_trained(observations, masks))
+        observations, masks = self._as_trained(observations, masks)
+        logits = np.where(masks, self._logits(observations), -np.inf)
+        weights = np.exp(logits - logits.max(axis=1, keepdims=True))
         return weights / weights.sum(axis=1, keepdims=True)
 
     def act(self, observations: Array, masks: Array) -> Array:
@@ -80,13 +83,13 @@ class PolicyAgent(Agent):
         """`luck` holds a number from 0 up to 1 for each row."""
         observations, masks = self._as_trained(observations, masks)
         actions = masks.argmax(axis=1)
-        free = np.flatnonzero(masks.sum(axis=1, dtype=np.int16) > 1)  # forced moves need no network
-        weights = self._weights(observations[free], masks[free])
-        if self.sample:
-            running = weights.cumsum(axis=1)
-            actions[free] = (running > running[:, -1:] * luck[free, None]).argmax(axis=1)
-        else:
-            actions[free] = weights.argmax(axis=1)
+        # Forced moves need no network.
+        free = np.flatnonzero(actions + masks[:, ::-1].argmax(axis=1) < masks.shape[1] - 1)
+        if len(free):
+            chosen = np.empty(len(free), np.int64)
+            logits = self._logits(observations.take(free, axis=0))
+            choose_actions(logits, masks.take(free, axis=0), luck.take(free), self.sample, chosen)
+            actions[free] = chosen
         return actions
 
     def _as_trained(self, observations: Array, masks: Array) -> tuple[Array, Array]:
@@ -95,13 +98,12 @@ class PolicyAgent(Agent):
             masks = self.ruleset.restrictions[self.policy.restriction](observations, masks)
         return observations, masks
 
-    def _weights(self, observations: Array, masks: Array) -> Array:
+    def _logits(self, observations: Array) -> Array:
         with np.errstate(all="ignore"):  # huge weights are finite, but may overflow here
             logits = self.policy.logits(observations)
         if not np.isfinite(logits).all():
             raise ValueError("the policy's outputs are NaN or infinite")
-        logits = np.where(masks, logits, np.float32(-np.inf))
-        return np.exp(logits - logits.max(axis=1, keepdims=True).clip(min=np.finfo(np.float32).min))
+        return logits.astype(np.float32, copy=False)
 
 
 class UserAgent(Agent):
@@ -177,7 +179,8 @@ def make_agent(spec: Any, env: Any, seed: int | None = None, *, deterministic: b
     if not (is_path or path.suffix or os.sep in spec or os.path.exists(path)):  # noqa: PTH110  (never raises)
         known = ["random", *ruleset.bots, *(f"{name}:N" for name in ruleset.bots_with_effort), "trained", "human"]
         raise ValueError(
-            f"unknown agent {checks.brief(spec)} for {ruleset.env_id}; use {', '.join(known)}, a policy file or module:name"
+            f"unknown agent {checks.brief(spec)} for {ruleset.env_id}; "
+            f"use {', '.join(known)}, a policy file or module:name"
         )
     policy = _load_policy(path, ruleset)
     try:

@@ -26,7 +26,7 @@ QUEUED = 1024  # jobs on their way at once: more than a large cluster has cores,
 CONNECT_SECONDS = 10
 OBJECT_STORE_BYTES = 2**29  # Ray would otherwise claim 30% of the memory
 
-_QUIET = {"logging_level": logging.ERROR, "log_to_driver": False}
+_QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
 _LOOPBACK_ONLY = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system: use loopback, and don't look for a route to the internet
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -77,6 +77,7 @@ def connected(address: bool | str = True, workers: int | None = None) -> Iterato
     if ray.is_initialized():
         yield ray
         return
+    settings: dict[str, Any] = {}
     with ExitStack() as stack:
         if address == LOCAL:
             _keep_to_loopback(stack)
@@ -85,7 +86,6 @@ def connected(address: bool | str = True, workers: int | None = None) -> Iterato
             settings = {**size, "object_store_memory": OBJECT_STORE_BYTES, "include_dashboard": False}
         else:
             _check_reachable(address)
-            settings = {}
         stack.callback(ray.shutdown)
         try:
             ray.init(address, **settings, **_QUIET)
@@ -97,8 +97,8 @@ def connected(address: bool | str = True, workers: int | None = None) -> Iterato
 def _keep_to_loopback(stack: ExitStack) -> None:
     stack.enter_context(patch.dict(os.environ, _LOOPBACK_ONLY))
     stack.enter_context(patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False))  # read when Ray was imported
-    # With the dashboard and usage reports off, Ray still starts their process, which asks the metadata services of three
-    # clouds where it is. No setting stops that. Should Ray rename the method, this fails before anything has started.
+    # With the dashboard and usage reports off, Ray still starts their process, which asks three clouds' metadata
+    # services where it is. No setting stops that. Should Ray rename the method, this fails before anything starts.
     stack.enter_context(patch("ray._private.node.Node.start_api_server"))
 
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from itertools import groupby, product
 from typing import Any, NamedTuple
 
-from card_envs import cluster, games
+from card_envs import checks, cluster, games
 from card_envs.engine import rng
 from card_envs.engine.ruleset import Ruleset
 from card_envs.evaluation import DEFAULT_EPISODES, Chunk, Contest, Evaluation, Tally
+from card_envs.limits import MAX_EPISODES
 
 
 class Pairing(NamedTuple):
@@ -22,7 +23,7 @@ class Pairing(NamedTuple):
 class Ladder:
     seed: int
     agents: list[str]
-    """Best first, by their mean over all opponents."""
+    """Best first, by their worst result against another."""
     results: dict[Pairing, Evaluation]
 
 
@@ -43,11 +44,11 @@ def climb(
     """Each result is what `evaluate` gives for that pairing and seed. `progress` is told the share that is done."""
     ruleset, seed = games.load(env_id, **options), rng.checked_seed(seed)
     agents = list(dict.fromkeys(agents)) or default_agents(ruleset)
+    checks.whole("episodes", episodes, 1, MAX_EPISODES)
     pairings = [Pairing(*pair) for pair in product(agents, agents if ruleset.players > 1 else [None])]
     contests = [Contest(env_id, *pairing, **options) for pairing in pairings]  # a bad spec fails before any play
 
     jobs = ((number, chunk) for number, contest in enumerate(contests) for chunk in contest.chunks(episodes, seed))
-    contests[0].chunks(episodes, seed)  # and so does a bad number of episodes
     modules = [module for contest in contests for module in contest.modules]
     tallies = cluster.map_jobs(functools.partial(_play, contests), jobs, ray, modules)
     results = {}
@@ -59,10 +60,11 @@ def climb(
 
         results[pairings[number]] = contests[number].summarise((tally for _, tally in group), report)
 
-    def total(agent: str) -> float:
-        return sum(result.mean for pairing, result in results.items() if pairing.agent == agent)
+    def worst(agent: str) -> float:  # an average would mostly reward fleecing the weakest
+        means = [result.mean for pairing, result in results.items() if pairing.agent == agent != pairing.opponents]
+        return min(means, default=0.0)
 
-    return Ladder(seed, sorted(agents, key=total, reverse=True), results)
+    return Ladder(seed, sorted(agents, key=worst, reverse=True), results)
 
 
 def _play(contests: list[Contest], job: tuple[int, Chunk]) -> tuple[int, Tally]:

@@ -40,7 +40,7 @@ class CardAECEnv(AECEnv):
             for agent in self.possible_agents
         }
         self.render_mode = render_mode
-        self._renderer = make_renderer(render_mode, self.table)
+        self._renderer = make_renderer(render_mode, self.table, viewer=None)
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._observations, self._masks = self.table.new_outputs()
         self._mover: str | None = None  # whose observation and mask those are
@@ -81,7 +81,9 @@ class CardAECEnv(AECEnv):
             self._was_dead_step(action)
             return
         table.run(np.array([self.ruleset.checked_action(action)], np.int64), self._observations, self._masks)
-        _, terminated, truncated, illegal, *_ = table.reports.item(0)
+        terminated, truncated, illegal = (
+            bool(table.reports[name][0]) for name in ("terminated", "truncated", "illegal")
+        )
         if illegal:
             table.warn_of_illegal_action()
 

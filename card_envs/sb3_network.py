@@ -1,6 +1,7 @@
 """The network of a live Stable-Baselines3 model as a `Policy`, or a refusal if ours would choose differently."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import gymnasium as gym
@@ -39,7 +40,7 @@ def to_policy(
     )
     policy.check_fits(ruleset)
     _check_same_chances(policy, network)
-    return Policy(**vars(policy) | {"scaling": _scaling(model, normalizer)})
+    return replace(policy, scaling=_scaling(model, normalizer))
 
 
 def _checked_network(model: Any) -> Any:
@@ -69,11 +70,10 @@ def _ruleset(model: Any, env_id: str | None, options: Mapping[str, Any]) -> Rule
         return games.load(env_id, **options)
     if altered:
         raise ValueError("a Gymnasium wrapper stands between it and the game's observations or actions")
-    seen = {name: trained_on.options[name] for name in trained_on.observation_options}
     named = games.load(env_id or trained_on.env_id)
-    if named.observation_version != trained_on.observation_version:
+    if named.kernels is not trained_on.kernels:  # games that share their rules can share a policy
         raise ValueError(f"its environment is {trained_on.env_id}, not {named.env_id}")
-    return games.load(named.env_id, **seen | dict(options))
+    return games.load(named.env_id, **trained_on.options | dict(options))
 
 
 def _layer(part: torch.nn.Module) -> Layer:

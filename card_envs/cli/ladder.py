@@ -11,7 +11,7 @@ from rich.cells import cell_len
 
 from card_envs import games
 from card_envs.cli import common
-from card_envs.cli.ray_option import RayAddress
+from card_envs.cli.ray_option import RayAddress, aside
 
 if TYPE_CHECKING:
     from card_envs.evaluation import Evaluation
@@ -38,7 +38,7 @@ def ladder(
 
     options = common.parse_options(game, option)
     ruleset = games.load(game, **options)
-    with common.progress_bar("Playing", 1) as progress:
+    with aside(ray), common.progress_bar("Playing", 1) as progress:
         outcome = climb(game, agents or [], episodes=episodes, seed=seed, ray=ray, progress=progress, **options)
     if as_json:
         results = [pairing._asdict() | asdict(result) for pairing, result in outcome.results.items()]

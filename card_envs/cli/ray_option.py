@@ -1,6 +1,8 @@
 """`--ray [ADDRESS]`. A command that takes a `RayAddress` is registered with `cls=RayCommand`."""
 
 import re
+import sys
+from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from typing import Annotated, Any
 
 import typer
@@ -14,6 +16,11 @@ RayAddress = Annotated[
 ]
 
 _ADDRESS = re.compile(r"auto|local|[^-].*:\d+|\w+://.*")
+
+
+def aside(ray: str | None) -> AbstractContextManager[Any]:
+    """Ray prints its notices, such as of a lost worker, to stdout. There they would spoil `--json`."""
+    return nullcontext() if ray is None else redirect_stdout(sys.stderr)
 
 
 class RayCommand(TyperCommand):

@@ -1,0 +1,63 @@
+"""What the ecosystem tests share."""
+
+import sys
+import textwrap
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+
+from card_envs import cli, games
+from card_envs.all_seats import AllSeats
+from card_envs.cli import common
+from card_envs.policy import Layer, Policy
+
+IDS = [entry.env_id for entry in games.GAMES]
+POKER, DRAW, SET, POINTS = (games.find(name).env_id for name in ("poker", "draw", "set", "27"))
+FOLD, CALL, SMALLEST_RAISE = 32, 33, 34
+
+
+def pick(masks, generator):
+    """A random legal action for each mask."""
+    return (masks * (1 + generator.random(np.shape(masks)))).argmax(axis=-1)
+
+
+def spots(env_id, steps=8, games_at_once=32, **options):
+    """Observations and masks from random play."""
+    table, generator = AllSeats(env_id, games_at_once, **options), np.random.default_rng(0)
+    turns = [table.reset(seed=0)]
+    for _ in range(steps - 1):
+        turns.append(table.step(pick(turns[-1].masks, generator)))
+    return np.concatenate([turn.observations for turn in turns]), np.concatenate([turn.masks for turn in turns])
+
+
+def write_policy(path, env_id=POKER):
+    """A policy file with random weights, which samples its moves."""
+    rules = games.load(env_id)
+    weight = np.random.default_rng(0).normal(0, 0.2, (rules.action_count, rules.layout.size)).astype(np.float32)
+    Policy(env_id, rules.observation_version, [Layer(weight, weight[:, 0])], "relu", True).save(path)
+
+
+def write_module(folder, name, source):
+    """Tests run in one process, so each needs a `name` of its own."""
+    (folder / f"{name}.py").write_text(textwrap.dedent(source))
+
+
+def command(capsys, *arguments, app=None):
+    """Run `card-envs`, or another of our commands, in this process. Returns its status, output and errors."""
+    with (
+        patch.object(sys, "argv", ["command", *map(str, arguments)]),
+        patch("warnings.formatwarning"),
+        patch("card_envs.engine.cache.on_miss", []),
+        patch.object(common, "_say_compiling"),
+        pytest.raises(SystemExit) as stopped,
+    ):
+        common.run(app, "command") if app else cli.main()
+    return stopped.value.code, *capsys.readouterr()
+
+
+def refusal(capsys, *arguments, app=None):
+    """The one line with which a command fails."""
+    status, output, errors = command(capsys, *arguments, app=app)
+    assert (status != 0, output, errors.count("\n")) == (True, "", 1), errors
+    return errors

@@ -1,0 +1,124 @@
+"""Users' own agents, and the examples in agents/."""
+
+import runpy
+import sys
+
+import gymnasium as gym
+import numpy as np
+import pytest
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3 import PPO
+from stable_baselines3.common.vec_env import VecNormalize
+
+import card_envs
+from agents import advisor, sb3_model, search
+from card_envs import pettingzoo
+from card_envs.sb3 import export, make_vec_env
+from tests.ecosystem.helpers import DRAW, IDS, POINTS, POKER, SET, refusal, spots, write_module
+
+
+@pytest.mark.parametrize(
+    ("env_id", "options"),
+    [
+        (POKER, {}),
+        (POKER, {"final_call": "required", "advice": False, "min_bet": 5}),
+        (DRAW, {"players": 6, "stacks": "random"}),
+    ],
+)
+def test_the_example_advisor_chooses_as_the_built_in_one(env_id, options):
+    env = gym.make(env_id, **options)
+    observations, masks = spots(env_id, steps=20, games_at_once=40, **options)
+    expected = card_envs.make_agent("advisor", env)(observations, masks)
+    assert advisor.Advisor(env, simulations=None)(observations, masks) == expected.tolist()
+    assert expected.min() < 32 and {32, 33} <= set(expected) and expected.max() > 33
+
+
+def test_so_it_breaks_even_with_it_on_every_deal():
+    agent = advisor.Advisor(gym.make(DRAW), simulations=None)
+    assert card_envs.evaluate(DRAW, agent, episodes=200, seed=0, on_illegal="raise").ci95 == (0, 0)
+
+
+def test_more_simulations_come_closer_to_the_exact_discard():
+    env, (observations, masks) = gym.make(POKER), spots(POKER, steps=1, games_at_once=100)
+    exact = card_envs.make_agent("advisor", env)(observations, masks)
+    few, many = (np.mean(advisor.Advisor(env, count, seed=0)(observations, masks) == exact) for count in (5, 2000))
+    assert few < 0.4 and many > 0.7
+
+
+@pytest.mark.slow
+def test_search_beats_the_advisor_that_it_rolls_out_with():
+    rules = {"players": 2, "ante": 5, "stacks": 40}
+    agent = search.Search(gym.make(DRAW, **rules), "advisor", deals=4, seed=0)
+    assert card_envs.evaluate(DRAW, agent, opponents="advisor", episodes=120, seed=0, **rules).ci95[0] > 0
+
+
+@pytest.mark.slow
+def test_search_beats_the_greedy_agent_that_it_rolls_out_with():
+    agent = search.Search(gym.make(SET), "greedy", deals=2, seed=0)
+    greedy = card_envs.evaluate(SET, "greedy", episodes=20_000, seed=0)
+    assert card_envs.evaluate(SET, agent, episodes=12, seed=0).ci95[0] > greedy.ci95[1]
+
+
+@pytest.mark.parametrize("env_id", IDS)
+def test_search_moves_legally_and_repeatably_in_any_game(env_id):
+    game = card_envs.new_game(env_id, seed=1, **({"max_games": 1} if env_id == POINTS else {}))
+    if env_id == POINTS:
+        game.play("draw"), game.play("draw")
+    before = game.clone()
+    first, second = (card_envs.make_agent("agents.search:make", game, seed=0).choose(game) for _ in range(2))
+    assert first == second and game.action_mask()[first]
+    assert game.state.tobytes() == before.state.tobytes()
+
+
+@pytest.mark.parametrize("algorithm", [MaskablePPO, PPO])
+@pytest.mark.filterwarnings("ignore:a masked-out action")
+def test_a_live_model_plays_as_its_export(algorithm, tmp_path):
+    env = VecNormalize(make_vec_env(POKER, 8))
+    model = algorithm("MlpPolicy", env, n_steps=8, n_epochs=1, seed=0).learn(64)
+    export(model, tmp_path / "policy.safetensors", sample=False)
+    observations, masks = spots(POKER)
+    masks = masks if algorithm is MaskablePPO else np.ones_like(masks)
+    exported = card_envs.make_agent(tmp_path / "policy.safetensors", env)
+    assert (sb3_model.ModelAgent(model, deterministic=True)(observations, masks) == exported(observations, masks)).all()
+
+    state = torch.get_rng_state()
+    first, again, other = (sb3_model.ModelAgent(model, seed=seed)(observations, masks) for seed in (1, 1, 2))
+    assert (first == again).all() and (first != other).any()
+    assert torch.equal(state, torch.get_rng_state())
+
+
+@pytest.mark.filterwarnings("ignore:.*found in sys.modules")
+@pytest.mark.parametrize(("name", "arguments"), [("advisor", []), ("search", ["draw", "4"]), ("sb3_model", [])])
+def test_the_examples_run(name, arguments, monkeypatch, capsys):
+    evaluate = card_envs.evaluate
+    monkeypatch.setattr(card_envs, "evaluate", lambda *given, **named: evaluate(*given, **named | {"episodes": 4}))
+    monkeypatch.setattr(sb3_model, "STEPS", 1)
+    monkeypatch.setattr(sys, "argv", [name, *arguments])
+    runpy.run_module(f"agents.{name}", run_name="__main__")
+    assert "95% interval" in capsys.readouterr().out
+
+
+def test_a_factory_gets_an_env_with_its_fields_wherever_it_is_seated():
+    observations, masks = spots(POKER, steps=1)
+    places = [
+        POKER,
+        gym.make(POKER),
+        gym.make_vec(POKER, 2),
+        gym.make_vec(POKER, 2, vectorization_mode="sync"),
+        VecNormalize(make_vec_env(POKER, 2)),
+        pettingzoo.env(POKER),
+        card_envs.AllSeats(POKER, 2),
+        card_envs.new_game(POKER),
+    ]
+    moves = {card_envs.make_agent("agents.advisor:make", place, seed=0)(observations[0], masks[0]) for place in places}
+    assert len(moves) == 1
+
+
+def test_a_spec_that_cannot_be_seated_gets_one_line(tmp_path, monkeypatch, capsys):
+    monkeypatch.syspath_prepend(tmp_path)
+    write_module(tmp_path, "half_written", "def make(env, seed): pass")
+    assert "No module named 'absent'" in refusal(capsys, "eval", "poker", "absent:make")
+    assert "has no function build" in refusal(capsys, "eval", "poker", "half_written:build")
+    assert "must return a callable" in refusal(capsys, "eval", "poker", "half_written:make")
+    assert "only poker" in refusal(capsys, "eval", "set", "agents.advisor:make")

@@ -1,0 +1,178 @@
+"""Ray, on a local cluster of two workers. Starting one takes seconds, so all that needs it shares one test."""
+
+import json
+import os
+import socket
+import sys
+import threading
+from pathlib import Path
+from unittest.mock import patch
+
+import pytest
+import ray
+
+import card_envs
+from card_envs import cluster, evaluation, user_code
+from tests.ecosystem.helpers import POKER, command, refusal, write_module, write_policy
+from train import sweep
+
+TINY_RUNS = "poker", "--seeds", "3,4", "--set", "envs=16", "--set", "batch=64", "--set", "episodes=40", "--json"
+
+AGENTS = """
+    import os
+    import threading
+    from pathlib import Path
+
+    import numpy as np
+    from carried_helper import BIAS
+
+    def make(env, seed):
+        generator, lock = np.random.default_rng(seed), threading.Lock()  # a lock can't be pickled
+
+        def agent(observations, masks):
+            with lock:
+                return (masks * (1 + generator.random(masks.shape) + BIAS * np.arange(masks.shape[1]))).argmax(axis=1)
+
+        return agent
+
+    def fragile(env, seed):
+        agent = make(env, seed)
+
+        def dying(observations, masks):
+            if os.getpid() != {driver} and not Path({marker!r}).exists():
+                Path({marker!r}).touch()
+                os._exit(1)
+            return agent(observations, masks)
+
+        return dying
+
+    def careless(env, seed):
+        return lambda observations, masks: np.full(len(masks), 38)
+"""
+
+
+@pytest.mark.slow
+def test_a_cluster_of_two_workers(tmp_path, monkeypatch, capsys, subtests):
+    monkeypatch.setattr(evaluation, "DEALS_PER_CHUNK", 16)
+    monkeypatch.setattr(cluster, "QUEUED", 3)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    marker, environment = tmp_path / "died", dict(os.environ)
+    write_module(tmp_path, "carried", AGENTS.format(driver=os.getpid(), marker=str(marker)))
+    write_module(tmp_path, "carried_helper", "BIAS = 0.01")
+    write_policy(tmp_path / "policy.safetensors")
+
+    def evaluate(agent, **arguments):
+        return card_envs.evaluate(POKER, agent, episodes=500, seed=1, **arguments)
+
+    with cluster.connected(workers=2):
+        monkeypatch.chdir(tmp_path)  # only now, so that the workers know nothing of this folder
+
+        with subtests.test("it keeps to this machine"):
+            assert [(node["NodeManagerAddress"], node["Resources"]["CPU"]) for node in ray.nodes()] == [
+                ("127.0.0.1", 2)
+            ]
+            assert "dashboard" not in ray._private.worker._global_node.all_processes
+            ((process, folder, reporting),) = cluster.map_jobs(
+                lambda _: (os.getpid(), Path.cwd(), os.environ["RAY_USAGE_STATS_ENABLED"]), [0], ray=True
+            )
+            assert process != os.getpid() and folder != tmp_path and reporting == "0"
+
+        with subtests.test("results are the same"):
+            opponents = ["policy.safetensors", "carried:make", "advisor:10"]
+            for agent in ("random", "policy.safetensors", "carried:make", lambda _, masks: masks.argmax(axis=1)):
+                assert evaluate(agent, opponents=opponents, ray=True) == evaluate(agent, opponents=opponents)
+
+        with subtests.test("a lost worker changes nothing"):
+            arguments = "eval", "poker", "carried:fragile", "--episodes", 500, "--seed", 1, "--json", "--ray"
+            assert json.loads(command(capsys, *arguments)[1])["ci95"] == list(evaluate("carried:make").ci95)
+            assert marker.exists()
+
+        with subtests.test("edited code replaces what the workers hold"):
+            before = evaluate("carried:make")
+            write_module(tmp_path, "carried_helper", "BIAS = -0.001")
+            del sys.modules["carried"], sys.modules["carried_helper"]
+            assert evaluate("carried:make", ray=True) == evaluate("carried:make") != before
+
+        with subtests.test("errors and warnings come home"):
+            with pytest.raises(ValueError, match=r"^action 38 is illegal.*$"):
+                evaluate("carried:careless", ray=True, on_illegal="raise")
+            with pytest.warns(UserWarning, match="masked-out"):
+                evaluate("carried:careless", ray=True)
+            lock = threading.Lock()
+            with pytest.raises(ValueError, match=r"can't send.*module:name"):
+                evaluate(lambda *_: lock, ray=True)
+
+        with subtests.test("commands print the same"):
+            for name in ("eval", "ladder"):
+                arguments = name, "poker", "carried:make", *(["caller"] * (name == "ladder")), "--episodes", 200
+                at_home = command(capsys, *arguments, "--seed", 1)
+                assert at_home[0] == 0 and command(capsys, *arguments, "--ray", "--seed", 1) == at_home
+
+        with subtests.test("a sweep comes home, and resumes"):
+            arguments = *TINY_RUNS, "--opponents", "policy.safetensors,carried:make,caller"
+            for steps in (["--steps", 256], ["--steps", 512, "--resume"]):
+                away = command(capsys, *arguments, *steps, "--out", "away", "--ray", app=sweep.app)
+                home = command(capsys, *arguments, *steps, "--out", "home", app=sweep.app)
+                assert (away[0], away[1].replace("away", "home")) == (0, home[1]), away[2]
+            for file in ("seed-3/policy.safetensors", "seed-4/checkpoint.safetensors", "seed-4/curve.png"):
+                assert Path("away", file).read_bytes() == Path("home", file).read_bytes()
+            assert any(Path("away/seed-3/logs").iterdir())
+
+    assert not ray.is_initialized()
+    assert not any(name.startswith("RAY_") for name in os.environ.keys() - environment.keys())
+
+
+def test_a_sweep_keeps_each_seeds_run(tmp_path, capsys):
+    arguments = *TINY_RUNS, "--steps", 256, "--out", tmp_path
+    status, output, _ = command(capsys, *arguments, app=sweep.app)
+    runs = json.loads(output)["runs"]
+    assert (status, [run["seed"] for run in runs]) == (0, [3, 4])
+    first, second = (card_envs.make_agent(run["policy"], POKER).policy for run in runs)
+    assert (first.settings["seed"], second.settings["seed"]) == (3, 4)
+    assert (first.layers[0].weight != second.layers[0].weight).any()
+
+    assert "already holds a run" in refusal(capsys, *arguments, app=sweep.app)
+    for seeds in ("1,1", "", "a,b", "-1"):
+        assert "seed" in refusal(capsys, "poker", "--out", tmp_path, "--seeds", seeds, app=sweep.app)
+    assert "--seeds" in refusal(capsys, "poker", "--out", tmp_path, "--set", "seed=1", app=sweep.app)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "address"),
+    [
+        (["poker", "caller"], None),
+        (["poker", "caller", "--ray"], "local"),
+        (["--ray", "poker", "caller"], "local"),
+        (["poker", "caller", "--ray", "--json"], "local"),
+        (["poker", "--ray", "auto", "caller"], "auto"),
+        (["poker", "caller", "--ray", "head:6379"], "head:6379"),
+        (["poker", "caller", "--ray=ray://head:10001"], "ray://head:10001"),
+    ],
+)
+def test_the_address_is_optional(arguments, address, capsys):
+    with patch.object(cluster, "map_jobs", side_effect=lambda function, jobs, *_: map(function, jobs)) as map_jobs:
+        assert command(capsys, "eval", *arguments, "--episodes", 4)[0] == 0
+    assert map_jobs.call_args.args[2] == address
+
+
+def test_an_address_is_handed_to_ray_once_it_answers(capsys):
+    with socket.socket() as ours, patch.object(ray, "init") as init, patch.object(ray, "shutdown") as shutdown:
+        ours.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{ours.getsockname()[1]}"
+        assert f"can't reach Ray at {address}" in refusal(capsys, "eval", "poker", "caller", "--ray", address)
+        assert "HOST:PORT" in refusal(capsys, "eval", "poker", "caller", "--ray=nowhere")
+        ours.listen()
+        with cluster.connected(address):
+            assert (init.call_count, init.call_args.args, shutdown.called) == (1, (address,), False)
+        assert shutdown.called
+
+
+def test_only_the_users_own_code_travels(tmp_path, monkeypatch):
+    (tmp_path / "own").mkdir()
+    write_module(tmp_path / "own", "agent", "import numpy")
+    write_module(tmp_path / "own", "used_later", "")
+    write_module(tmp_path, "unrelated", "")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.chdir(tmp_path / "own")
+    __import__("own.agent")
+    assert user_code.collect(["own.agent", "numpy", "json"]).keys() == {"own/agent.py", "own/used_later.py"}

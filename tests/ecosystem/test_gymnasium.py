@@ -1,0 +1,121 @@
+"""Gymnasium as people use it."""
+
+import gymnasium as gym
+import imageio
+import numpy as np
+import pytest
+from gymnasium.envs.registration import EnvSpec
+from gymnasium.vector import AutoresetMode
+from gymnasium.wrappers import vector as wrappers
+
+from tests.ecosystem.helpers import IDS, POKER, pick
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+
+
+def steps(env, count, seed=0):
+    """What each step of random legal play returns."""
+    generator, info = np.random.default_rng(0), env.reset(seed=seed)[1]
+    results = []
+    for _ in range(count):
+        results.append(env.step(pick(info["action_mask"], generator)))
+        _, _, terminated, truncated, info = results[-1]
+        if isinstance(env, gym.Env) and (terminated or truncated):
+            info = env.reset()[1]
+    return results
+
+
+def assert_same(ours, theirs):
+    for one, other in zip(ours, theirs, strict=True):
+        np.testing.assert_equal(one[:4], other[:4])
+
+
+@pytest.mark.parametrize("mode", ["sync", "async"])
+@pytest.mark.parametrize("env_id", IDS)
+def test_batches_of_single_envs_agree_with_the_native_one(env_id, mode):
+    envs = gym.make_vec(env_id, 2, vectorization_mode=mode)
+    try:
+        assert_same(steps(gym.make_vec(env_id, 2), 30, [4, 5]), steps(envs, 30, [4, 5]))
+    finally:
+        envs.close()
+
+
+def test_async_workers_may_be_spawned():
+    envs = gym.make_vec(POKER, 1, vectorization_mode="async", vector_kwargs={"context": "spawn"}, players=3)
+    try:
+        assert_same(steps(gym.make_vec(POKER, 1, players=3), 10), steps(envs, 10))
+    finally:
+        envs.close()
+
+
+def test_episode_statistics_add_up_the_rewards():
+    env = gym.wrappers.RecordEpisodeStatistics(gym.make(POKER))
+    total, length, episodes = 0.0, 0, 0
+    for _, reward, terminated, _, info in steps(env, 40):
+        total, length = total + reward, length + 1
+        if terminated:
+            assert (info["episode"]["r"], info["episode"]["l"]) == (total, length)
+            total, length, episodes = 0.0, 0, episodes + 1
+    assert episodes > 5
+
+
+@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
+def test_vector_episode_statistics_add_up_the_rewards(mode):
+    results = steps(wrappers.RecordEpisodeStatistics(gym.make_vec(POKER, 8, autoreset_mode=mode)), 20)
+    endings = [info["episode"]["r"][info["_episode"]] for *_, info in results if "episode" in info]
+    assert np.concatenate(endings).tolist() == [
+        reward for _, rewards, ended, *_ in results for reward in rewards[ended]
+    ]
+    assert len(endings) > 5
+
+
+def test_vector_wrappers_stack():
+    plain = steps(gym.make_vec(POKER, 4), 20)
+    envs = wrappers.ClipReward(wrappers.FlattenObservation(gym.make_vec(POKER, 4)), -1, 1)
+    for (observations, rewards, *_), wrapped in zip(plain, steps(envs, 20), strict=True):
+        np.testing.assert_equal(wrapped[:2], (observations, rewards.clip(-1, 1)))
+
+    envs = wrappers.NormalizeReward(wrappers.NormalizeObservation(gym.make_vec(POKER, 4)))
+    observations, rewards, *_ = steps(envs, 20)[-1]
+    assert observations.min() < 0 and np.isfinite(observations).all() and np.isfinite(rewards).all()
+
+    envs = wrappers.DictInfoToList(gym.make_vec(POKER, 4, autoreset_mode=AutoresetMode.SAME_STEP))
+    envs.reset(seed=0)
+    infos = envs.step(np.full(4, 32))[-1]  # all fold
+    assert [info["final_obs"].shape for info in infos] == [envs.single_observation_space.shape] * 4
+
+
+def test_time_limits_truncate_alike():
+    rules = {"episode": "match", "stacks": 10_000, "players": 2}
+    wrapped = steps(gym.wrappers.TimeLimit(gym.make(POKER, **rules), 3), 9)
+    assert [truncated for *_, truncated, _ in wrapped] == [False, False, True] * 3
+    assert_same(wrapped, steps(gym.make(POKER, max_episode_steps=3, **rules), 9))
+    native = gym.make_vec(POKER, 1, max_episode_steps=3, autoreset_mode=AutoresetMode.SAME_STEP, **rules)
+    assert [truncated[0] for *_, truncated, _ in steps(native, 9)] == [False, False, True] * 3
+
+
+@pytest.mark.parametrize("env_id", IDS)
+def test_record_video_writes_a_film(env_id, tmp_path):
+    env = gym.make(env_id, render_mode="rgb_array", max_episode_steps=2)
+    env = gym.wrappers.RecordVideo(env, str(tmp_path / "films"), episode_trigger=lambda episode: episode == 0)
+    steps(env, 2)
+    frame = env.unwrapped.render()
+    env.close()
+    (film,) = (tmp_path / "films").glob("*.mp4")
+    with imageio.get_reader(film) as reader:
+        assert reader.get_data(1).shape == frame.shape
+        assert reader.get_data(1).std() > 5
+
+
+@pytest.mark.parametrize(
+    ("env_id", "options"),
+    [
+        *((env_id, {}) for env_id in IDS),
+        (POKER, {"players": 3, "stacks": (5, 9, 30), "blinds": (1, 2), "opponents": ("caller", "advisor:10")}),
+    ],
+)
+def test_a_spec_survives_json(env_id, options):
+    env = gym.wrappers.RecordEpisodeStatistics(gym.make(env_id, max_episode_steps=7, **options))
+    assert_same(steps(env, 20), steps(gym.make(EnvSpec.from_json(env.spec.to_json())), 20))
+    envs = gym.make_vec(env_id, 3, autoreset_mode="SameStep", **options)
+    assert_same(steps(envs, 20), steps(gym.make_vec(EnvSpec.from_json(envs.spec.to_json())), 20))

@@ -1,0 +1,74 @@
+import json
+from dataclasses import asdict
+
+import pytest
+
+import card_envs
+from card_envs import games
+from tests.ecosystem.helpers import command, refusal, write_policy
+
+
+def ladder(capsys, *arguments):
+    status, output, errors = command(capsys, "ladder", *arguments)
+    assert (status, errors) == (0, "")
+    return output
+
+
+@pytest.mark.parametrize("game", [entry.name for entry in games.GAMES])
+def test_by_default_all_of_a_games_agents_play_within_80_columns(game, capsys):
+    rules = games.load(game)
+    agents = {"random", "trained", *rules.bots}
+    lines = ladder(capsys, game, "--episodes", 12, "--seed", 0).splitlines()
+    assert max(map(len, lines)) <= 80
+    assert agents <= {line.split()[0] for line in lines if line}
+    assert sum(line.count("±") for line in lines) == len(agents) ** (1 if rules.players == 1 else 2)
+
+
+def test_each_result_is_what_evaluate_gives(capsys):
+    arguments = "poker", "bluffer", "advisor", "--episodes", 300, "-o", "players=3"
+    report = json.loads(ladder(capsys, *arguments, "--json"))
+    assert (report["agents"], report["options"]["players"], len(report["results"])) == (["advisor", "bluffer"], 3, 4)
+    for entry in report["results"]:
+        agent, opponents = entry.pop("agent"), entry.pop("opponents")
+        result = card_envs.evaluate("poker", agent, opponents=opponents, episodes=300, seed=report["seed"], players=3)
+        assert entry == json.loads(json.dumps(asdict(result)))
+
+    result = card_envs.evaluate("poker", "advisor", opponents="bluffer", episodes=300, seed=1, players=3)
+    heading, first_row, _ = ladder(capsys, *arguments, "--seed", 1).splitlines()[-3:]
+    assert heading.split() == ["advisor", "bluffer"]
+    assert first_row.split() == [
+        "advisor",
+        "+0.00",
+        "±0.00",
+        f"{result.mean:+.2f}",
+        f"±{result.ci95[1] - result.mean:.2f}",
+    ]
+
+
+def test_a_game_played_alone_has_one_column(capsys):
+    report = json.loads(ladder(capsys, "set", "random", "greedy", "--episodes", 20, "--json"))
+    assert [(entry["agent"], entry["opponents"]) for entry in report["results"]] == [("random", None), ("greedy", None)]
+    assert report["agents"] == ["greedy", "random"]
+
+
+def test_many_agents_and_long_names_still_fit(tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_policy(name := "[bold]a rather long name.safetensors")
+    agents = [name, *(f"advisor:{number}" for number in range(1, 7))]
+    output = ladder(capsys, "poker", *agents, "--episodes", 1, "-o", "stacks=100000000")
+    assert max(map(len, output.splitlines())) <= 80
+    assert (output.count("±inf"), output.count(name)) == (49, 1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [
+        (["chess"], "unknown game"),
+        (["poker", "advisor", "greedy"], "unknown agent 'greedy'"),
+        (["poker", "advisor", "--episodes", 0], "episodes must be"),
+        (["poker", "advisor", "--seed", -1], "seed must be"),
+        (["poker", "advisor", "-o", "colour=red"], "unknown option"),
+    ],
+)
+def test_bad_input_gets_one_line(arguments, reason, capsys):
+    assert reason in refusal(capsys, "ladder", *arguments)

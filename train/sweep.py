@@ -1,0 +1,134 @@
+"""`python -m train.sweep`: the same training from several seeds, here or on a Ray cluster."""
+
+import contextlib
+import statistics
+import sys
+import tempfile
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+import typer
+
+from card_envs import checks, cluster, extras, games
+from card_envs.agents import make_opponents
+from card_envs.cli import common
+from card_envs.cli.ray_option import RayAddress, RayCommand, aside
+from card_envs.env import CardEnv
+from card_envs.evaluation import Evaluation
+from card_envs.files import write_atomically
+from train import flags, settings
+
+app = common.new_app()
+
+Files = dict[str, bytes]
+"""Contents by their path below a folder."""
+
+
+class Job(NamedTuple):
+    settings: settings.Settings
+    folder: Path
+    resume: bool
+    luggage: Files | None
+    """For a worker, which has none of our folders: the checkpoint and the opponents' files. None at home."""
+
+
+@app.command(cls=RayCommand)
+def sweep(
+    game: common.GameName,
+    seeds: Annotated[str, typer.Option(metavar="N,N,...", help="One run for each.")] = "0,1,2",
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="[default: runs/GAME-sweep]")] = None,
+    steps: flags.Steps = None,
+    opponents: Annotated[str | None, typer.Option(metavar="SPEC|self", help="Who sits in the other seats.")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Continue the runs in the folder.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the runs in the folder.")] = False,
+    ray: RayAddress = None,
+    option: common.RuleOptions = None,
+    overrides: flags.Overrides = None,
+    as_json: common.AsJson = False,
+) -> None:
+    """Train once for each seed, into DIR/seed-N, and compare the policies."""
+    if resume and overwrite:
+        raise ValueError("choose one of --resume and --overwrite")
+    name, options, specs = games.find(game).name, common.parse_options(game, option), common.parse_specs(opponents)
+    asked = flags.asked_settings(overrides, steps=steps)
+    if "seed" in asked:
+        raise ValueError("a sweep takes its seeds from --seeds")
+    chosen = settings.for_game(name, options, specs, asked)
+    runs = [chosen.changed({"seed": seed}) for seed in _parse_seeds(seeds)]
+    if specs != settings.SELF:
+        make_opponents(specs, CardEnv(name, **options))  # a bad spec fails here, and a good one's code is imported
+    with extras.needs("train"):
+        from train import run
+
+    top = out or Path("runs") / f"{name}-sweep"
+    named = [specs] if isinstance(specs, str) else specs or []
+    jobs = []
+    for one in runs:
+        folder = top / f"seed-{one.seed}"
+        taken = any((folder / file).exists() for file in (run.POLICY, run.CHECKPOINT))
+        if taken and not (resume or overwrite):
+            raise ValueError(f"{folder} already holds a run: continue it with --resume, or replace it with --overwrite")
+        luggage = _opponents_files(named) if ray is not None else None
+        if luggage is not None and taken and resume:
+            luggage[f"{folder.name}/{run.CHECKPOINT}"] = (folder / run.CHECKPOINT).read_bytes()
+        jobs.append(Job(one, folder, taken and resume, luggage))
+    top.mkdir(parents=True, exist_ok=True)
+
+    results, stdout = [], sys.stdout
+    modules = ["train", *(spec.partition(":")[0] for spec in named)]
+    with aside(ray):
+        for job, (result, files) in zip(jobs, cluster.map_jobs(_work, jobs, ray, modules), strict=True):
+            _write(job.folder, files)
+            results.append({"seed": job.settings.seed, "policy": str(job.folder / run.POLICY), **asdict(result)})
+            if not as_json:
+                print(f"{job.folder / run.POLICY}: {result}", file=stdout, flush=True)
+    means = [result["mean"] for result in results]
+    if as_json:
+        common.print_json({"mean": statistics.fmean(means), "runs": results})
+    elif len(means) > 1:
+        print(f"mean {statistics.fmean(means):+.3f}, standard deviation {statistics.stdev(means):.3f} between seeds")
+
+
+def _parse_seeds(text: str) -> list[Any]:
+    seeds = common.parse_value(checks.text("seeds", text) + ",")
+    if not seeds or len(set(seeds)) < len(seeds):
+        raise ValueError(f"seeds must be different whole numbers, as in 0,1,2, not {checks.brief(text)}")
+    return seeds
+
+
+def _opponents_files(specs: list[str]) -> Files:
+    """Those below the working folder. Any other path must be valid on the workers too."""
+    paths = [Path(spec) for spec in specs]
+    return {
+        str(path): path.read_bytes() for path in paths if path.is_file() and not {"..", path.anchor} & {*path.parts}
+    }
+
+
+def _work(job: Job) -> tuple[Evaluation, Files]:
+    if job.luggage is None:
+        return _train(job, job.folder), {}
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        _write(Path(), job.luggage)
+        folder = Path(job.folder.name)
+        result = _train(job, folder)
+        return result, {
+            str(file.relative_to(folder)): file.read_bytes() for file in folder.rglob("*") if file.is_file()
+        }
+
+
+def _train(job: Job, folder: Path) -> Evaluation:
+    with extras.needs("train"):
+        from train import run
+    trainer = run.resume(folder, asdict(job.settings)) if job.resume else run.start(folder, job.settings, True)
+    return trainer.measure(job.settings.episodes)
+
+
+def _write(folder: Path, files: Files) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(folder / name, content)
+
+
+if __name__ == "__main__":
+    common.run(app, "python -m train.sweep")
