@@ -84,19 +84,18 @@ class Narrator:
     def __init__(self, ruleset: Ruleset, viewer: int | None) -> None:
         names = seat_names(ruleset.players, viewer)
         self.story = Story(presentation_of(ruleset.env_id)(ruleset, names, Screen().look))
-        self.last_table: list[Text] = []
+        self.last_shown: Chapter | None = None
 
     def tell(self, game: Game, viewer: int) -> None:
-        """Print what has happened and how things stand, unless that was the last thing printed."""
+        """Print what has happened and how things stand, if there is anything new."""
         screen, story = Screen(), self.story
         while story.finished:
             screen.show(story.ending(viewer))
-            self.last_table = []
-        if not game.done:
+        if not (game.done or game.is_out(viewer)):
             scene = story.scene(game, viewer)
-            if scene.news or scene.table != self.last_table:
+            if scene.news or story.current is not self.last_shown:
                 screen.show(scene)
-            self.last_table = scene.table
+            self.last_shown = story.current
 
 
 def _paragraphs(news: Sequence[News]) -> list[Text]:

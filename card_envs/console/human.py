@@ -46,7 +46,7 @@ class Human(Agent):
             raise ValueError("the human agent needs the latest observation of the environment that it was made for")
         if not (actions and np.array_equal(due, observation)):
             seen = game.resample(game.seat, self.luck.getrandbits(64))
-            actions = _actions(seen, self._ask(seen, lambda move: _actions(seen, move)))
+            actions = _actions(seen, self._ask(seen, row, lambda move: _actions(seen, move)))
         if actions[1:]:
             game.play(actions[0])
             self.queued[row] = game.observation(), actions[1:]
@@ -61,11 +61,12 @@ class Human(Agent):
             return game.clone()
         raise ValueError("the human agent can't see this table: make it for the environment, or use choose(game)")
 
-    def _ask(self, game: Game, check: Callable[[str], object] | None = None) -> str:
+    def _ask(self, game: Game, row: int = 0, check: Callable[[str], object] | None = None) -> str:
         screen, story = Screen(), self.story
         while story.finished:
             screen.show(story.ending(None))
-        scene = Scene() if self.is_rendered and game.seat == LEARNER else story.scene(game, game.seat)
+        is_in_view = self.is_rendered and row == 0 and game.seat == LEARNER
+        scene = Scene() if is_in_view else story.scene(game, game.seat)
         try:
             return ask_person(Dialog(screen, story.show), scene, game, self.luck.getrandbits(64), check=check)
         except Leaving:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from card_envs import checks
 
 MAX_LINE = 4_000_000  # characters; a hand of poker takes about 600
+MAX_DIGITS = 100
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
@@ -93,7 +94,7 @@ def parse_line(line: str, format: Format) -> dict[str, Any]:
     if len(line) > MAX_LINE:
         raise ValueError(f"a line may have at most {MAX_LINE:,} characters")
     try:
-        fields = json.loads(line, object_pairs_hook=_without_repeats)
+        fields = json.loads(line, object_pairs_hook=_without_repeats, parse_int=_whole_number)
         line.encode()
     except json.JSONDecodeError as error:
         cause = "is cut off" if line.startswith("{") and _ends_early(error) else f"is not JSON at column {error.colno}"
@@ -112,6 +113,12 @@ def parse_line(line: str, format: Format) -> dict[str, Any]:
 
 def _ends_early(error: json.JSONDecodeError) -> bool:
     return error.msg.startswith("Unterminated") or not any(mark in error.doc[error.pos :] for mark in ",]}")
+
+
+def _whole_number(digits: str) -> int:
+    if len(digits) > MAX_DIGITS:
+        raise ValueError(f"a number may have at most {MAX_DIGITS} digits")
+    return int(digits)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

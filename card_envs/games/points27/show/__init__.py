@@ -37,7 +37,7 @@ class Show(Presentation):
     def picture(self, game: Position, viewer: int) -> Array:
         from card_envs.games.points27.show.picture import paint
 
-        return paint(self, game.state)
+        return paint(self, game.state, viewer)
 
     def opening(self, game: Position) -> list[News]:
         return narration.opening(self, game.state)

@@ -2,9 +2,10 @@
 
 from card_envs.display.canvas import BLACK, GOLD, GREY, HEIGHT, PLATE, RED, WHITE, WIDTH, Canvas
 from card_envs.display.presentation import Presentation
+from card_envs.engine.bits import has
 from card_envs.engine.driver import Array
 from card_envs.engine.jit import Record
-from card_envs.engine.state import LIVE
+from card_envs.engine.state import LIVE, TERMINATED
 from card_envs.games.points27.cards import NAMES, held
 from card_envs.games.points27.show import narration, screen
 from card_envs.games.points27.state import ROUNDS, TARGET
@@ -15,9 +16,11 @@ SLOT, TRACK = "#1a6040", "#124a30"
 GAUGE_POINTS = 40
 
 
-def paint(show: Presentation, state: Record) -> Array:
+def paint(show: Presentation, state: Record, viewer: int) -> Array:
+    if has(state.out, viewer):
+        state = _last_game(state)
     canvas, seats, live = Canvas(), screen.playing(state), state.status == LIVE
-    canvas.banner(f"{show.title}, {', '.join(screen.stage(state))}", f"pool {state.pool.sum()}")
+    canvas.banner(f"{show.title}, {', '.join(screen.stage(state))}", f"pool {state.pool.sum()}" * int(live))
     for row, seat in enumerate(seats):
         y, total = TOP + (BOTTOM - TOP) * (row + 0.5) / len(seats), int(state.totals[seat])
         lit = seat == state.seat if live else total == TARGET
@@ -36,9 +39,17 @@ def paint(show: Presentation, state: Record) -> Array:
             canvas.text((x, y + 4), NAMES[cards[place]], 36, ink, bold=True)
             canvas.text((x - 25, y - 32), str(cards[place]), 12, ink, anchor="lm")
         _total(canvas, y, total)
-    if not live:
-        canvas.text((WIDTH / 2, HEIGHT - 20), narration.outcome(show, state), 16, GOLD)
+    if state.games_played:
+        words = f"Game {state.games_played:,}: {narration.outcome(show, state)}"
+        canvas.text((WIDTH / 2, HEIGHT - 20), words, 16, GREY if live else GOLD)
     return canvas.pixels()
+
+
+def _last_game(state: Record) -> Record:
+    """For a viewer whom it knocked out, and whose episode it ended."""
+    last = state.copy()
+    last.hands, last.totals, last.status = state.last_hands, state.last_totals, TERMINATED
+    return last
 
 
 def _total(canvas: Canvas, y: float, total: int) -> None:

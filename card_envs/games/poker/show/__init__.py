@@ -55,6 +55,8 @@ class Show(Presentation):
 
     def summary(self, game: Position, results: Sequence[dict[str, Any]]) -> Block:
         state, hands = game.state, counted(game.state.hands_played, "hand")
+        if not state.hands_played:
+            return []
         if game.done and count(state.with_chips) == 1:
             verdict = Text.assemble(self.name(lowest(state.with_chips)), (f" won all the chips in {hands}.", "bold"))
         else:

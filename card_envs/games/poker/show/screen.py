@@ -8,7 +8,7 @@ from card_envs.display.look import BAD, FAINT, GOOD, KEY, NOTICE, Look
 from card_envs.display.presentation import Presentation
 from card_envs.engine.bits import has, lowest, members
 from card_envs.engine.jit import Record
-from card_envs.games.poker.cards import NAMES
+from card_envs.games.poker.cards import HAND_SIZE, NAMES, names
 from card_envs.games.poker.hands import rank_cards
 from card_envs.games.poker.state import NOT_YET, SETTLED, bet_of, is_drawing
 from card_envs.games.poker.text import phase_name
@@ -31,11 +31,10 @@ def table(show: Presentation, state: Record, viewer: int | None) -> Block:
         sides = ", ".join(f"{pot:,}" for pot in pots[1:])
         lines.append(Text(f"     main pot {pots[0]:,}; side pot{'s' * (len(pots) > 2)} {sides}", NOTICE))
     if viewer is not None and state.hands[viewer]:
-        notes = [Text(), Text(hand_title(state.hands[viewer]), "bold")]
-        if state.thrown[viewer]:
-            notes.append(
-                Text("threw " + " ".join(card_name(look, card) for card in members(state.thrown[viewer])), FAINT)
-            )
+        notes = [Text(look.pick("", names(state.hands[viewer]))), Text(hand_title(state.hands[viewer]), "bold")]
+        thrown = [card_name(look, card) for card in members(state.thrown[viewer])]
+        for label, cards in (("threw", thrown[:HAND_SIZE]), ("  and", thrown[HAND_SIZE:])):
+            notes.append(Text(" ".join([label, *cards]) if cards else "", FAINT))
         numbered = is_drawing(state) and state.seat == viewer
         lines += drawing.beside([[Text()], *_large_cards(look, state.hands[viewer], numbered), notes])
     return lines
