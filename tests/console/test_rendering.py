@@ -1,0 +1,220 @@
+"""The screens and pictures, the render modes, and the `human` agent."""
+
+import copy
+import io
+import pickle
+import re
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+from card_envs import games, make_agent, new_game, story
+from card_envs.display.look import Look
+from card_envs.game import steps_of
+from card_envs.games.poker.show.screen import pots_so_far
+from card_envs.rendering import picture
+
+IDS = [entry.env_id for entry in games.GAMES]
+TABLES = [
+    ("poker", {"players": 6, "stacks": "random", "episode": "match"}),
+    ("draw", {"players": 4, "episode": "match"}),
+    ("draw", {"players": 2}),
+    ("set", {}),
+    ("set", {"attributes": 4}),
+    ("27", {"players": 4}),
+]
+
+
+def show_of(game, names="ABCDEF", encoding="utf-8"):
+    return story.presentation_of(game.env_id)(game.ruleset, names[: game.players], Look(encoding))
+
+
+def random_steps(game, count):
+    generator = np.random.default_rng(0)
+    for _ in range(count):
+        if not game.done:
+            (step,) = steps_of(game, generator.choice(game.action_mask().nonzero()[0]))
+            game = step.after
+            yield step
+
+
+def told(game, moves):
+    """The story of some moves, and the last scene."""
+    tale = story.Story(show_of(game))
+    tale.dealt(game)
+    for move in moves:
+        (step,) = steps_of(game, move)
+        tale.moved(*step)
+        game = step.after
+    scene = tale.ending(None) if tale.finished else tale.scene(game, None)
+    return "\n".join(line.plain for line in [*scene.news, *scene.table, *scene.verdict]), tale, game
+
+
+@pytest.mark.parametrize(("name", "options"), TABLES)
+def test_no_screen_or_picture_depends_on_hidden_cards(name, options):
+    game = new_game(name, 1, **options)
+    show = show_of(game)
+    for number, (_, _, game) in enumerate(random_steps(new_game(name, 1, **options), 40)):
+        viewer = number % game.players
+        other = game.resample(viewer, number)
+        assert show.table(game, viewer) == show.table(other, viewer)
+        assert show.table(game, None) == show.table(other, None)
+        if number % 8 == 0 or game.done:
+            assert np.array_equal(picture(game, viewer), picture(other, viewer))
+
+
+@pytest.mark.parametrize(("name", "options"), TABLES[:3])
+def test_the_news_of_poker_names_no_card(name, options):
+    game = new_game(name, 2, **options)
+    show = show_of(game, encoding="ascii")
+    for step in random_steps(game, 60):
+        assert not any(re.search(r"\b[2-9TJQKA][shdc]\b", news.sentence.plain) for news in show.narrate(*step))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "ascii"])
+@pytest.mark.parametrize(("name", "options"), TABLES)
+def test_every_table_leaves_room_at_80_by_24(name, options, encoding):
+    game = new_game(name, 3, **options)
+    show = show_of(game, [letter * 30 for letter in "山BCDEF"], encoding)
+    positions = [game, *(step.after for step in random_steps(game, 40))]
+    while name == "set" and game.action_mask()[-2]:
+        (step,) = steps_of(game, "deal")
+        positions.append(game := step.after)
+    for position in positions:
+        lines = show.table(position, position.seat)
+        assert len(lines) <= 17
+        assert max(line.cell_len for line in lines) <= 80
+        assert encoding != "ascii" or all(line.plain.isascii() for line in lines)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "ascii"])
+@pytest.mark.parametrize("deals", [0, 1, 3])
+def test_set_cards_differ_in_their_drawing_alone(deals, encoding):
+    faces = {}
+    for card in (number + fill + shape for number in "123" for fill in "efs" for shape in "cst"):
+        game = new_game("set", 0, setup={"deck": card})
+        for _ in range(deals):
+            game.play("deal")
+        lines = [line.plain for line in show_of(game, encoding=encoding).table(game, 0)]
+        bottom = next(row for row, line in enumerate(lines) if card in line)
+        faces[card] = tuple(line[: lines[bottom].index(card) + 5] for line in lines[2:bottom])
+    assert len(set(faces.values())) == 27
+
+
+def test_a_showdown_in_a_match_names_the_hands_and_who_won_each_pot():
+    deck = "As Ah Ad 2c 3c  Ks Kh 9d 5c 4c  Kd Kc 9h 5d 4d  Qs Jh 8d 6c 2d"
+    game = new_game("draw", 0, stacks=[10, 50, 50, 50], episode="match", setup={"button": 0, "deck": deck})
+    betting = ["all-in", "call", "call", "call"]
+    assert pots_so_far(told(game, betting)[2].state) == [40, 120]
+    assert "main pot 40; side pot 120" in told(game, betting)[0]
+    text, _, after = told(game, [*betting, *["stand"] * 4])
+    assert "First bets: D raised to 50, all-in. A called 10, all-in. B called 49, all-in. C called 48, all-in." in text
+    assert "A won the main pot of 40: three aces.\nB and C split side pot 1 of 120: pair of kings." in text
+    assert re.search(r"D +0 +-50 +Q♠ +J♥ +8♦ +6♣ +2♦ +queen high", text)
+    assert "D ran out of chips." in text
+    assert not after.done
+
+
+def test_a_win_by_folds_shows_no_cards():
+    text, _, _ = told(new_game("draw", 0, players=2, setup={"button": 0}), ["raise 9", "fold"])
+    assert "A raised to 9. B folded. A took back 7, uncalled." in text
+    assert "A won the pot of 4, as everyone else folded." in text
+    assert not re.search("[♠♥♦♣]", text)
+
+
+def test_27_points_tells_who_plays_the_tie_break():
+    rounds = ["A A K", "2 2 K", "3 3 K", "4 4 Q", "7 7 Q", "10 10 Q"]
+    game = new_game("27", 0, players=3, setup={"order": [2, 0, 1], "deck": " ".join(rounds)})
+    text, tale, after = told(game, ["draw"] * 18)
+    assert "Round 6: C drew 10. A drew 10. B drew Q." in text
+    assert "A and C made 27, so they play a tie-break." in text
+    scene = tale.scene(after, None)
+    assert scene.news[0].plain == "Tie-break: C, then A."
+    assert scene.table[-1].plain.strip() == "Out: B"
+    assert not np.array_equal(picture(after, 1), picture(after, 0)), "who is out is shown the game that they lost"
+
+
+@pytest.mark.parametrize("env_id", IDS)
+def test_render_modes(env_id, capsys):
+    plain, ansi, pixels, human = envs = [
+        gym.make(env_id, render_mode=mode) for mode in (None, "ansi", "rgb_array", "human")
+    ]
+    for env in envs:
+        _, info = env.reset(seed=5)
+    first = pixels.render()
+    assert (first.shape, first.dtype) == ((480, 768, 3), np.uint8)
+    assert ansi.render() == ansi.unwrapped.game.text(0)
+    assert "──" in capsys.readouterr().out
+    assert human.render() is None
+
+    envs += [pickle.loads(pickle.dumps(human)), copy.deepcopy(human), pickle.loads(pickle.dumps(pixels))]
+    for _ in range(3):
+        results = [env.step(info["action_mask"].argmax()) for env in envs]
+        assert all(np.array_equal(result[0], results[0][0]) and result[1:4] == results[0][1:4] for result in results)
+        info = results[0][4]
+        if results[0][2]:
+            break
+    assert "You " in capsys.readouterr().out
+    assert not np.array_equal(pixels.render(), first)
+    assert plain.unwrapped.render() is None
+
+
+def test_a_game_without_a_presentation_is_rendered_plainly(monkeypatch, capsys):
+    monkeypatch.setattr(story, "find_spec", lambda module: None)
+    gym.make(IDS[0], render_mode="human").reset(seed=0)
+    assert "Your hand:" in capsys.readouterr().out
+    assert len(np.unique(picture(new_game(IDS[0], 0), 0))) > 10
+
+
+@pytest.fixture
+def typing(monkeypatch):
+    return lambda *lines: monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"{line}\n" for line in lines)))
+
+
+def play_by_hand(env, **reset):
+    person, actions = make_agent("human", env), []
+    observation, info = env.reset(**reset)
+    while True:
+        actions.append(person(observation, info["action_mask"]))
+        observation, reward, terminated, truncated, info = env.step(actions[-1])
+        assert not info["illegal_action"]
+        if terminated or truncated:
+            return actions, reward
+
+
+@pytest.mark.parametrize("render_mode", ["human", None])
+def test_the_human_agent_plays_in_a_gym_loop(typing, capsys, render_mode):
+    env = gym.make("CardEnvs/FiveCardDraw-v0", players=2, opponents="caller", render_mode=render_mode)
+    typing("raise 5", "raise 6", "hint", "5", "check")
+    setup = {"button": 0, "deck": "As Ah Ad Ac 2c 3c 4d 8h 9s Jd"}
+    assert play_by_hand(env, seed=0, options=setup) == ([36, 16, 33], 6)
+    out = " ".join(capsys.readouterr().out.split())
+    assert "actions are fold, call, raise 4, raise 6, raise 10, all-in" in out
+    assert out.count("Seat 1 called 4.") == 1
+    assert out.count("hand 1 · draw") == 1
+
+
+def test_the_human_agent_makes_a_claim_in_three_steps(typing):
+    env = gym.make("CardEnvs/Set-v0", max_steps=3, render_mode="human")
+    typing("1 2 3")
+    assert play_by_hand(env, seed=0, options={"deck": "1ec 1es 1et"}) == ([0, 1, 2], 1)
+
+
+def test_the_human_agent_is_not_asked_when_the_hand_is_already_over(typing):
+    env = gym.make("CardEnvs/FiveCardDraw-v0", players=2, opponents=lambda seen, masks: np.full(len(seen), 32))
+    typing()
+    assert play_by_hand(env, seed=0, options={"button": 1}) == ([33], 1)
+
+
+def test_the_human_agent_takes_another_seat_and_any_amount(typing, capsys):
+    env = gym.make("CardEnvs/FiveCardDraw-v0", players=2, opponents="human")
+    typing("r 7")
+    env.reset(seed=0, options={"button": 1, "deck": "As Ah Ad Ac Kc 3c 4d 8h 9s Jd"})
+    assert "bet 7" in env.unwrapped.game.text(0)
+    out = capsys.readouterr().out
+    assert "jack high" in out
+    assert "│A " not in out
+    env.step(33)
+    with pytest.raises(SystemExit):
+        env.step(0)

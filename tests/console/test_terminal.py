@@ -1,0 +1,209 @@
+"""Whole games through a real pseudo-terminal. Every screen is checked to fit 80 by 24."""
+
+import re
+import signal
+import subprocess
+import sys
+from itertools import combinations
+
+import pytest
+
+from card_envs import new_game
+from tests.console.terminal import Terminal, environment, lines_of, piped
+
+
+def play_poker(terminal, bet):
+    while "Another game?" not in terminal.prompt:
+        if "Watch" in terminal.prompt:
+            terminal.type("y")
+        elif "Enter" in terminal.prompt:
+            terminal.type("")
+        else:
+            terminal.type("Stand" if "s stand" in terminal.text else bet if "a all-in" in terminal.text else "c")
+
+
+@pytest.mark.parametrize(("game", "players"), [("poker", 4), ("draw", 6)])
+def test_poker_is_played_until_one_has_all_the_chips(tmp_path, game, players):
+    table = f"--players {players} --opponents caller -o stacks=10 -o ante=2 --seed 1 --record r.jsonl"
+    terminal = Terminal(tmp_path, "play", game, *table.split())
+    assert "straight flush, four of a kind" in terminal.text
+    terminal.type("")
+    assert re.search("[♠♥♦♣]", terminal.text)
+    assert any(cell.fg not in ("default", "black") for row in terminal.screen.buffer.values() for cell in row.values())
+    play_poker(terminal, "ALL-IN")
+
+    hands = lines_of(tmp_path / "r.jsonl")
+    totals = [sum(hand["rewards"][seat] for hand in hands) for seat in range(players)]
+    assert sorted(totals) == [-10] * (players - 1) + [10 * (players - 1)]
+    winner = hands[0]["names"][totals.index(max(totals))]
+    assert f"{winner} won all the chips in {len(hands)} hand" in terminal.text
+    terminal.type("y")
+    assert "hand 1" in terminal.lines[0]
+    terminal.type("quit")
+    assert terminal.status == 0
+    assert piped("replay", "r.jsonl").status == 0
+
+
+def find_set(text):
+    places, cards = re.findall(r"╭ (\d+) ", text), re.findall(r" (\d[efs][cst]) ╯", text)
+    for trio in combinations(zip(places, cards, strict=True), 3):
+        if all(len({card[attribute] for _, card in trio}) != 2 for attribute in range(3)):
+            return " ".join(place for place, _ in trio)
+    return None
+
+
+def test_set_is_played_to_its_end_and_compared_with_an_agent(tmp_path):
+    terminal = Terminal(tmp_path, "play", "set", "--seed", "3", "--opponents", "greedy", "--record", "r.jsonl")
+    assert "Are you ready?" in terminal.prompt
+    terminal.type("no")
+    assert "Are you ready?" in terminal.prompt
+    terminal.type("yes")
+    assert re.findall(r"╭ (\d+) ", terminal.text) == list("123456789")
+    found = 0
+    while (claim := find_set(terminal.text)) or "deck is empty" not in terminal.prompt:
+        terminal.type(claim or "deal")
+        found += bool(claim)
+
+    assert found < 9, "this deck must leave cards without a SET"
+    assert "No SET" not in terminal.text
+    terminal.type("n")
+    assert "Stop?" in terminal.prompt
+    terminal.type("y")
+    assert f"You found {found} SETs." in terminal.text
+    assert "No SET was left" in terminal.text
+    terminal.type("", "")
+    mine, theirs = lines_of(tmp_path / "r.jsonl")
+    assert mine["seed"] == theirs["seed"] == 3
+    assert re.search(rf"You +{found} .*\ngreedy +{theirs['rewards'][0]:g} ", terminal.text)
+    assert "on the same deck" in terminal.text
+    terminal.type("n")
+    assert terminal.status == 0
+
+
+def test_27_points_asks_who_plays_and_keeps_each_result_as_it_happens(tmp_path):
+    terminal = Terminal(tmp_path, "play", "27", "--seed", "2", NO_COLOR="1")
+    terminal.type("", "5", "2", "", "[bold]Zoë", "[bold]Zoë")
+    assert "Two players are called" in terminal.text
+    terminal.type("Q")
+    assert "Draw for order: [bold]Zoë drew" in terminal.text
+    games = 0
+    while "Another game?" not in terminal.prompt:
+        if "Enter" in terminal.prompt:
+            games += 1
+            assert len(lines_of(tmp_path / "27-results.jsonl")) == games
+            terminal.type("")
+        elif "round 6" in terminal.lines[0]:
+            terminal.type("hint")
+            advice = re.search(r"Discard the (\w+)", terminal.text)
+            terminal.type(advice[1] if advice else "d")
+        else:
+            terminal.type("DRAW")
+
+    results = lines_of(tmp_path / "27-results.jsonl")
+    (winner,) = results[-1]["winners"]
+    assert [result["final"] for result in results] == [False] * (games - 1) + [True]
+    assert results[-1]["totals"][results[-1]["players"].index(winner)] == 27
+    assert all(f"Game {number} " in terminal.text for number in range(1, games + 1))
+    assert f"Games won: {winner} " in terminal.text
+    assert f"The final winner is {winner}." in terminal.text
+    terminal.press("d")
+    assert terminal.status == 0
+    assert not re.search(r"\x1b\[[0-9;]*\b(3[0-8]|4[0-8]|9[0-7])\b[0-9;]*m", terminal.output)
+
+
+def cards_in(text):
+    return set(re.findall(r"\b[2-9TJQKA][shdc]\b", text))
+
+
+def test_a_hand_is_hidden_until_its_owner_has_the_keyboard(tmp_path):
+    table = ["--names", "Left,Right", "--players", "2", "--seed", "7", "--no-rules", "--ascii"]
+    terminal, game = Terminal(tmp_path, "play", "poker", *table), new_game("poker", 7, players=2)
+    for move in ("stand", "stand", "bet 2", "fold"):
+        assert f"Pass the keyboard to {['Left', 'Right'][game.seat]}" in terminal.prompt
+        assert not cards_in(terminal.text)
+        terminal.type("")
+        assert cards_in(terminal.text) == cards_in(game.text())
+        terminal.type(move)
+        game.play(move)
+    assert "as everyone else folded" in terminal.text
+    assert not cards_in(terminal.text)
+    assert terminal.output.index("\x1b[?1049h") < terminal.output.index("Pass the keyboard"), "no scrollback"
+    terminal.type("q")
+    assert terminal.status == 0
+
+
+@pytest.mark.parametrize("how", ["ctrl-c", "ctrl-d", "kill"])
+def test_leaving_in_the_middle_of_a_hand_keeps_the_finished_ones(tmp_path, how):
+    terminal = Terminal(tmp_path, "play", "poker", "--opponents", "advisor", "--no-rules", "--record", "r.jsonl")
+    terminal.type("f", "", "f", "", "s")
+    if how == "kill":
+        terminal.child.kill(signal.SIGKILL)
+        terminal.wait()
+    else:
+        terminal.press(how[-1])
+        assert terminal.status == {"ctrl-c": 130, "ctrl-d": 0}[how]
+        assert "\x1b[?1049l" in terminal.latest
+        assert "in 2 hands" in terminal.latest
+    assert [hand["deal"] for hand in lines_of(tmp_path / "r.jsonl")] == [1, 2]
+    assert piped("replay", "r.jsonl").status == 0
+
+
+def test_help_and_hints_fit_a_full_table_of_wide_names(tmp_path):
+    name = "山田太郎" * 10
+    table = ["--names", name, "--players", "6", "--opponents", "bluffer", "-o", "stacks=100000000", "--seed", "1"]
+    terminal = Terminal(tmp_path, "play", "poker", *table)
+    terminal.type("hint", "HELP")
+    assert "b min, b half, b pot" in terminal.text
+    terminal.type("", "", "h")
+    assert "best discards" in terminal.text
+    assert "山田太郎山田…" in terminal.text
+    terminal.type("12345", "c", "12345", "f")
+    assert "won the pot" in terminal.text or "for more" in terminal.prompt
+    terminal.type("quit")
+    assert terminal.status == 0
+
+
+def test_news_that_does_not_fit_is_paged(tmp_path):
+    terminal = Terminal(tmp_path, "play", "set", "--opponents", "random", "--seed", "1", "--record", "r.jsonl")
+    terminal.type("", *["deal"] * 6, "stop", "")
+    told = 0
+    while "for more" in terminal.prompt:
+        told += terminal.text.count("random missed")
+        terminal.type("")
+    assert told > 10
+    terminal.type("q")
+
+
+def test_replay_steps_forwards_and_backwards(tmp_path):
+    piped("play", "poker", "--opponents", "caller", "--seed", 1, "--record", "r.jsonl", typed=["s", "c", "s", "c", "f"])
+    terminal = Terminal(tmp_path, "replay", "r.jsonl", "--seat", "0", "--ascii")
+    start = terminal.text
+    assert cards_in(start) == cards_in(new_game("poker", 1).text(0))
+    terminal.type("")
+    assert "move 1 of 16" in terminal.prompt
+    terminal.type("b")
+    assert terminal.text == start
+    terminal.type(*[""] * 16)
+    assert "showdown" in terminal.lines[0]
+    terminal.type("")
+    assert "hand 2" in terminal.lines[0]
+    terminal.type("n")
+    assert terminal.status == 0
+    assert "2 deals played by the rules" in terminal.latest
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
+def test_narrow_encodings_get_plain_cards_and_torch_stays_unloaded(encoding):
+    run = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "card_envs", "play", "poker", "--seed", "1", "--names", "Zoë山"],
+        input=b"\xff\x81\nhint\nfold\n",
+        capture_output=True,
+        env=environment(PYTHONIOENCODING=encoding),
+    )
+    assert run.returncode == 0, run.stderr[-500:]
+    text = run.stdout.decode(encoding)
+    assert re.search(r"Your hand: (.{14})", new_game("poker", 1).text(0))[1] in text
+    assert {"ascii": "Zoe?", "cp1252": "Zoë?"}[encoding] in text
+    assert "trained 3" in text
+    assert "\x1b" not in text
+    assert not re.search(rb"\| +(torch|PIL)\b", run.stderr)
