@@ -36,6 +36,12 @@ def test_a_seed_gives_the_same_game_on_a_new_env_and_on_one_stopped_mid_hand(opp
     assert used.unwrapped.game.players == 3
 
 
+@pytest.mark.parametrize("opponents", ["random", random_policy()], ids=["bot", "policy"])
+def test_watching_a_game_does_not_change_it(opponents):
+    watched, unwatched = (gym.make(DRAW, opponents=opponents, render_mode=mode) for mode in ("human", None))
+    np.testing.assert_equal([watched.reset(seed=0), future(watched)], [unwatched.reset(seed=0), future(unwatched)])
+
+
 def test_new_game_deals_what_the_env_deals_and_a_games_seed_repeats_it():
     env = gym.make(POKER, stacks="random")
     for seed in (4, None, None):

@@ -95,12 +95,13 @@ def test_bots_and_the_learner_see_the_same_whatever_the_others_hold(bot):
     assert all(np.array_equal(one[name][0], other[name][0]) for name in ("bets", "drawn", "folded"))
 
 
-def test_info_and_screen_do_not_depend_on_the_others_cards():
+@pytest.mark.parametrize("mode", ["ansi", "human", "rgb_array"])
+def test_info_and_screen_do_not_depend_on_the_others_cards(mode, capsys):
     seen = []
     for others in (f"{ROYAL} 8h 7d 6c 5s 4h", "8h 7d 6c 5s 4h " + ROYAL):
-        env = gym.make(POKER, players=3, opponents="caller", render_mode="ansi")
+        env = gym.make(POKER, players=3, opponents="caller", render_mode=mode)
         frames = [env.reset(seed=0, options={"button": 2, "deck": f"{ACES} {others}"}), env.render()]
         for action in (0, CALL, 0):
             frames += [env.step(action), env.render()]
-        seen.append(frames)
+        seen.append([frames, capsys.readouterr()])
     np.testing.assert_equal(*seen)
