@@ -1,0 +1,30 @@
+"""Each game's page in docs/ says what the code does."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from card_envs import games
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+every_game = pytest.mark.parametrize("entry", games.GAMES, ids=lambda entry: entry.name)
+
+
+def section(entry, title):
+    page = (DOCS / f"{entry.package.rpartition('.')[2]}.md").read_text(encoding="utf-8")
+    return next(part for part in page.split("\n## ") if part.startswith(title))
+
+
+@every_game
+def test_the_table_of_the_observation_has_every_field_with_its_size_in_order(entry):
+    rows = re.findall(r"(?m)^\| `(\w+)` \| (\d+) \|", section(entry, "Observation"))
+    fields = games.load(entry.env_id).layout.fields
+    assert rows == [(name, str(field.stop - field.start)) for name, field in fields.items()]
+
+
+@every_game
+def test_the_table_of_the_arguments_has_every_option(entry):
+    listed = re.findall(r"(?m)^\| `(\w+)` \|", section(entry, "Arguments"))
+    assert set(games.load(entry.env_id).defaults) <= set(listed)
