@@ -3,7 +3,7 @@
 import functools
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import pairwise
 from typing import Any, Protocol
@@ -122,7 +122,11 @@ class Table:
         """Carry out the orders, then play on until each game is over or waits for the caller. See `reports` after."""
         if self.strict:
             self._refuse_illegal(orders)
-        if self._advance(orders, observations, masks):
+        if self.threads == 1 and not self.watchers:  # as `_advance` would; a single game feels every call
+            pending = self._kernel(orders, observations, masks, self.reports)
+        else:
+            pending = self._advance(orders, observations, masks)
+        if pending:
             self.ready = False
             self._play_on(observations, masks, orders != SKIP)
             self.ready = True
@@ -135,6 +139,13 @@ class Table:
                 stacklevel=3,
             )
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_kernel"}
+
+    @functools.cached_property
+    def _kernel(self) -> Callable[..., int]:
+        return functools.partial(self.ruleset.kernels.run, self.slots, self.ruleset.tables)
+
     def _refuse_illegal(self, orders: Array) -> None:
         rows = np.flatnonzero((orders >= 0) & (orders < self.ruleset.action_count))
         for row in rows[self.slots["mask"][rows, orders[rows]] == 0][:1]:
@@ -143,8 +154,6 @@ class Table:
 
     def _advance(self, orders: Array, observations: Array, masks: Array) -> int:
         run, tables = self.ruleset.kernels.run, self.ruleset.tables
-        if self.threads == 1 and not self.watchers:
-            return run(self.slots, tables, orders, observations, masks, self.reports)
 
         def advance(rows: slice) -> int:
             return run(self.slots[rows], tables, orders[rows], observations[rows], masks[rows], self.reports[rows])
@@ -156,7 +165,8 @@ class Table:
         try:
             pending = advance(mine)
         finally:
-            wait(helpers)
+            if helpers:
+                wait(helpers)
         for watcher in self.watchers:
             if orders[0] == DEAL:
                 watcher.dealt(self.game())
@@ -185,8 +195,8 @@ class Table:
         if isinstance(agent, BotAgent):  # it stopped for a watcher
             return PROCEED
         if isinstance(agent, PolicyAgent):
-            seen = self.ruleset.translate(observations[rows], agent.ruleset.options)
-            return agent.act_with(seen, masks[rows], self.reports["luck"][rows])
+            seen = self.ruleset.translate(observations.take(rows, axis=0), agent.ruleset.options)
+            return agent.act_with(seen, masks.take(rows, axis=0), self.reports["luck"][rows])
         if not hasattr(agent, "choose"):
             return self.orders_from(agent(observations[rows], masks[rows]), rows, "an agent's actions")
         for row in rows.tolist():

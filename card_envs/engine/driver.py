@@ -104,11 +104,11 @@ def random_action(mask: Array, streams: rng.Streams) -> int:
     for action in range(len(mask)):
         legal += mask[action] != 0
     skip = rng.below(streams, rng.BOTS, legal)
-    for action in range(len(mask)):
+    chosen = 0
+    for action in range(len(mask)):  # without a branch, which the processor could never predict
         skip -= mask[action] != 0
-        if skip < 0:
-            return action
-    return 0
+        chosen += skip >= 0
+    return chosen if legal else 0
 
 
 @rule

@@ -14,6 +14,7 @@ from card_envs.games.poker.state import (
     left_of,
     owes,
     round_of,
+    whose_turn,
 )
 from card_envs.limits import MAX_SEATS
 
@@ -89,7 +90,7 @@ def return_unmatched_bet(state: Record) -> None:
 
 @rule
 def may_fold(state: Record) -> bool:
-    return state.two_draws or (not is_drawing(state) and owes(state, state.seat) > 0)
+    return state.two_draws or (not is_drawing(state) and owes(state, whose_turn(state)) > 0)
 
 
 @rule
@@ -100,7 +101,7 @@ def all_in_total(state: Record, seat: int) -> int:
 @rule
 def is_reopened(state: Record) -> bool:
     """Whether the player has yet to act, or the bet has grown by a full raise since."""
-    acted_at = state.acted_at[state.seat]
+    acted_at = state.acted_at[whose_turn(state)]
     return acted_at == NOT_YET or state.highest_bet - acted_at >= state.full_raise
 
 
@@ -118,9 +119,9 @@ def may_raise(state: Record) -> bool:
     if is_optional_round(state):
         return True
     return (
-        all_in_total(state, state.seat) > state.highest_bet
+        all_in_total(state, whose_turn(state)) > state.highest_bet
         and is_reopened(state)
-        and deepest_rival(state, state.seat) > state.highest_bet
+        and deepest_rival(state, whose_turn(state)) > state.highest_bet
     )
 
 
@@ -130,15 +131,21 @@ def smallest_raise(state: Record) -> int:
 
 
 @rule
+def cheapest_raise(state: Record) -> int:
+    """The smallest raise, or all-in for less."""
+    return min(smallest_raise(state), all_in_total(state, whose_turn(state)))
+
+
+@rule
 def raise_total(state: Record, move: int) -> int:
     """What the player would have in this round after a raising move, legal or not."""
     if move >= RAISE_TO:
         return move - RAISE_TO
     if move == ALL_IN:
-        return all_in_total(state, state.seat)
+        return all_in_total(state, whose_turn(state))
     if move == SMALLEST_RAISE:
         return smallest_raise(state)
-    pot_after_call = state.pot + owes(state, state.seat)
+    pot_after_call = int(state.pot + owes(state, whose_turn(state)))  # in Python, an int32 would overflow below
     return state.highest_bet + (pot_after_call << (move - HALF_POT) >> 1)
 
 
@@ -149,7 +156,7 @@ def offered_total(state: Record, action: int) -> int:
     if action == ALL_IN:
         return total
     too_small = action != SMALLEST_RAISE and total <= smallest_raise(state)
-    return 0 if too_small or total >= all_in_total(state, state.seat) else total
+    return 0 if too_small or total >= all_in_total(state, whose_turn(state)) else total
 
 
 @rule

@@ -24,6 +24,7 @@ from card_envs.games.poker.state import (
     TWICE_POT,
     is_drawing,
     owes,
+    whose_turn,
 )
 
 ADVISOR, CALLER, BLUFFER = range(1, 4)
@@ -41,6 +42,13 @@ def advice_for(tables: Record, hand: int, profile: int, simulations: int, stream
 
 
 @rule
+def price_limit(value: float) -> float:
+    """The most that the advisor puts into a round, on the observation's scale."""
+    stake = BETS_AT_EVEN_ODDS * value
+    return stake / (stake + seen.HALFWAY_BETS * (1 - value))
+
+
+@rule
 def choose_bet(
     kind: int,
     value: float,
@@ -55,8 +63,7 @@ def choose_bet(
         return ALL_IN if phase == LAST_BETS and raise_prices[-1] > 0 else CALL
     if kind == CALLER or (phase == LAST_BETS and not must_call):
         return CALL
-    stake = BETS_AT_EVEN_ODDS * value
-    limit = stake / (stake + seen.HALFWAY_BETS * (1 - value))
+    limit = price_limit(value)
     action = FOLD if owing and call_price > limit else CALL
     for size in range(len(raise_prices)):
         action = SMALLEST_RAISE + size if 0 < raise_prices[size] <= limit else action
@@ -65,7 +72,7 @@ def choose_bet(
 
 @rule
 def bot_at_table(state: Record, tables: Record, kind: int, simulations: int) -> int:
-    seat = state.seat
+    seat = whose_turn(state)
     if state.phase == LAST_BETS:
         if kind == ADVISOR and not state.final_call_required:
             return CALL  # as `choose_bet` would, without the cost of the prices
@@ -75,7 +82,8 @@ def bot_at_table(state: Record, tables: Record, kind: int, simulations: int) -> 
         if is_drawing(state):
             return discard
     raises = NO_RAISES
-    if betting.may_raise(state):
+    tempted = kind != ADVISOR or seen.chips(state, betting.cheapest_raise(state)) <= price_limit(value)
+    if tempted and betting.may_raise(state):
         raises = (
             seen.price(state, SMALLEST_RAISE),
             seen.price(state, HALF_POT),

@@ -40,12 +40,13 @@ def reshuffle(state: Record) -> None:
 def take_cards(state: Record, wanted: int) -> int:
     """Take cards from a deck that has enough."""
     deck, cards = state.deck, 0
-    for top in range(state.deck_top, state.deck_top + wanted):
-        luck = rng.below(state.streams, rng.CARDS, state.deck_end - top)
-        picked = np.uint64(top if top < state.scripted else top + luck)  # unsigned indices need no checks
+    first, end, scripted = state.deck_top, state.deck_end, state.scripted
+    for top in range(first, first + wanted):
+        luck = rng.below(state.streams, rng.CARDS, end - top)
+        picked = np.uint64(top if top < scripted else top + luck)  # unsigned indices need no checks
         cards |= 1 << deck[picked]
         deck[picked] = deck[np.uint64(top)]
-    state.deck_top += wanted
+    state.deck_top = first + wanted
     return cards
 
 

@@ -63,7 +63,7 @@ def _raise(state: Record, total: int) -> int:
         raise ValueError("you can't raise: nobody else could put in more")
     if total > all_in:
         raise ValueError(f"the most you can put in this round is {all_in}")
-    least = min(int(betting.smallest_raise(state)), all_in)
+    least = int(betting.cheapest_raise(state))
     if total < least:
         raise ValueError(f"the smallest raise is to {least}" if state.highest_bet else f"the smallest bet is {least}")
     return ALL_IN if total == all_in else RAISE_TO + total

@@ -13,7 +13,18 @@ from card_envs.games.poker import betting
 from card_envs.games.poker.cards import DECK_SIZE, HAND_SIZE
 from card_envs.games.poker.hands import CATEGORIES, STRENGTHS
 from card_envs.games.poker.lookup import discard_in, expected_value_in, profile_of, strength_in
-from card_envs.games.poker.state import ALL_IN, CALL, ROUNDS, SETTLED, bet_of, is_drawing, left_of, owes
+from card_envs.games.poker.state import (
+    ALL_IN,
+    CALL,
+    LAST_DRAW,
+    NOT_YET,
+    ROUNDS,
+    SETTLED,
+    bet_of,
+    is_drawing,
+    left_of,
+    owes,
+)
 from card_envs.limits import MAX_SEATS
 
 LAYOUT = Layout()
@@ -56,13 +67,13 @@ DRAWN = LAYOUT.add("drawn", ROUNDS * MAX_SEATS)
 HALFWAY_BETS = 10  # an amount of this many smallest bets reads as 0.5
 LOWEST_RANK = 12
 PER_RIVAL = 1 / (MAX_SEATS - 1)
-PER_CARD = 1 / (HAND_SIZE + 1)
+PER_CARD = np.float32(1 / (HAND_SIZE + 1))
 
 
 @rule
-def squash(amount: int, halfway: int) -> Any:
+def squash(amount: int, halfway: float) -> Any:
     """Fit any amount into 0 to 1, with most of the room for the small ones that are common."""
-    return np.float32(amount) / np.float32(amount + halfway)
+    return np.float32(amount) / (np.float32(amount) + np.float32(halfway))
 
 
 @rule
@@ -145,33 +156,38 @@ def write_decision(state: Record, seat: int, observation: Array) -> None:
 
 @rule
 def write_seats(state: Record, seat: int, observation: Array) -> None:
-    seats = state.dealt_in | 1 << seat  # a bankrupt seat still watches from its place
+    dealt_in, in_hand, button = state.dealt_in, state.in_hand, state.button
+    halfway = np.float32(HALFWAY_BETS * state.min_bet)
+    seats = dealt_in | 1 << seat  # a bankrupt seat still watches from its place
     players = count(seats)
-    fewest_first = fewest_last = HAND_SIZE + 1
-    behind = 0
-    for place in range(players):
-        in_hand = has(state.in_hand, seat)
-        observation[SEATED + place] = has(state.dealt_in, seat)
-        observation[FOLDED + place] = has(state.dealt_in & ~state.in_hand, seat)
-        observation[BUTTON + place] = seat == state.button
-        observation[STACKS + place] = chips(state, state.stacks[seat])
-        for round_ in range(ROUNDS):
-            offset = round_ * MAX_SEATS + place
-            observation[BETS + offset] = chips(state, state.bets[round_, seat])
-            observation[RAISES + offset] = squash(state.raises[round_, seat], 1)
-            observation[DRAWN + offset] = (state.drawn[round_, seat] + 1) * PER_CARD
-        behind = place if seat == state.button else behind
-        if place and in_hand:
-            fewest_first = min(fewest_first, state.drawn[0, seat] & 7)  # NOT_YET becomes 7, and so is ignored
-            fewest_last = min(fewest_last, state.drawn[1, seat] & 7)
-        seat = left_of(seat, seats)
+    behind = count(seats & ((1 << button) - 1)) - count(seats & ((1 << seat) - 1))
+    behind += players if behind < 0 else 0
+    observation[BUTTON + behind] = 1
     observation[POSITION] = 1 - np.float32(behind) / np.float32(players - 1)
-    observation[FEWEST_DRAWN] = (fewest_first + 1) * PER_CARD * (fewest_first <= HAND_SIZE)
-    observation[FEWEST_DRAWN + 1] = (fewest_last + 1) * PER_CARD * (fewest_last <= HAND_SIZE)
+
+    other = seat
+    for place in range(players):
+        observation[SEATED + place] = has(dealt_in, other)
+        observation[FOLDED + place] = has(dealt_in & ~in_hand, other)
+        observation[STACKS + place] = squash(state.stacks[other], halfway)
+        other = left_of(other, seats)
+
+    rivals = in_hand & ~(1 << seat)
+    for round_ in range(1 + (state.phase >= LAST_DRAW)):
+        fewest = NOT_YET & 7  # above any real count
+        for place in range(round_ * MAX_SEATS, round_ * MAX_SEATS + players):
+            drawn = state.drawn[round_, other]
+            observation[BETS + place] = squash(state.bets[round_, other], halfway)
+            observation[RAISES + place] = squash(state.raises[round_, other], 1)
+            observation[DRAWN + place] = np.float32(drawn + 1) * PER_CARD
+            fewest = min(fewest, (drawn | (has(rivals, other) - 1)) & 7)
+            other = left_of(other, seats)
+        observation[FEWEST_DRAWN + round_] = np.float32((fewest + 1) & 7) * PER_CARD
 
 
 @rule
 def observe(state: Record, tables: Record, seat: int, observation: Array) -> None:
+    seat &= 7  # see `whose_turn`
     write_cards(state, tables, seat, observation)
     write_rules(state, observation)
     write_decision(state, seat, observation)

@@ -21,6 +21,7 @@ from card_envs.games.poker.state import (
     is_drawing,
     left_of,
     owes,
+    whose_turn,
 )
 from card_envs.limits import MAX_SEATS
 
@@ -69,7 +70,10 @@ def deal_hand(state: Record, tables: Record) -> None:
     deck.new_deck(state)
     for seat in range(state.players):
         if has(state.dealt_in, seat):
-            deck.hold(state, tables, seat, deck.take_cards(state, HAND_SIZE))
+            state.hands[seat] = deck.take_cards(state, HAND_SIZE)
+    for seat in range(state.players):  # a loop of its own, so that the look-ups wait for memory together
+        if has(state.dealt_in, seat):
+            deck.hold(state, tables, seat, state.hands[seat])
     state.phase = FIRST_DRAW if state.two_draws else FIRST_BETS
     betting.post_forced_bets(state)
     if not open_phase(state):  # the forced bets left nothing to bet on
@@ -129,7 +133,7 @@ def finish_hand(state: Record, tables: Record) -> None:
 
 @rule
 def play(state: Record, tables: Record, move: int) -> None:
-    seat = state.seat
+    seat = whose_turn(state)
     if move < DISCARD_CHOICES:
         deck.draw(state, tables, seat, move)
     elif move == FOLD:

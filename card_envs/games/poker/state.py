@@ -85,6 +85,11 @@ def left_of(seat: int, seats: int) -> int:
 
 
 @rule
+def whose_turn(state: Record) -> int:
+    return state.seat & 7  # the same number, but the compiler now knows that it is no negative index
+
+
+@rule
 def round_of(state: Record) -> int:
     return (state.phase >> 1) & 1
 
