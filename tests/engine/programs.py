@@ -12,7 +12,8 @@ def start(*arguments, cwd=ROOT, **environment):
     """A variable that is given as None is removed."""
     variables = {name: str(value) for name, value in (os.environ | environment).items() if value is not None}
     command = [sys.executable, *map(str, arguments)]
-    return subprocess.Popen(command, cwd=cwd, env=variables, text=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen(command, cwd=cwd, env=variables, text=True, **pipes)
 
 
 def finish(process):
