@@ -25,8 +25,9 @@ class Leaving(Exception):
 
 
 class Dialog:
-    def __init__(self, screen: Screen, show: Presentation) -> None:
-        self.screen, self.show = screen, show
+    def __init__(self, screen: Screen, show: Presentation, other_keys: Sequence[tuple[str, str]] = ()) -> None:
+        """`help` lists `other_keys`, if there are any, in place of the game's."""
+        self.screen, self.show, self.other_keys = screen, show, other_keys
 
     def ask(
         self,
@@ -92,7 +93,7 @@ class Dialog:
         return self.page("rules", [text for words in paragraphs for text in (Text(words), Text())][:-1])
 
     def _help(self) -> Scene:
-        keys = [
+        keys = self.other_keys or [
             *self.show.all_keys(),
             ("h, hint", "get advice on this move"),
             ("?, help", "show this page"),

@@ -21,7 +21,8 @@ class Human(Agent):
 
     def __init__(self, env: Any, seed: int) -> None:
         super().__init__(ruleset_of(env))
-        self.env = getattr(env, "unwrapped", env)
+        inner = getattr(env, "unwrapped", env)
+        self.env = getattr(inner, "batch", inner)  # SB3's view holds a vector environment
         self.luck = random.Random(seed)
         self.is_rendered = getattr(self.env, "render_mode", None) == "human"
         names = seat_names(self.ruleset.players, LEARNER if self.is_rendered else None)

@@ -15,6 +15,7 @@ from card_envs.records.reading import Deal
 from card_envs.story import Story, presentation_of
 
 ON, BACK, NEXT_DEAL = 1, -1, 0
+KEYS = [("Enter", "next move"), ("b", "back"), ("n", "next deal"), ("q", "quit")]
 _STRIDES = {"": ON, "b": BACK, "back": BACK, "n": NEXT_DEAL, "next": NEXT_DEAL}
 
 
@@ -28,7 +29,7 @@ def replay(deals: Iterable[Deal], screen: Screen, seat: int | None) -> None:
             story = Story(presentation_of(ruleset.env_id)(ruleset, deal.fields["names"], screen.look))
             story.dealt(deal.start)
             if screen.redraws:
-                _step_through(Dialog(screen, story.show), deal, _scenes(story, deal, seat))
+                _step_through(Dialog(screen, story.show, KEYS), deal, _scenes(story, deal, seat))
                 continue
             for step in deal.steps():
                 story.moved(*step)
@@ -53,9 +54,8 @@ def _step_through(dialog: Dialog, deal: Deal, scenes: list[Scene]) -> None:
             raise ValueError("press Enter, or type b, n or q")
         return _STRIDES[typed.lower()]
 
-    keys = [key_bar([("Enter", "next move"), ("b", "back"), ("n", f"next {dialog.show.deal_word}"), ("q", "quit")])]
     place = 0
     while place < len(scenes):
         prompt = Text(f"Line {deal.line:,}, move {place:,} of {len(scenes) - 1:,}", FAINT)
-        stride = dialog.ask(replace(scenes[place], keys=keys), prompt, understand)
+        stride = dialog.ask(replace(scenes[place], keys=[key_bar(KEYS)]), prompt, understand)
         place = len(scenes) if stride == NEXT_DEAL else max(place + stride, 0)

@@ -56,7 +56,7 @@ class Session:
         self.seats = settings.company.seats(self.usual, self.kind.is_for_company)
         self.agents = self._make_agents()
         ruleset = self._ruleset()
-        new_game(self.entry.env_id, 0, **ruleset.options).observation()  # any compiling is announced in plain view
+        _warm_up(ruleset)
         self.dialog = Dialog(self.screen, self._show(ruleset, seat_names(ruleset.players)))
         self.record = Appender(settings.record, RECORD) if settings.record else None
         self.footnotes: list[Text] = []
@@ -183,3 +183,9 @@ class Session:
     def _save_result(self, result: dict[str, Any]) -> None:
         if self.results:
             self.results.append({"time": datetime.now().astimezone().isoformat(timespec="seconds"), **result})
+
+
+def _warm_up(ruleset: Ruleset) -> None:
+    """Run each kernel, so that any compiling is announced in plain view and no turn waits for it."""
+    game = new_game(ruleset.env_id, 0, **ruleset.options)
+    make_agent("random", game, 0)(game.observation(), game.action_mask())

@@ -98,6 +98,8 @@ def parse_line(line: str, format: Format) -> dict[str, Any]:
         line.encode()
     except json.JSONDecodeError as error:
         cause = "is cut off" if line.startswith("{") and _ends_early(error) else f"is not JSON at column {error.colno}"
+        if line in {"{", "["}:
+            cause = "is cut off, or the file was laid out anew; it needs one whole object on each line"
         raise ValueError(f"the line {cause}") from None
     except UnicodeError:
         raise ValueError("the line is not in UTF-8") from None

@@ -20,6 +20,7 @@ CARD_WIDTHS = {LARGE: 24, MEDIUM: 18, SMALL: 11, TINY: 12}
 
 _BRAILLE = 0x2800
 _DOTS = ((0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3))  # (x, y) of each bit of a braille cell
+_BLOCKS = " ▘▝▀▖▌▞▛▗▚▐▜▄▙▟█"  # by the quarters that are filled, as bits
 _OUTLINES = {"circle": "()", "square": "[]", "triangle": "/\\"}
 _ASCII_SHAPES = {
     "circle": (" .--. ", "(~~~~)", " '--' "),
@@ -58,7 +59,7 @@ def _card(look: Look, state: Record, place: int, size: int) -> Block:
     number, fill, shape, *colour = features(cards)[card]
     ink, chosen = INKS[colour[0] if colour else None], card in picked(state)
     if size >= MEDIUM:
-        rows = _dotted(shape, fill, size) if look.unicode else _typed(shape, fill)
+        rows = _drawn(shape, fill, size) if look.unicode else _typed(shape, fill)
         face = [" ".join([row] * int(number)).center(CARD_WIDTHS[size] - 2) for row in rows]
     else:
         inside = {"empty": "_" if shape == "triangle" else " ", "full": look.pick("█", "#"), "striped": "="}[fill]
@@ -76,8 +77,8 @@ def _typed(shape: str, fill: str) -> list[str]:
 
 
 @functools.cache
-def _dotted(shape: str, fill: str, rows: int) -> list[str]:
-    """A shape in braille cells, which have two by four dots each."""
+def _drawn(shape: str, fill: str, rows: int) -> list[str]:
+    """A shape in braille cells, which have two by four dots each. A full one is in blocks, so that it looks solid."""
     side = 4 * rows
 
     def within(x: int, y: int) -> bool:
@@ -85,14 +86,18 @@ def _dotted(shape: str, fill: str, rows: int) -> list[str]:
         if shape == "circle":
             return math.hypot(across, down - side / 2) <= side / 2 - 0.1
         if shape == "square":
-            return across < side / 2 - 0.6 * (rows > MEDIUM) and abs(down - side / 2) < side / 2 - 0.6 * (rows > MEDIUM)
+            return max(across, abs(down - side / 2)) < side / 2
         return down < side and across <= (down + 0.6) / 2
 
     def inked(x: int, y: int) -> bool:
         on_edge = not all(within(x + dx, y + dy) for dx, dy in ((1, 0), (-1, 0), (0, 1), (0, -1)))
-        return within(x, y) and (on_edge or fill == "full" or (fill == "striped" and y % 2 == 1))
+        return within(x, y) and (on_edge or (fill == "striped" and y % 2 == 1))
 
     def cell(column: int, row: int) -> str:
+        if fill == "full":
+            corners = ((0, 0), (1, 0), (0, 2), (1, 2))
+            points = [(2 * column + x, 4 * row + y) for x, y in corners]
+            return _BLOCKS[sum((within(x, y) and within(x, y + 1)) << bit for bit, (x, y) in enumerate(points))]
         bits = sum(inked(2 * column + x, 4 * row + y) << bit for bit, (x, y) in enumerate(_DOTS))
         return chr(_BRAILLE + bits) if bits else " "
 
