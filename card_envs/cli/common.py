@@ -96,8 +96,11 @@ def plain_console(stderr: bool = False) -> Console:
 def progress_bar(title: str, total: int) -> Iterator[Any]:
     """Yields a function to call with the amount done. It draws only on a terminal, and leaves nothing behind."""
     console = plain_console(stderr=True)
+    if not console.is_terminal:  # older versions of rich print an empty line even for a disabled bar
+        yield lambda done: None
+        return
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
+    with Progress(*columns, console=console, transient=True) as progress:
         task = progress.add_task(title, total=total)
         yield lambda done: progress.update(task, completed=done)
 
