@@ -3,6 +3,7 @@
 import json
 import os
 import socket
+import subprocess
 import sys
 import threading
 from pathlib import Path
@@ -107,6 +108,12 @@ def test_a_cluster_of_two_workers(tmp_path, monkeypatch, capsys, subtests):
                 arguments = name, "poker", "carried:make", *(["caller"] * (name == "ladder")), "--episodes", 200
                 at_home = command(capsys, *arguments, "--seed", 1)
                 assert at_home[0] == 0 and command(capsys, *arguments, "--ray", "--seed", 1) == at_home
+
+        with subtests.test("another process joins by address"):
+            address = ray.get_runtime_context().gcs_address
+            arguments = f"eval poker carried:make --episodes 500 --seed 1 --json --ray {address}".split()
+            output = subprocess.check_output([sys.executable, "-B", "-m", "card_envs", *arguments])
+            assert json.loads(output)["mean"] == evaluate("carried:make").mean
 
         with subtests.test("a sweep comes home, and resumes"):
             arguments = *TINY_RUNS, "--opponents", "policy.safetensors,carried:make,caller"

@@ -7,6 +7,7 @@ import pytest
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers import vector as wrappers
+from packaging.version import Version
 
 from tests.ecosystem.helpers import IDS, POKER, pick
 
@@ -61,6 +62,8 @@ def test_episode_statistics_add_up_the_rewards():
 
 @pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
 def test_vector_episode_statistics_add_up_the_rewards(mode):
+    if mode is AutoresetMode.SAME_STEP and Version(gym.__version__) < Version("1.4"):
+        pytest.skip("this Gymnasium's wrapper drops the first step of each episode in this mode, with any env")
     results = steps(wrappers.RecordEpisodeStatistics(gym.make_vec(POKER, 8, autoreset_mode=mode)), 20)
     endings = [info["episode"]["r"][info["_episode"]] for *_, info in results if "episode" in info]
     assert np.concatenate(endings).tolist() == [
