@@ -173,7 +173,7 @@ def make_agent(spec: Any, env: Any, seed: int | None = None, *, deterministic: b
             return BotAgent(ruleset, bot, seed)
         if spec == "human":
             return resolve_name(HUMAN)(env, seed)
-        if _names_a_factory(spec):
+        if names_a_factory(spec):
             return UserAgent(ruleset, spec, env, seed)
     path = PRETRAINED / f"{games.find(ruleset.env_id).name}.safetensors" if spec == "trained" else Path(spec)
     if not (is_path or path.suffix or os.sep in spec or os.path.exists(path)):  # noqa: PTH110  (never raises)
@@ -212,7 +212,7 @@ def _load_policy(path: Path, ruleset: Ruleset) -> Policy:
     return sb3_zip.load(path, ruleset) if path.suffix.lower() == ".zip" else Policy.load(path)
 
 
-def _names_a_factory(spec: str) -> bool:
+def names_a_factory(spec: str) -> bool:
     module, _, name = spec.partition(":")
     return all(part.isidentifier() for part in [*module.split("."), name])
 

@@ -92,7 +92,7 @@ class Game:
 
     def move_text(self, move: int) -> str:
         """The words for an action number, as `play` reads them."""
-        return self.ruleset.move_text(self.state, int(move))
+        return self.ruleset.move_text(self.state, checks.whole("a move", move, 0, 2**31 - 1))
 
     def read(self, move: Move) -> list[int]:
         """The engine's moves for a legal `move`; a claim in SET is three. Otherwise a ValueError says what is wrong."""

@@ -18,6 +18,7 @@ from card_envs.engine.ruleset import Ruleset
 from card_envs.game import Game
 from card_envs.limits import MAX_BATCH, MAX_COUNT, MAX_THREADS
 
+SIMULATIONS_PER_CALL = 100_000  # a kernel can't be interrupted, so slow bots get few games at a time
 SMALLEST_SHARE = 256  # games; for fewer, waking a thread costs more than it saves
 
 
@@ -48,7 +49,7 @@ class Table:
         self.seed(None)
 
     def seat(self, agents: Sequence[Any], lineups: Array | None = None, heroes: Any = NOBODY) -> None:
-        """Seat `agents`, of which None is the caller: in that order, or in each game as its row of `lineups` lists them.
+        """Seat `agents` in that order, or in each game as its row of `lineups` lists them. None is the caller.
 
         A game's episode ends when its hero is out, and the hero's rewards are the ones reported.
         """
@@ -61,6 +62,8 @@ class Table:
         self.slots["takers"][:, : lineups.shape[1]] = takers[self.lineups, 0]
         self.slots["efforts"][:, : lineups.shape[1]] = takers[self.lineups, 1]
         self.slots["hero"] = heroes
+        self._games_per_call = max(SIMULATIONS_PER_CALL // effort, 1) if (effort := takers[:, 1].max()) else self.size
+        self._in_one_call = self.threads == 1 and self._games_per_call >= self.size and not self.watchers
 
     def seed(self, seed: int | Sequence[int | None] | Array | None, rows: Array | None = None) -> None:
         """Seed the games, or those marked in `rows`: all from one number, or each from its own."""
@@ -83,6 +86,7 @@ class Table:
 
     def watch(self, watcher: Watcher) -> None:
         self.watchers.append(watcher)
+        self._in_one_call = False
         self.slots["watched"][0] = True
 
     def game(self, row: int = 0) -> Game:
@@ -122,7 +126,7 @@ class Table:
         """Carry out the orders, then play on until each game is over or waits for the caller. See `reports` after."""
         if self.strict:
             self._refuse_illegal(orders)
-        if self.threads == 1 and not self.watchers:  # as `_advance` would; a single game feels every call
+        if self._in_one_call:  # as `_advance` would; a single game feels every call
             pending = self._kernel(orders, observations, masks, self.reports)
         else:
             pending = self._advance(orders, observations, masks)
@@ -155,15 +159,19 @@ class Table:
     def _advance(self, orders: Array, observations: Array, masks: Array) -> int:
         run, tables = self.ruleset.kernels.run, self.ruleset.tables
 
-        def advance(rows: slice) -> int:
-            return run(self.slots[rows], tables, orders[rows], observations[rows], masks[rows], self.reports[rows])
+        def advance(first: int, end: int) -> int:
+            parts = (slice(row, min(row + self._games_per_call, end)) for row in range(first, end, self._games_per_call))
+            return sum(
+                run(self.slots[rows], tables, orders[rows], observations[rows], masks[rows], self.reports[rows])
+                for rows in parts
+            )
 
         before = self.game() if self.watchers and orders[0] not in (DEAL, SKIP) else None
         bounds = [self.size * share // self.threads for share in range(self.threads + 1)]
-        mine, *theirs = (slice(*pair) for pair in pairwise(bounds))
-        helpers = [_thread_pool(os.getpid()).submit(advance, rows) for rows in theirs]
+        mine, *theirs = pairwise(bounds)
+        helpers = [_thread_pool(os.getpid()).submit(advance, *share) for share in theirs]
         try:
-            pending = advance(mine)
+            pending = advance(*mine)
         finally:
             if helpers:
                 wait(helpers)

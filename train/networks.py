@@ -97,11 +97,18 @@ class LineMap(nn.Module):
         on_cards = on_cards.reshape(len(values), self.takes[0], cards)
         local = on_cards
         if self.takes[1]:
-            local = torch.cat([on_cards, on_lines.reshape(len(values), self.takes[1], lines) @ (self.incidence / 4)], 1)
+            local = torch.cat([on_cards, on_lines.unflatten(1, (-1, lines)).contiguous() @ (self.incidence / 4)], 1)
         shared = self.from_sums(local.mean(2) * 3).split([*self.gives, self.whole], dim=1)
-        new_cards = self.to_cards @ local + shared[0][:, :, None]
-        new_lines = (self.to_lines @ on_cards + shared[1][:, :, None] / 3) @ self.incidence.T
+        new_cards = _mix(self.to_cards, local) + shared[0][:, :, None]
+        new_lines = (_mix(self.to_lines, on_cards) + shared[1][:, :, None] / 3) @ self.incidence.T
         return torch.cat([new_cards.flatten(1), new_lines.flatten(1), shared[2]], 1)
+
+
+def _mix(weights: Tensor, channels: Tensor) -> Tensor:
+    """`weights @ channels`, as one large product rather than many tiny ones."""
+    return (
+        (weights @ channels.transpose(0, 1).flatten(1)).unflatten(1, channels.shape[::2]).transpose(0, 1).contiguous()
+    )
 
 
 class LineNetwork(Network):
@@ -111,7 +118,7 @@ class LineNetwork(Network):
 
     def __init__(self, inputs: int, hidden: list[int], outputs: int) -> None:
         cards = inputs // 3
-        if cards not in (27, 81):
+        if inputs not in (3 * 27, 3 * 81):
             raise ValueError("the network 'lines' is for SET, with the view 'set'")
         incidence = set_lines(cards)
         shapes = [(3, 0), *((size, 0) if depth % 2 else (self.CARRIED, size) for depth, size in enumerate(hidden))]

@@ -12,6 +12,7 @@ from stable_baselines3.common.logger import configure
 
 from card_envs.cli import common
 from card_envs.files import write_atomically
+from card_envs.agents import names_a_factory
 from train import checkpoint, curve
 from train.curve import Point
 from train.settings import SELF, Settings
@@ -35,7 +36,8 @@ def resume(folder: Path, asked: dict[str, Any]) -> Trainer:
     for name, value in asdict(saved.settings).items():
         if name != "steps" and getattr(settings, name) != value:
             raise ValueError(f"the run in {folder} has {name}={value!r}, and --resume can change only --steps")
-    if "opponents" not in asked and ":" in str(settings.opponents).replace("advisor:", ""):
+    specs = settings.opponents if isinstance(settings.opponents, list) else [settings.opponents]
+    if "opponents" not in asked and any(names_a_factory(str(spec)) for spec in specs):
         raise ValueError(f"a checkpoint can't have code imported: repeat --opponents {settings.opponents!r} to resume")
     return _train(folder, checkpoint.restore(saved, settings), saved.curve)
 

@@ -40,11 +40,14 @@ class Settings:
     # PPO. A pair is the value at the start and at the end, with a geometric decay between.
     envs: int = 1024
     rollout: int = 16
+    """Steps in each game between updates. In self-play, the most moves of the one episode that each game plays."""
     batch: int = 1024
     epochs: int = 2
     learning_rate: list[float] = field(default_factory=lambda: [2e-3, 1e-4])
     entropy: list[float] = field(default_factory=lambda: [0.02, 0.002])
     """The entropy bonus, in units of scaled reward unless `normalize` is on."""
+    barrier: list[float] = field(default_factory=lambda: [0.0])
+    """A bonus on the sum of the legal actions' log chances. Unlike entropy, it brings back an action that has died out."""
     normalize: bool = False
     """Whether each batch of advantages is scaled to a deviation of 1."""
     reward_scale: float = 1.0
@@ -58,11 +61,15 @@ class Settings:
     pull: float = 0.0
     """The weight of the learner's KL divergence from the reference."""
 
-    # Self-play. The seats that go to neither the pool nor the bots go to the learner's latest weights.
+    # Self-play. At the tables that go to neither the pool nor the bots, the learner takes every seat.
     pool: int = 2
     """Past snapshots to keep, one from each interval."""
-    pool_share: float = 0.2
-    bot_share: float = 0.03
+    pool_share: float = 0.05
+    bot_share: float = 0.15
+    """Most of these tables go to the game's baseline."""
+    explorer_share: float = 0.0
+    """Of the learner's own tables, those with an explorer: a seat with outputs of its own, whose bonuses never anneal.
+    It finds what exploits the policy, and keeps rare lines of play common enough for the policy to learn their answers."""
     tables: str | None = None
     """A mix of rule options to train across: a name in `mixes.MIXES`."""
 
@@ -73,23 +80,26 @@ class Settings:
         for name, high in (most | {"rollout": 4096, "batch": 10**7, "epochs": 100, "pool": 64}).items():
             checks.whole(name, getattr(self, name), 2 if name == "batch" else 1, high)
         checks.whole("envs times rollout", self.envs * self.rollout, 2, 10**7)
-        for name in ("gamma", "gae_lambda", "clip", "averaging", "pool_share", "bot_share"):
+        for name in ("gamma", "gae_lambda", "clip", "averaging", "pool_share", "bot_share", "explorer_share"):
             checks.number(name, getattr(self, name), 0, 1)
         checks.number("pool_share plus bot_share", self.pool_share + self.bot_share, 0, 1)
         for name in ("reward_scale", "pull"):
             checks.number(name, getattr(self, name), 0, 1000)
         for name in ("sample", "normalize"):
             checks.flag(name, getattr(self, name))
-        for name in ("learning_rate", "entropy"):
+        for name in ("learning_rate", "entropy", "barrier"):
             if len(_listed(getattr(self, name))) not in (1, 2):
                 raise ValueError(f"{name} must be one number, or two for the start and the end")
         ruleset = games.load(self.game, **self.options)
+        if self.restriction is not None and ruleset.options.get("advice") is False:
+            raise ValueError("a restriction builds on the advice, so it can't go with advice=False")
         if self.restriction is not None:
             checks.one_of("restriction", self.restriction, [*ruleset.restrictions, "none"])
         return replace(
             self,
             hidden=[checks.whole("each hidden size", size, 1, 4096) for size in _listed(self.hidden)],
             learning_rate=[checks.number("learning_rate", rate, 1e-9, 1) for rate in _listed(self.learning_rate)],
+            barrier=[checks.number("barrier", bonus, 0, 100) for bonus in _listed(self.barrier)],
             entropy=[checks.number("entropy", bonus, 0, 100) for bonus in _listed(self.entropy)],
         )
 
@@ -119,12 +129,14 @@ _POKER_SELF_PLAY: dict[str, Any] = {
     "interval": 1_000_000,
     "restriction": "sound",
     "tables": "poker",
-    "envs": 8192,
-    "rollout": 6,
+    "envs": 4096,
+    "rollout": 64,
+    "explorer_share": 0.8,
+    "barrier": [0.008, 0.0003],
     "batch": 2048,
     "epochs": 1,
     "learning_rate": [1.5e-3, 1e-4],
-    "entropy": [0.1, 0.01],
+    "entropy": [0.06, 0.008],
     "averaging": 0.02,
     "pull": 0.05,
 }
@@ -133,7 +145,7 @@ GAMES: dict[str, dict[str, Any]] = {
     "poker": _POKER,
     "draw": _POKER,
     "set": {
-        "steps": 2_000_000,
+        "steps": 2_500_000,
         "interval": 100_000,
         "episodes": 500,
         "view": "set",
@@ -144,15 +156,16 @@ GAMES: dict[str, dict[str, Any]] = {
         "epochs": 1,
         "learning_rate": [5e-3, 5e-4],
         "entropy": [0.02, 0.005],
+        "barrier": [0.002, 0.0001],
         "normalize": True,
         "gamma": 0.97,
         "gae_lambda": 0.8,
     },
-    "27": {"steps": 8_000_000, "interval": 400_000, "normalize": True, "gae_lambda": 0.8, "entropy": [0.05, 0.01]},
+    "27": {"steps": 2_000_000, "interval": 100_000, "normalize": True, "gae_lambda": 0.8, "entropy": [0.05, 0.01]},
 }
 
 # Laid over a game's own settings.
-SELF_PLAY: dict[str, dict[str, Any]] = {"poker": _POKER_SELF_PLAY, "draw": _POKER_SELF_PLAY}
+SELF_PLAY: dict[str, dict[str, Any]] = {"poker": _POKER_SELF_PLAY, "draw": _POKER_SELF_PLAY, "27": {"rollout": 48}}
 WITHOUT_ADVICE: dict[str, Any] = {"view": "plain", "restriction": None}
 EXPLOITER: dict[str, Any] = {
     "steps": 5_000_000,
@@ -161,6 +174,7 @@ EXPLOITER: dict[str, Any] = {
     "rollout": 4,
     "learning_rate": [2e-3, 5e-5],
     "entropy": [0.06, 0.004],
+    "barrier": [0.004, 0.00005],
     "averaging": 0.1,
 }
 

@@ -12,7 +12,7 @@ from card_envs.agents import PolicyAgent, make_agent, make_opponents
 from card_envs.engine import rng
 from card_envs.engine.driver import Array
 from card_envs.engine.ruleset import Ruleset
-from card_envs.env import CardEnv
+from card_envs.env import LEARNER, CardEnv
 from card_envs.evaluation import Evaluation, evaluate
 from card_envs.limits import MAX_SEATS
 from card_envs.policy import Layer, Policy
@@ -20,6 +20,7 @@ from train.arena import Arena, mixed_table
 from train.mixes import MIXES
 from train.networks import NETWORKS, Network
 from train.ppo import Learner
+from train.self_play import SelfPlayer
 from train.settings import SELF, Settings
 from train.views import VIEWS
 
@@ -39,11 +40,11 @@ class Trainer:
 
         self.generator = np.random.default_rng([settings.seed, steps_done])  # so a resumed run deals fresh cards
         self.snapshots: list[PolicyAgent] = []
-        """The learner's latest weights, then the pool, newest first."""
+        """The pool, newest first."""
         table = mixed_table(self._variants(), settings.envs, *self._seating())
         table.seed(self._new_seed())
-        arena = Arena(table, self.view, settings.restriction, settings.reward_scale)
-        self.model = Learner(arena, settings, self._new_seed())
+        arena = Arena(table, self.view, settings)
+        self.model = (SelfPlayer if settings.opponents == SELF else Learner)(arena, settings, self._new_seed())
         self.model.set_logger(Logger(None, []))
         self.model.num_timesteps = steps_done
         if steps_done == 0:
@@ -54,19 +55,17 @@ class Trainer:
         return self.model.num_timesteps
 
     def learn_rollout(self) -> None:
-        if self.snapshots:
-            self.snapshots[0].policy = self._export(self.model.policy.actor)
-        self.model.learn(self.settings.envs * self.settings.rollout, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
+        self.model.learn(1, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
 
     def take_snapshot(self) -> None:
         if self.snapshots:
             self.set_pool([self.policy().layers, *self.pool()[:-1]])
 
     def pool(self) -> list[list[Layer]]:
-        return [snapshot.policy.layers for snapshot in self.snapshots[1:]]
+        return [snapshot.policy.layers for snapshot in self.snapshots]
 
     def set_pool(self, pool: list[list[Layer]]) -> None:
-        for snapshot, layers in zip(self.snapshots[1:], pool, strict=True):
+        for snapshot, layers in zip(self.snapshots, pool, strict=True):
             snapshot.policy = self._as_policy(layers)
 
     def policy(self) -> Policy:
@@ -101,22 +100,24 @@ class Trainer:
         settings = self.settings
         env = CardEnv(settings.game, **settings.options)
         if settings.opponents != SELF:
-            if settings.tables is not None:
-                raise ValueError("a mix of tables is for self-play")
+            if settings.tables is not None or settings.explorer_share:
+                raise ValueError("the settings tables and explorer_share are for self-play")
             return [None, *make_opponents(settings.opponents, env)], None
         blank = Layer(
             np.zeros((self.ruleset.action_count, self.ruleset.layout.size), np.float32),
             np.zeros(self.ruleset.action_count, np.float32),
         )
-        self.snapshots = [
-            PolicyAgent(self.ruleset, self._as_policy([blank]), 0, False) for _ in range(1 + settings.pool)
+        self.snapshots = [PolicyAgent(self.ruleset, self._as_policy([blank]), 0, False) for _ in range(settings.pool)]
+        baseline, bots = self.ruleset.baseline, list(self.ruleset.bots)
+        bot_shares = [settings.bot_share * ((name == baseline) * 0.7 + 0.3 / len(bots)) for name in bots]
+        shares = [
+            max(1 - settings.pool_share - settings.bot_share, 0),
+            *[settings.pool_share / settings.pool] * settings.pool,
         ]
-        bots = [make_agent(name, env) for name in self.ruleset.bots]
-        shares = [1 - settings.pool_share - settings.bot_share]
-        shares += [settings.pool_share / settings.pool] * settings.pool + [settings.bot_share / len(bots)] * len(bots)
-        lineups = 1 + self.generator.choice(len(shares), (settings.envs, MAX_SEATS), p=np.maximum(shares, 0))
-        lineups[:, 0] = 0
-        return [None, *self.snapshots, *bots], lineups
+        rivals = self.generator.choice(len(shares) + len(bots), settings.envs, p=shares + bot_shares)
+        lineups = rivals[:, None].repeat(MAX_SEATS, axis=1)
+        lineups[:, LEARNER] = 0
+        return [None, *self.snapshots, *(make_agent(name, env) for name in bots)], lineups
 
     def _sample_observations(self, arena: Arena) -> torch.Tensor:
         seen = [arena.reset()]
