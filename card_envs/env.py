@@ -22,7 +22,7 @@ def observation_space(ruleset: Ruleset) -> gym.spaces.Box:
 
 
 class CardEnv(gym.Env[Array, Any]):
-    """`step` makes the learner's move and the opponents' replies. `options` are the game's; see its page in the docs."""
+    """`step` makes the learner's move and the opponents' replies. The game's page in the docs lists `options`."""
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
 
@@ -80,7 +80,8 @@ class CardEnv(gym.Env[Array, Any]):
             raise gym.error.ResetNeeded("there is no episode in progress: call reset")
         self._orders[0] = action
         table.run(self._orders, self._observations, self._masks)
-        reward, terminated, truncated, illegal, _, _, _ = table.reports.item(0)
+        report: Any = table.reports.item(0)
+        reward, terminated, truncated, illegal, _, _, _ = report
         if terminated or truncated:
             table.ready = False
         if illegal:

@@ -8,4 +8,5 @@ MAX_THREADS = 256
 MAX_EPISODES = 10_000_000_000
 MAX_SIMULATIONS = 10_000_000
 MAX_TEXT = 4096  # characters in a move, a list of cards, an agent spec or a typed line
+MAX_RECORD_LINE = 4_000_000  # characters; a hand of poker takes about 600
 MAX_POLICY_BYTES = 256 * 2**20

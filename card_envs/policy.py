@@ -176,9 +176,8 @@ def _from_contents(header: dict[str, Any], tensors: dict[str, Array]) -> Policy:
     depth = len(header["shape"]) - 1
     layers = [Layer(*(take(f"layers.{number}.{part}") for part in Layer._fields)) for number in range(depth)]
     scaling = Scaling(*(take(f"scaling.{part}") for part in Scaling._fields)) if "scaling.mean" in tensors else None
-    policy = Policy(
-        layers=layers, scaling=scaling, **{name: header.get(name) for name in _HEADER_TYPES if name != "shape"}
-    )  # type: ignore[arg-type]
+    described: dict[str, Any] = {name: header.get(name) for name in _HEADER_TYPES if name != "shape"}
+    policy = Policy(layers=layers, scaling=scaling, **described)
     if tensors or policy.shape != header["shape"]:
         raise ValueError("its tensors don't match the shape in its header")
     return policy

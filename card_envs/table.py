@@ -160,7 +160,9 @@ class Table:
         run, tables = self.ruleset.kernels.run, self.ruleset.tables
 
         def advance(first: int, end: int) -> int:
-            parts = (slice(row, min(row + self._games_per_call, end)) for row in range(first, end, self._games_per_call))
+            parts = (
+                slice(row, min(row + self._games_per_call, end)) for row in range(first, end, self._games_per_call)
+            )
             return sum(
                 run(self.slots[rows], tables, orders[rows], observations[rows], masks[rows], self.reports[rows])
                 for rows in parts

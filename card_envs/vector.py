@@ -18,7 +18,7 @@ from card_envs.table import Table
 class CardVectorEnv(gym.vector.VectorEnv[Array, Array, Array]):
     """Takes the arguments of `CardEnv`, and these.
 
-    `autoreset_mode` is an `AutoresetMode` or its value. `threads` share the compiled work; results don't depend on them.
+    `autoreset_mode` is an `AutoresetMode` or its value. `threads` share the work and don't change the results.
     """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012

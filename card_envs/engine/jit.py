@@ -11,6 +11,7 @@ import numba
 import numpy as np
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 from card_envs.engine import cache
@@ -63,7 +64,7 @@ class _CodeCache(NullCache):
         if content is None:
             cache.report_miss()
             return None
-        context.refresh()
+        rtsys.initialize(context)  # all that loaded code needs; numba's full refresh would double the start-up time
         return CompileResult._rebuild(context, *pickle.loads(content))
 
     def save_overload(self, signature: Any, result: CompileResult) -> None:

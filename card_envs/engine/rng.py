@@ -77,7 +77,7 @@ def checked_seed(seed: Any) -> int:
 
 
 def spread(seed: int, count: int, first: int = 0) -> Streams:
-    """Seeds for games `first` onwards of a batch. Game 0 keeps `seed`; no other is shared with a nearby seed's batch."""
+    """Seeds for games `first` onwards of a batch. Game 0 keeps `seed`; none is shared with a nearby seed's batch."""
     rows = np.arange(first, first + count, dtype=np.uint64)
     base = scramble(np.array([seed], np.uint64) ^ _ROWS_SALT)
     return np.where(rows == 0, np.uint64(seed), scramble(base + rows * _STEP))

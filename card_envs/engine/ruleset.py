@@ -31,8 +31,6 @@ class Ruleset(ABC):
 
     kernels: ClassVar[Kernels]
     slot: ClassVar[np.dtype[Any]]
-    observation_version: ClassVar[str]
-    """Names the meaning of observations and actions. A policy fits every game with the same one."""
 
     bots: ClassVar[dict[str, int]]
     bots_with_effort: ClassVar[dict[str, int]] = {}
@@ -62,6 +60,11 @@ class Ruleset(ABC):
     @abstractmethod
     def layout(self) -> Layout:
         """The observation. All its values lie between 0 and 1."""
+
+    @property
+    @abstractmethod
+    def observation_version(self) -> str:
+        """Names the meaning of observations and actions. A policy fits every game with the same one."""
 
     @property
     def tables(self) -> Array:

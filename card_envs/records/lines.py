@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from card_envs import checks
+from card_envs.limits import MAX_RECORD_LINE
 
-MAX_LINE = 4_000_000  # characters; a hand of poker takes about 600
 MAX_DIGITS = 100
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
@@ -37,8 +37,8 @@ class Appender:
     def append(self, fields: dict[str, Any]) -> None:
         """Write one line, or leave the file as it was."""
         line = json.dumps({"format": self.format.name, "version": self.format.version, **fields}, ensure_ascii=False)
-        if len(line) > MAX_LINE:
-            raise ValueError(f"{self.path}: a line may have at most {MAX_LINE:,} characters, not {len(line):,}")
+        if len(line) > MAX_RECORD_LINE:
+            raise ValueError(f"{self.path}: a line may have at most {MAX_RECORD_LINE:,} characters, not {len(line):,}")
         # JSON escapes only some of the characters that command a terminal or end a line.
         line = "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in line)
         try:
@@ -49,7 +49,7 @@ class Appender:
 
     def _refuse_other_content(self) -> None:
         with self.path.open("rb") as file:
-            start = file.read(MAX_LINE)
+            start = file.read(MAX_RECORD_LINE)
         if start.startswith(_UTF16_MARKS):
             raise ValueError(f"can't add to {self.path}: it is in UTF-16; save it as UTF-8")
         first = start.removeprefix(codecs.BOM_UTF8).lstrip().partition(b"\n")[0].rstrip()
@@ -82,8 +82,8 @@ def read_lines(path: str | os.PathLike[str]) -> Iterator[tuple[int, str]]:
     with Path(path).open("rb") as raw:
         encoding = "utf-16" if raw.peek(2).startswith(_UTF16_MARKS) else "utf-8"
         text = io.TextIOWrapper(raw, encoding, errors="replace" if encoding == "utf-16" else "surrogateescape")
-        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), start=1):
-            if len(line.removesuffix("\n")) > MAX_LINE:
+        for number, line in enumerate(iter(lambda: text.readline(MAX_RECORD_LINE + 1), ""), start=1):
+            if len(line.removesuffix("\n")) > MAX_RECORD_LINE:
                 yield number, line
                 return
             if line := line.strip().strip("\ufeff\x1a").strip():  # joined files have a BOM in the middle
@@ -91,8 +91,8 @@ def read_lines(path: str | os.PathLike[str]) -> Iterator[tuple[int, str]]:
 
 
 def parse_line(line: str, format: Format) -> dict[str, Any]:
-    if len(line) > MAX_LINE:
-        raise ValueError(f"a line may have at most {MAX_LINE:,} characters")
+    if len(line) > MAX_RECORD_LINE:
+        raise ValueError(f"a line may have at most {MAX_RECORD_LINE:,} characters")
     try:
         fields = json.loads(line, object_pairs_hook=_without_repeats, parse_int=_whole_number)
         line.encode()

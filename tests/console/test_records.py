@@ -15,8 +15,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from card_envs import RecordGames, games, make_agent
+from card_envs.limits import MAX_RECORD_LINE
 from card_envs.records import lines
-from card_envs.records.lines import MAX_LINE, RECORD, Appender
+from card_envs.records.lines import RECORD, Appender
 from card_envs.records.reading import FIELDS, Deal, read_record
 from tests.console.terminal import lines_of, piped
 
@@ -169,8 +170,8 @@ def test_an_edit_is_named_and_the_lines_before_it_still_play(tmp_path, edit, cau
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"x" * (MAX_LINE + 1), "at most 4,000,000 characters"),
-        (b" " * (MAX_LINE + 1) + b"{}", "at most 4,000,000 characters"),
+        (b"x" * (MAX_RECORD_LINE + 1), "at most 4,000,000 characters"),
+        (b" " * (MAX_RECORD_LINE + 1) + b"{}", "at most 4,000,000 characters"),
         (b"[" * 100_000, "nested too deeply"),
         (b'{"format": "\xff"}', "not in UTF-8"),
         (b'{"seed": 1, "seed": 2}', "appears twice"),
@@ -266,7 +267,7 @@ def test_a_read_only_folder_is_one_line_before_the_game(tmp_path, monkeypatch):
 
 def test_a_line_too_long_to_read_is_not_written(tmp_path):
     with pytest.raises(ValueError, match="at most 4,000,000"):
-        Appender("r", RECORD).append({"moves": "x" * MAX_LINE})
+        Appender("r", RECORD).append({"moves": "x" * MAX_RECORD_LINE})
     assert (tmp_path / "r").read_bytes() == b""
 
 

@@ -1,5 +1,7 @@
 """The scripted players. All three discard as advised; they differ in how they bet."""
 
+from typing import Any
+
 import numpy as np
 
 from card_envs.engine import rng
@@ -30,7 +32,7 @@ from card_envs.games.poker.state import (
 ADVISOR, CALLER, BLUFFER = range(1, 4)
 
 BETS_AT_EVEN_ODDS = 4  # the advisor stakes up to this many smallest bets, times its odds of winning
-NO_RAISES = (np.float32(0),) * 5
+NO_RAISES: tuple[Any, ...] = (np.float32(0),) * 5
 
 
 @rule

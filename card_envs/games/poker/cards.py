@@ -27,7 +27,7 @@ _WORD = re.compile(r"[^\s,;]+")
 
 def parse_cards(cards: Cards) -> list[int]:
     """Read cards as people write them: any case, `10` or `T`, suit symbols, with commas, spaces or nothing between."""
-    if not isinstance(cards, str) and isinstance(cards, Iterable) and getattr(cards, "ndim", 1):
+    if not isinstance(cards, str) and isinstance(cards, Iterable) and getattr(cards, "ndim", None) != 0:
         cards = " ".join(checks.text("a card", card) for card in cards)
     found: list[int] = []
     for word in _WORD.findall(checks.text("cards", cards)):
@@ -36,7 +36,8 @@ def parse_cards(cards: Cards) -> list[int]:
             card = _NUMBERS.get(plain[start : start + 2])
             if card is None:
                 raise ValueError(
-                    f"{checks.brief(word)} is not a card: write a rank (2-10, J, Q, K, A) and a suit (s, h, d, c), as in As"
+                    f"{checks.brief(word)} is not a card: "
+                    "write a rank (2-10, J, Q, K, A) and a suit (s, h, d, c), as in As"
                 )
             if card in found:
                 raise ValueError(f"duplicate card: {NAMES[card]} appears twice")

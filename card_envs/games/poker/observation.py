@@ -71,7 +71,7 @@ PER_CARD = np.float32(1 / (HAND_SIZE + 1))
 
 
 @rule
-def squash(amount: int, halfway: float) -> Any:
+def squash(amount: int, halfway: Any) -> Any:
     """Fit any amount into 0 to 1, with most of the room for the small ones that are common."""
     return np.float32(amount) / (np.float32(amount) + np.float32(halfway))
 

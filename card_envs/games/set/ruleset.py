@@ -70,7 +70,7 @@ class Set(Ruleset):
         return observation.layout(self.cards)
 
     @property
-    def observation_version(self) -> str:  # type: ignore[override]
+    def observation_version(self) -> str:
         return f"set{self.cards}-1"
 
     def option_fields(self) -> dict[str, Any]:
