@@ -53,7 +53,7 @@ class Mlp(Network):
     def __init__(self, inputs: int, hidden: list[int], outputs: int) -> None:
         linear = [nn.Linear(*sizes) for sizes in pairwise([inputs, *hidden, outputs])]
         for layer in linear:
-            nn.init.orthogonal_(layer.weight, OUTPUT_GAIN if layer is linear[-1] else 1.0)  # type: ignore[arg-type]
+            nn.init.orthogonal_(layer.weight, OUTPUT_GAIN if layer is linear[-1] else 1.0)
             nn.init.zeros_(layer.bias)
         super().__init__(inputs, [nn.Sequential(Standardize(inputs), linear[0]), *linear[1:]])
 
@@ -88,8 +88,9 @@ class LineMap(nn.Module):
         self.takes, self.gives, self.whole = takes, gives, whole
         self.to_cards = nn.Parameter(torch.randn(gives[0], sum(takes)) / sum(takes) ** 0.5)
         self.to_lines = nn.Parameter(torch.randn(gives[1], takes[0]) / takes[0] ** 0.5)
-        self.from_sums = nn.Linear(sum(takes), sum(gives) + whole)
-        nn.init.zeros_(self.from_sums.weight)
+        self.from_means = nn.Linear(sum(takes), sum(gives) + whole)
+        nn.init.zeros_(self.from_means.weight)
+        nn.init.zeros_(self.from_means.bias)
 
     def forward(self, values: Tensor) -> Tensor:
         lines, cards = self.incidence.shape
@@ -98,8 +99,10 @@ class LineMap(nn.Module):
         local = on_cards
         if self.takes[1]:
             local = torch.cat([on_cards, on_lines.unflatten(1, (-1, lines)).contiguous() @ (self.incidence / 4)], 1)
-        shared = self.from_sums(local.mean(2) * 3).split([*self.gives, self.whole], dim=1)
-        new_cards = _mix(self.to_cards, local) + shared[0][:, :, None]
+        means = local.mean(2)
+        shared = self.from_means(means).split([*self.gives, self.whole], dim=1)
+        # What all cards have in common enters only through `from_means`, which starts at zero. Else it kills the ReLUs.
+        new_cards = _mix(self.to_cards, local - means[:, :, None]) + shared[0][:, :, None]
         new_lines = (_mix(self.to_lines, on_cards) + shared[1][:, :, None] / 3) @ self.incidence.T
         return torch.cat([new_cards.flatten(1), new_lines.flatten(1), shared[2]], 1)
 
@@ -126,6 +129,19 @@ class LineNetwork(Network):
         last = LineMap(incidence, shapes[-1], (per_card, 0), outputs - per_card * cards)
         last.to_cards.data *= OUTPUT_GAIN
         super().__init__(inputs, [*(LineMap(incidence, *pair) for pair in pairwise(shapes)), last])
+
+    @torch.no_grad()
+    def fit_inputs(self, examples: Tensor) -> None:
+        """Let each channel on lines start out firing rarely, as one that spots a pattern of all three cards would."""
+        values = examples[:: max(len(examples) // 256, 1)]
+        for affine in self.maps[:-1]:
+            assert isinstance(affine, LineMap)
+            (lines, cards), (card_channels, line_channels) = affine.incidence.shape, affine.gives
+            if line_channels:
+                on_lines = affine(values)[:, card_channels * cards :].unflatten(1, (line_channels, lines))
+                thresholds = on_lines.transpose(0, 1).flatten(1).quantile(0.8, dim=1)
+                affine.from_means.bias[card_channels:] -= thresholds - 0.1
+            values = affine(values).relu()
 
 
 NETWORKS: dict[str, Callable[[int, list[int], int], Network]] = {"mlp": Mlp, "lines": LineNetwork}

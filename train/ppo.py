@@ -59,7 +59,8 @@ class ActorCritic(MaskableActorCriticPolicy):
 def log_chances(actor: Network, observations: Tensor, masks: Tensor) -> Tensor:
     logits = actor(observations[:, : actor.inputs])
     if logits.shape != masks.shape:  # explorers have outputs of their own, and the last secret tells who is one
-        logits = torch.lerp(*logits.chunk(2, dim=1), observations[:, -1:])
+        own, explorers = logits.chunk(2, dim=1)
+        logits = own.lerp(explorers, observations[:, -1:])
     return logits.masked_fill(~masks, MASKED_LOGIT).log_softmax(1)
 
 

@@ -47,7 +47,7 @@ class Settings:
     entropy: list[float] = field(default_factory=lambda: [0.02, 0.002])
     """The entropy bonus, in units of scaled reward unless `normalize` is on."""
     barrier: list[float] = field(default_factory=lambda: [0.0])
-    """A bonus on the sum of the legal actions' log chances. Unlike entropy, it brings back an action that has died out."""
+    """A bonus on the sum of the legal actions' log chances. Unlike entropy, it revives an action that died out."""
     normalize: bool = False
     """Whether each batch of advantages is scaled to a deviation of 1."""
     reward_scale: float = 1.0
@@ -69,7 +69,7 @@ class Settings:
     """Most of these tables go to the game's baseline."""
     explorer_share: float = 0.0
     """Of the learner's own tables, those with an explorer: a seat with outputs of its own, whose bonuses never anneal.
-    It finds what exploits the policy, and keeps rare lines of play common enough for the policy to learn their answers."""
+    It finds what exploits the policy, and keeps rare lines of play common enough to learn their answers."""
     tables: str | None = None
     """A mix of rule options to train across: a name in `mixes.MIXES`."""
 
@@ -154,7 +154,7 @@ GAMES: dict[str, dict[str, Any]] = {
         "envs": 256,
         "batch": 256,
         "epochs": 1,
-        "learning_rate": [5e-3, 5e-4],
+        "learning_rate": [3e-3, 3e-4],
         "entropy": [0.02, 0.005],
         "barrier": [0.002, 0.0001],
         "normalize": True,

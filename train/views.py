@@ -1,4 +1,4 @@
-"""What the learner sees of a game and chooses from. A view changes how fast it learns, never what the policy may know."""
+"""What the learner sees of a game and chooses from. It changes how fast it learns, never what it may know."""
 
 import numpy as np
 

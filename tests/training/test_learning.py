@@ -1,0 +1,96 @@
+"""Policies really learn, and what is saved is what was learned."""
+
+import numpy as np
+import pytest
+import torch
+
+import card_envs
+from card_envs.agents import PolicyAgent
+from train import settings
+from train.networks import LineNetwork, set_lines
+from train.ppo import log_chances
+from train.trainer import Trainer
+
+SMALL = {"envs": 64, "batch": 64}
+
+
+def trained(game, opponents=None, options=None, **changes):
+    trainer = Trainer(settings.for_game(game, options or {}, opponents, changes))
+    while trainer.steps < trainer.settings.steps:
+        trainer.learn_rollout()
+    return trainer
+
+
+@pytest.mark.slow
+def test_poker_learns_to_beat_the_advisor():
+    assert trained("poker", steps=80_000).measure(8000).ci95[0] > 3
+
+
+@pytest.mark.slow
+def test_27_points_learns_without_an_aid():
+    assert trained("27", steps=300_000).measure(2000).ci95[0] > -0.5  # random play scores -0.98
+
+
+@pytest.mark.slow
+def test_self_play_learns_to_beat_callers():
+    policy = trained("draw", "self", steps=120_000, envs=512, batch=256).policy()
+    assert card_envs.evaluate("draw", policy, opponents="caller", episodes=8000, seed=0).ci95[0] > 0
+
+
+@pytest.mark.parametrize(
+    ("game", "opponents", "options"),
+    [
+        ("poker", None, {}),
+        ("poker", "self", {}),
+        ("draw", "self", {"players": 3, "episode": "match", "max_hands": 5}),
+        ("draw", ["caller", "random"], {"players": 3, "advice": False}),
+        ("set", None, {}),
+        ("27", "self", {"players": 3, "nearness": 0.1}),
+    ],
+)
+def test_the_policy_file_gives_the_chances_of_the_torch_network(game, opponents, options):
+    trainer = trained(game, opponents, options, steps=1500, averaging=1.0, **SMALL)
+    arena = trainer.model.arena
+    arena.exploring[:] = False
+    seen = torch.from_numpy(arena.reset())
+    by_head = log_chances(trainer.model.policy.reference, seen, torch.from_numpy(arena.action_masks())).exp().numpy()
+    chances = PolicyAgent(trainer.ruleset, trainer.policy(), 0).probabilities(arena.observations, arena.masks)
+    np.testing.assert_allclose(chances, by_head[:, arena.view.heads] * arena.allowed, atol=1e-4)
+
+
+def test_the_actor_never_reads_the_critics_secrets():
+    trainer = trained("poker", steps=1000, **SMALL)
+    arena, policy = trainer.model.arena, trainer.model.policy
+    seen, masks = torch.from_numpy(arena.reset()), torch.from_numpy(arena.action_masks())
+    blinded = seen.clone()
+    blinded[:, len(arena.view.inputs) :] = 0
+    assert torch.equal(log_chances(policy.actor, seen, masks), log_chances(policy.actor, blinded, masks))
+    assert not torch.equal(policy.critic(seen), policy.critic(blinded))
+
+
+def test_self_play_credits_each_seat_with_its_own_chips():
+    changes = {"gae_lambda": 1.0, "reward_scale": 1.0, "rollout": 4096, "pool_share": 0, "bot_share": 0, **SMALL}
+    model = Trainer(settings.for_game("draw", {}, "self", changes)).model
+    history = model._play_episodes()
+    returns = model.arena.table.slots["game"]["returns"]
+    expected = np.concatenate([returns[step.rows, step.seats] for step in history])
+    np.testing.assert_allclose(model._with_advantages(history).returns, expected, atol=1e-3)
+    assert expected.any()
+
+
+def test_a_seed_repeats_a_run():
+    first, again, other = (trained("draw", "self", steps=1500, seed=seed, **SMALL).policy() for seed in (1, 1, 2))
+    assert np.array_equal(first.layers[0].weight, again.layers[0].weight)
+    assert not np.array_equal(first.layers[0].weight, other.layers[0].weight)
+
+
+def test_the_set_network_follows_a_shuffle_of_attribute_values():
+    assert set_lines(27).shape == (117, 27)
+    torch.manual_seed(0)
+    network = LineNetwork(81, [4, 4, 4], 29)
+    for weights in network.parameters():
+        torch.nn.init.normal_(weights, std=0.5)
+    shuffled = np.arange(27).reshape(3, 3, 3)[[2, 0, 1]][:, [0, 2, 1]].transpose(1, 2, 0).flatten()
+    planes = torch.rand(5, 3, 27)
+    plain, moved = network(planes.flatten(1)), network(planes[:, :, shuffled].flatten(1))
+    torch.testing.assert_close(moved, plain[:, [*shuffled, 27, 28]], atol=1e-3, rtol=1e-3)
