@@ -1,0 +1,95 @@
+"""The comparisons. Each is a ratio of two things that were measured in turns, in the same run."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from stable_baselines3.common.vec_env import DummyVecEnv
+
+from benchmarks import ours, peers, processes
+from benchmarks.timing import Workload, rates
+from card_envs import games
+from card_envs.sb3 import make_vec_env
+
+
+class Row(NamedTuple):
+    name: str
+    value: float
+    unit: str
+    against: str | None = None
+    their_value: float | None = None
+
+    @property
+    def ratio(self) -> float | None:
+        return self.value / self.their_value if self.their_value else None
+
+
+def _versus(name: str, unit: str, work: Workload, others: dict[str, Workload], seconds: float) -> Iterator[Row]:
+    mine, *theirs = rates([work, *others.values()], seconds)
+    for against, rate in zip(others, theirs, strict=True):
+        yield Row(name, mine, unit, against, rate)
+
+
+def _each_versus(works: dict[str, Workload], against: str, theirs: Workload, seconds: float) -> Iterator[Row]:
+    reference, *mine = rates([theirs, *works.values()], seconds)
+    for name, rate in zip(works, mine, strict=True):
+        yield Row(name, rate, "steps/s", against, reference)
+
+
+def against_peers(seconds: float) -> Iterator[Row]:
+    others = {"OpenSpiel": peers.open_spiel(), "CartPole-v1": peers.cart_pole()}
+    yield from _versus("batch of 1,024", "steps/s", ours.batch(), others, seconds)
+    others = {"RLCard": peers.rlcard_holdem(), "PettingZoo": peers.pettingzoo_holdem()}
+    yield from _versus("gym.make", "steps/s", ours.single(), others, seconds)
+    yield from _versus("advise, 1,000 simulations", "hands/s", ours.advice(), {"eval7": peers.eval7_ranking()}, seconds)
+    yield from _versus("all seats", "moves/s", ours.all_seats(), {"OpenSpiel": peers.open_spiel()}, seconds)
+    yield from _versus("clone", "clones/s", ours.clones(), {"OpenSpiel": peers.open_spiel_clones()}, seconds)
+
+
+def training(seconds: float) -> Iterator[Row]:
+    """The peer has 64 games side by side: enough to spread the network's cost, and few enough for a short rollout."""
+    mine = ours.training(make_vec_env(ours.POKER, 1024, seed=0), rollout=16)
+    theirs = ours.training(DummyVecEnv([peers.OneSeat] * 64), rollout=32)
+    yield from _versus("MaskablePPO", "steps/s", mine, {"PettingZoo": theirs}, seconds)
+
+
+def other_games(seconds: float) -> Iterator[Row]:
+    works = {f"{entry.name}, batch": ours.batch(entry.env_id) for entry in games.GAMES if entry.env_id != ours.POKER}
+    works["poker, same-step resets"] = ours.batch(autoreset_mode="SameStep")
+    yield from _each_versus(works, "poker, batch", ours.batch(), seconds)
+
+
+def scaling(seconds: float) -> Iterator[Row]:
+    works = {f"batch of {size:,}": ours.batch(size=size) for size in (10_000, 100_000)}
+    yield from _each_versus(works, "batch of 1,000", ours.batch(size=1000), seconds)
+    one, two = (ours.replayed_batch(100_000, threads) for threads in (1, 2))
+    yield from _versus("100,000 games, 2 threads", "steps/s", two, {"1 thread": one}, seconds)
+    one, two = (ours.evaluation(threads) for threads in (1, 2))
+    yield from _versus("evaluate, 2 threads", "episodes/s", two, {"1 thread": one}, seconds)
+
+
+def memory(seconds: float) -> Iterator[Row]:
+    for entry in games.GAMES:
+        yield Row(f"{entry.name}, state of a game", games.load(entry.name).slot.itemsize, "bytes")
+    if processes.CAN_READ_MEMORY:
+        small, large = map(processes.bytes_per_game, (10_000, 100_000))
+        yield Row("a game in a batch of 100,000", large, "bytes", "batch of 10,000", small)
+        few, many = map(processes.evaluation_peak, (200_000, 2_000_000))
+        yield Row("evaluate, 2 M episodes", many / 2**20, "MB", "200,000 episodes", few / 2**20)
+
+
+def start_up(seconds: float) -> Iterator[Row]:
+    yield Row("import card_envs", processes.import_seconds() * 1000, "ms")
+    for entry in games.GAMES:
+        cold, warm = processes.start_seconds(entry.env_id)
+        yield Row(f"{entry.name}, cold start", cold, "s")
+        yield Row(f"{entry.name}, warm start", warm, "s")
+
+
+SECTIONS: dict[str, Callable[[float], Iterator[Row]]] = {
+    "peers": against_peers,
+    "training": training,
+    "games": other_games,
+    "scaling": scaling,
+    "memory": memory,
+    "start": start_up,
+}

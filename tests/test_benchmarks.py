@@ -1,0 +1,27 @@
+"""The benchmarks run, and count honestly. What they measure is not asserted."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from benchmarks import ours
+
+
+def test_the_batch_does_not_count_autoreset_filler():
+    with_filler, without = ours.batch(size=64), ours.batch(size=64, autoreset_mode="SameStep")
+    assert sum(without() for _ in range(20)) == 20 * 64
+    assert 10 * 64 < sum(with_filler() for _ in range(20)) < 18 * 64
+
+
+@pytest.mark.slow
+def test_the_command_compares_us_with_every_peer(tmp_path):
+    pytest.importorskip("pyspiel", reason="needs the bench extra")
+    flags = ["--only", "peers", "--seconds", "0.01", "--json", "--chart", tmp_path / "chart.png"]
+    printed = subprocess.check_output([sys.executable, "-m", "benchmarks", *flags], cwd=Path(__file__).parents[1])
+    rows = json.loads(printed)["rows"]
+    assert {row["against"] for row in rows} == {"OpenSpiel", "CartPole-v1", "RLCard", "PettingZoo", "eval7"}
+    assert all(row["ratio"] == row["value"] / row["their_value"] for row in rows)
+    assert (tmp_path / "chart.png").read_bytes().startswith(b"\x89PNG")
