@@ -1,0 +1,34 @@
+"""Use an installed card-envs: `core` needs no extra, and `train` also trains."""
+
+import subprocess
+import sys
+from importlib.metadata import files
+
+import gymnasium as gym
+
+import card_envs
+from card_envs.games import GAMES
+
+assert "site-packages" in card_envs.__file__, card_envs.__file__
+tops = {path.parts[0] for path in files("card-envs") or []}
+assert all(top == ".." or top.startswith("card_envs") for top in tops), tops
+
+for entry in GAMES:
+    env = gym.make(entry.env_id)
+    observation, info = env.reset(seed=0)
+    env.step(card_envs.make_agent("trained", env, seed=0)(observation, info["action_mask"]))
+    assert card_envs.evaluate(entry.env_id, "trained", episodes=40, seed=0).episodes == 40
+    typed = "\n" * 3 + "hint\nquit\n"
+    table = subprocess.run(
+        ["card-envs", "play", entry.name, "--names", "Ann", "--seed", "0"], input=typed, text=True, capture_output=True
+    )
+    assert table.returncode == 0 and "Ann" in table.stdout, table
+
+if sys.argv[1] == "train":
+    from sb3_contrib import MaskablePPO
+
+    from card_envs.sb3 import export, make_vec_env
+
+    model = MaskablePPO("MlpPolicy", make_vec_env("CardEnvs/Poker-v0", 64, seed=0), n_steps=16, n_epochs=1)
+    export(model.learn(2048), "policy.safetensors")
+    subprocess.run(["card-envs", "eval", "poker", "policy.safetensors", "--episodes", "400"], check=True)
