@@ -1,0 +1,58 @@
+"""Imports run one way, as docs/architecture.md says."""
+
+import ast
+import graphlib
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PACKAGE = ROOT / "card_envs"
+SOURCES = [path for path in sorted(PACKAGE.rglob("*.py")) if path.parent != PACKAGE or not path.name.startswith("__")]
+
+
+def documented_heights():
+    section = (ROOT / "docs/architecture.md").read_text(encoding="utf-8").split("## ")[1]
+    rows = [line.split("|")[2] for line in section.splitlines() if line.startswith("|")]
+    return {name: -number for number, row in enumerate(rows) for name in re.findall(r"`(\w+)/?`", row)}
+
+
+def module_name(path):
+    return ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+
+
+MODULES = {module_name(path) for path in SOURCES}
+
+
+def imports_of(path):
+    """The modules that a file imports, inside functions too."""
+    found = set()
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            found |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            found |= {
+                name if (name := f"{node.module}.{alias.name}") in MODULES else node.module for alias in node.names
+            }
+    return found
+
+
+@pytest.mark.parametrize("path", SOURCES, ids=module_name)
+def test_a_module_imports_only_from_its_layer_and_below(path):
+    heights, imported = documented_heights(), imports_of(path)
+    own = heights[module_name(path).split(".")[1]]
+    assert not {name for name in imported & MODULES if heights[name.split(".")[1]] > own}
+    assert not {name for name in imported if name.split(".")[0] in {"agents", "train", "benchmarks", "tests"}}
+
+
+def test_no_modules_import_each_other():
+    graph = {module_name(path): imports_of(path) & MODULES for path in SOURCES}
+    assert set(graphlib.TopologicalSorter(graph).static_order()) == MODULES
+
+
+def test_only_a_game_and_the_advise_command_import_a_game():
+    for path in SOURCES:
+        for name in imports_of(path):
+            if name.startswith("card_envs.games.") and module_name(path) != "card_envs.cli.advise":
+                assert module_name(path).split(".")[:3] == name.split(".")[:3], path

@@ -1,0 +1,86 @@
+"""What programs are written against. These lists may grow, but nothing in them may change or go."""
+
+import inspect
+from pkgutil import resolve_name
+
+import gymnasium as gym
+import pytest
+import typer.main
+
+from card_envs import games
+
+SIGNATURES = {
+    "card_envs:make_agent": "spec env seed * deterministic",
+    "card_envs:evaluate": "env_id agent * opponents episodes seed threads ray progress options",
+    "card_envs:new_game": "env_id seed * setup options",
+    "card_envs:AllSeats": "env_id num_games * threads on_illegal options",
+    "card_envs:AllSeats.reset": "self seed setup",
+    "card_envs:AllSeats.step": "self actions",
+    "card_envs:RecordGames": "env path names",
+    "card_envs:Evaluation": "mean ci95 episodes win_rate truncated",
+    "card_envs:Game.play": "self move",
+    "card_envs:Game.observation": "self seat",
+    "card_envs:Game.text": "self seat",
+    "card_envs:Game.resample": "self seat seed",
+    "card_envs.all_seats:Turns": "seats observations masks rewards terminated truncated",
+    "card_envs.env:CardEnv": "env_id * opponents on_illegal render_mode options",
+    "card_envs.vector:CardVectorEnv": "env_id num_envs * autoreset_mode threads max_episode_steps opponents on_illegal",
+    "card_envs.sb3:make_vec_env": "env_id n_envs seed options",
+    "card_envs.sb3:export": "model path env_id * sample normalizer options",
+    "card_envs.pettingzoo:env": "env_id",
+    "card_envs.policy:Policy.load": "path",
+    "card_envs.games.poker:evaluate_hand": "cards",
+    "card_envs.games.poker:advise": "hand simulations dead value seed",
+    "card_envs.games.poker:Hand": "strength category title",
+    "card_envs.games.poker:Choice": "keep discard value chances standard_error action",
+}
+GAME_MEMBERS = "action_mask clone done env_id is_out move_text players returns seat seed truncated"
+
+_POKER_OPTIONS = "players stacks ante blinds min_bet final_call episode max_hands advice"
+ENVIRONMENTS = {
+    "CardEnvs/Poker-v0": ("poker", 180, 39, _POKER_OPTIONS, "random advisor advisor:10 caller bluffer"),
+    "CardEnvs/FiveCardDraw-v0": ("draw", 180, 39, _POKER_OPTIONS, "random advisor advisor:10 caller bluffer"),
+    "CardEnvs/Set-v0": ("set", 86, 29, "attributes wrong_claim needless_deal max_steps auto_stop", "greedy expert:6"),
+    "CardEnvs/Points27-v0": ("27", 121, 14, "players max_games nearness", "random expert"),
+}
+FLAGS = {
+    "card_envs.cli.play:play": "--opponents --players --names --simulations --seed --record --results --ascii -o",
+    "card_envs.cli.replay:replay": "--seat --ascii --json",
+    "card_envs.cli.advise:advise": "--simulations --dead --value --top --seed --json",
+    "card_envs.cli.evaluate:evaluate": "--opponents --episodes --seed --threads --ray -o --json",
+    "card_envs.cli.ladder:ladder": "--episodes --seed --ray -o --json",
+    "train.__main__:train": "--out --steps --opponents --seed --resume --overwrite -o --set",
+    "train.exploit:exploit": "--steps --episodes --out --seed -o --set --json",
+    "train.sweep:sweep": "--seeds --out --steps --opponents --resume --overwrite --ray -o --set --json",
+    "benchmarks.__main__:benchmark": "--only --seconds --chart --json",
+}
+
+
+@pytest.mark.parametrize("name", SIGNATURES)
+def test_a_function_keeps_its_arguments(name):
+    in_order, _, by_name = (part.split() for part in SIGNATURES[name].partition("*"))
+    arguments = list(inspect.signature(resolve_name(name)).parameters)
+    assert arguments[: len(in_order)] == in_order
+    assert set(by_name) <= set(arguments)
+
+
+def test_a_game_keeps_its_members():
+    assert set(GAME_MEMBERS.split()) <= set(dir(resolve_name("card_envs:Game")))
+
+
+@pytest.mark.parametrize("env_id", ENVIRONMENTS)
+def test_an_environment_keeps_its_name_spaces_options_and_agents(env_id):
+    name, inputs, actions, options, bots = ENVIRONMENTS[env_id]
+    env, ruleset = gym.make(env_id), games.load(name)
+    assert (ruleset.env_id, env.observation_space.shape, env.action_space.n) == (env_id, (inputs,), actions)
+    assert set(options.split()) <= set(ruleset.options)
+    assert all(ruleset.find_bot(spec) for spec in bots.split())
+
+
+@pytest.mark.parametrize("command", FLAGS)
+def test_a_command_keeps_its_flags(command):
+    app = typer.Typer()
+    app.command()(resolve_name(command))
+    assert set(FLAGS[command].split()) <= {
+        flag for option in typer.main.get_command(app).params for flag in option.opts
+    }
