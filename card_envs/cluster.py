@@ -27,10 +27,11 @@ CONNECT_SECONDS = 10
 OBJECT_STORE_BYTES = 2**29  # Ray would otherwise claim 30% of the memory
 
 _QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
-_LOOPBACK_ONLY = {
+_LOCAL_SETTINGS = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system: use loopback, and don't look for a route to the internet
     "RAY_USAGE_STATS_ENABLED": "0",
-    "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
+    "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",  # or some versions warn that this default will change
+    "RAY_worker_niceness": "0",  # at Ray's 15, workers all but stand still on a busy machine
 }
 
 
@@ -95,7 +96,7 @@ def connected(address: bool | str = True, workers: int | None = None) -> Iterato
 
 
 def _keep_to_loopback(stack: ExitStack) -> None:
-    stack.enter_context(patch.dict(os.environ, _LOOPBACK_ONLY))
+    stack.enter_context(patch.dict(os.environ, _LOCAL_SETTINGS))
     stack.enter_context(patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False))  # read when Ray was imported
     # With the dashboard and usage reports off, Ray still starts their process, which asks three clouds' metadata
     # services where it is. No setting stops that. Should Ray rename the method, this fails before anything starts.
