@@ -111,9 +111,10 @@ def test_a_cluster_of_two_workers(tmp_path, monkeypatch, capsys, subtests):
 
         with subtests.test("another process joins by address"):
             address = ray.get_runtime_context().gcs_address
-            arguments = f"eval poker carried:make --episodes 500 --seed 1 --json --ray {address}".split()
+            arguments = f"eval poker carried:make --episodes 64 --seed 1 --json --ray {address}".split()
             output = subprocess.check_output([sys.executable, "-B", "-m", "card_envs", *arguments])
-            assert json.loads(output)["mean"] == evaluate("carried:make").mean
+            expected = card_envs.evaluate(POKER, "carried:make", episodes=64, seed=1)  # one chunk, here as there
+            assert json.loads(output)["ci95"] == list(expected.ci95)
 
         with subtests.test("a sweep comes home, and resumes"):
             arguments = *TINY_RUNS, "--opponents", "policy.safetensors,carried:make,caller"
