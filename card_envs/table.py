@@ -2,6 +2,7 @@
 
 import functools
 import os
+import traceback
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -18,6 +19,7 @@ from card_envs.engine.ruleset import Ruleset
 from card_envs.game import Game
 from card_envs.limits import MAX_BATCH, MAX_COUNT, MAX_THREADS
 
+CHECKERS = ("gymnasium.utils.env_checker", "stable_baselines3.common.env_checker")
 SIMULATIONS_PER_CALL = 100_000  # a kernel can't be interrupted, so slow bots get few games at a time
 SMALLEST_SHARE = 256  # games; for fewer, waking a thread costs more than it saves
 
@@ -136,7 +138,7 @@ class Table:
             self.ready = True
 
     def warn_of_illegal_action(self) -> None:
-        if not self._warned:
+        if not self._warned and not _is_being_checked():
             self._warned = True
             warnings.warn(
                 "a masked-out action was replaced by a passive move; use the action mask, or pass on_illegal='raise'",
@@ -215,6 +217,11 @@ class Table:
                 seed = int(self.reports["luck"][row] * 2**53)
                 queued[row] = game.read(agent.choose(game.resample(game.seat, seed)))
         return [queued[row].pop(0) for row in rows.tolist()]
+
+
+def _is_being_checked() -> bool:
+    """Whether a `check_env` is the caller. Those ignore masks by design, so a warning would point at nobody's fault."""
+    return any(frame.f_globals.get("__name__") in CHECKERS for frame, _ in traceback.walk_stack(None))
 
 
 def _taker(agent: Any) -> tuple[int, int]:

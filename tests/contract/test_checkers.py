@@ -18,7 +18,6 @@ def test_check_env_passes_without_warnings(env_id, options, check):
     env.action_space.seed(0)
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        warnings.filterwarnings("ignore", "a masked-out action")  # ours, since the checkers ignore masks
         check(env)
 
 

@@ -31,7 +31,6 @@ def monitored(env_id, **options):
 @pytest.mark.parametrize("env_id", IDS)
 def test_the_checker_has_no_complaint(env_id):
     with warnings.catch_warnings(action="error", category=UserWarning):
-        warnings.filterwarnings("ignore", "a masked-out action")  # the checker plays without masks
         check_env(gym.make(env_id).unwrapped)
 
 
