@@ -105,12 +105,12 @@ def clones() -> Workload:
     return work
 
 
-def training(envs: Any, rollout: int) -> Workload:
+def training(envs: Any, rollout: int, width: int) -> Workload:
     """Stock MaskablePPO, set up the same for us and for the peer. One call is one rollout and its update."""
     import torch
     from sb3_contrib import MaskablePPO
 
-    network = {"net_arch": [128, 128], "activation_fn": torch.nn.ReLU}
+    network = {"net_arch": [width, width], "activation_fn": torch.nn.ReLU}
     model = MaskablePPO(
         "MlpPolicy", envs, n_steps=rollout, batch_size=1024, n_epochs=2, policy_kwargs=network, seed=0, device="cpu"
     )

@@ -47,9 +47,10 @@ def against_peers(seconds: float) -> Iterator[Row]:
 
 def training(seconds: float) -> Iterator[Row]:
     """The peer has 64 games side by side: enough to spread the network's cost, and few enough for a short rollout."""
-    mine = ours.training(make_vec_env(ours.POKER, 1024, seed=0), rollout=16)
-    theirs = ours.training(DummyVecEnv([peers.OneSeat] * 64), rollout=32)
-    yield from _versus("MaskablePPO", "steps/s", mine, {"PettingZoo": theirs}, seconds)
+    for width in (128, 64):
+        mine = ours.training(make_vec_env(ours.POKER, 1024, seed=0), 16, width)
+        theirs = ours.training(DummyVecEnv([peers.OneSeat] * 64), 32, width)
+        yield from _versus(f"MaskablePPO, 2x{width}", "steps/s", mine, {"PettingZoo": theirs}, seconds)
 
 
 def other_games(seconds: float) -> Iterator[Row]:

@@ -48,6 +48,6 @@ def evaluate(
     print(f"{agent}{against} in {ruleset.env_id}")
     print(f"{ruleset.reward_unit} an episode: {result}")
     if ruleset.players > 1:
-        print(f"episodes won: {result.win_rate:.1%} (a fair share is {1 / ruleset.players:.1%})")
+        print(f"episodes won: {result.win_rate:.1%}")
     if result.truncated:
         print(f"cut short by a limit: {result.truncated:,}")

@@ -120,10 +120,10 @@ class Ruleset(ABC):
 
     def new_slots(self, count: int) -> Array:
         """Slots that hold the options and nothing else."""
-        slots = np.zeros(count, self.slot)
+        slot = np.zeros(1, self.slot)
         for name, value in {"players": self.players, **self.option_fields()}.items():
-            slots["game"][name] = value
-        return slots
+            slot["game"][name] = value
+        return np.tile(slot.view(np.uint8), count).view(self.slot)  # as bytes: NumPy copies records field by field
 
     @functools.cached_property
     def no_outputs(self) -> tuple[Array, Array]:
