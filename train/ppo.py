@@ -35,19 +35,34 @@ class ActorCritic(MaskableActorCriticPolicy):
     ) -> None:
         BasePolicy.__init__(self, observations, actions)
         build = NETWORKS[settings.network]
-        self.actor = build(inputs, settings.hidden, int(actions.n) * (2 if settings.explorer_share else 1))
+        self.actor = build(inputs, settings.hidden, int(actions.n))
         self.critic = build(observations.shape[0], settings.hidden, 1)
-        self.optimizer = torch.optim.Adam(self.parameters(), eps=1e-8, fused=True)
+        self.explorer = build(inputs, settings.hidden, int(actions.n)) if settings.explorer_share else None
+        groups = [{"params": [*self.actor.parameters(), *self.critic.parameters()]}]
+        groups += [{"params": list(self.explorer.parameters())}] if self.explorer else []
+        self.optimizer = torch.optim.AdamW(
+            groups, settings.explorer_rate, weight_decay=settings.weight_decay, fused=True
+        )
         self.reference = copy.deepcopy(self.actor).requires_grad_(False)
 
+    def players(self, observations: Tensor) -> list[tuple[Network, Tensor]]:
+        """Each network that plays, with its rows. The last secret tells which are the explorer's."""
+        if self.explorer is None:
+            return [(self.actor, torch.arange(len(observations)))]
+        exploring = observations[:, -1] > 0
+        return [(self.actor, (~exploring).nonzero()[:, 0]), (self.explorer, exploring.nonzero()[:, 0])]
+
     def fit_inputs(self, observations: Tensor) -> None:
-        for network in (self.actor, self.critic, self.reference):
+        for network in filter(None, [self.actor, self.critic, self.reference, self.explorer]):
             network.fit_inputs(observations[:, : network.inputs])
 
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        logs = log_chances(self.actor, obs, torch.as_tensor(action_masks))
+        masks = torch.as_tensor(action_masks)
+        logs = torch.empty(masks.shape)
+        for actor, rows in self.players(obs):
+            logs[rows] = log_chances(actor, obs.index_select(0, rows), masks.index_select(0, rows))
         running = logs.exp().cumsum(1)
         actions = (running <= torch.rand(len(obs), 1) * running[:, -1:]).sum(1).clamp_(max=logs.shape[1] - 1)
         return actions, self.critic(obs), logs.gather(1, actions[:, None])[:, 0]
@@ -57,11 +72,7 @@ class ActorCritic(MaskableActorCriticPolicy):
 
 
 def log_chances(actor: Network, observations: Tensor, masks: Tensor) -> Tensor:
-    logits = actor(observations[:, : actor.inputs])
-    if logits.shape != masks.shape:  # explorers have outputs of their own, and the last secret tells who is one
-        own, explorers = logits.chunk(2, dim=1)
-        logits = own.lerp(explorers, observations[:, -1:])
-    return logits.masked_fill(~masks, MASKED_LOGIT).log_softmax(1)
+    return actor(observations[:, : actor.inputs]).masked_fill(~masks, MASKED_LOGIT).log_softmax(1)
 
 
 class Learner(MaskablePPO):
@@ -93,44 +104,48 @@ class Learner(MaskablePPO):
         size, progress = len(experience.actions), min(self.num_timesteps / settings.steps, 1)
         policy.optimizer.param_groups[0]["lr"] = annealed(settings.learning_rate, progress)
         for _ in range(settings.epochs):
-            for rows in torch.randperm(size).chunk(max(size // settings.batch, 1)):
-                loss, figures = self._loss(
-                    Experience(*(column.index_select(0, rows) for column in experience)), progress
-                )
+            batches = [
+                (actor, batch)
+                for actor, rows in policy.players(experience.observations)
+                if len(rows)
+                for batch in self._batches(actor, rows)
+            ]
+            for number in torch.randperm(len(batches)).tolist():
+                actor, rows = batches[number]
+                loss = self._loss(actor, Experience(*(column.index_select(0, rows) for column in experience)), progress)
                 policy.optimizer.zero_grad()
                 loss.backward()
-                for network in (policy.actor, policy.critic):
+                for network in (actor, policy.critic):
                     torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
                 policy.optimizer.step()
-        for name, value in figures.items():
-            self.logger.record_mean(f"train/{name}", value.mean().item())
 
         # Early on the average is a short one, or the reference would remember the random start for long.
         share = min(max(settings.averaging, 8 * size / self.num_timesteps), 1.0)
         for average, weights in zip(policy.reference.parameters(), policy.actor.parameters(), strict=True):
             average.lerp_(weights.detach(), share)
 
-    def _loss(self, batch: Experience, progress: float) -> tuple[Tensor, dict[str, Tensor]]:
+    def _batches(self, actor: Network, rows: Tensor) -> tuple[Tensor, ...]:
+        # The explorer has fewer rows, and must learn faster.
+        size = self.settings.batch // (1 if actor is self.policy.actor else 2)
+        return rows[torch.randperm(len(rows))].chunk(max(len(rows) // size, 1))
+
+    def _loss(self, actor: Network, batch: Experience, progress: float) -> Tensor:
         settings, policy, advantages = self.settings, self.policy, batch.advantages
         if settings.normalize:
             advantages = (advantages - advantages.mean()) / (advantages.std(correction=0) + 1e-8)
-        logs = log_chances(policy.actor, batch.observations, batch.masks)
+        logs = log_chances(actor, batch.observations, batch.masks)
         chances = logs.exp()
         ratios = (logs.gather(1, batch.actions[:, None])[:, 0] - batch.logs).exp()
         gain = torch.min(ratios * advantages, ratios.clamp(1 - settings.clip, 1 + settings.clip) * advantages)
+        entropy, barrier = -((chances * logs) @ self.entropy_weights).mean(), (logs * batch.masks).sum(1).mean()
+        value_loss = (policy.critic(batch.observations)[:, 0] - batch.returns).square().mean()
+        loss = VALUE_WEIGHT * value_loss - gain.mean()
+        if actor is policy.explorer:
+            return loss - settings.explorer_entropy * entropy - settings.explorer_barrier * barrier
 
-        def weight(span: list[float]) -> Any:
-            now = annealed(span, progress)  # explorers stay at the start of every schedule
-            return now + (span[0] - now) * batch.observations[:, -1] if settings.explorer_share else now
-
-        entropy = -((chances * logs) @ self.entropy_weights)
-        gain = gain + weight(settings.entropy) * entropy
-        if settings.barrier[0]:
-            gain = gain + weight(settings.barrier) * (logs * batch.masks).sum(1)
-        value_loss = (policy.critic(batch.observations)[:, 0] - batch.returns).square()
-        figures = {"entropy": entropy, "value_loss": value_loss}
+        self.logger.record_mean("train/entropy", entropy.item())
+        self.logger.record_mean("train/value_loss", value_loss.item())
         if settings.pull:
             reference = log_chances(policy.reference, batch.observations, batch.masks)
-            figures["divergence"] = (chances * (logs - reference)).sum(1)
-            gain = gain - settings.pull * figures["divergence"]
-        return (VALUE_WEIGHT * value_loss - gain).mean(), figures
+            loss = loss + settings.pull * (chances * (logs - reference)).sum(1).mean()
+        return loss - annealed(settings.entropy, progress) * entropy - annealed(settings.barrier, progress) * barrier

@@ -30,6 +30,10 @@ class SelfPlayer(Learner):
     def collect_rollouts(self, *args: Any, **kwargs: Any) -> bool:
         self._collected = self._with_advantages(self._play_episodes())
         self.num_timesteps += len(self._collected.actions)
+        if self.arena.exploring.any():
+            self.logger.record_mean(
+                "train/explorer_reward", self.arena.table.slots["game"]["returns"][self.arena.exploring].mean()
+            )
         return True
 
     def experience(self) -> Experience:

@@ -54,6 +54,7 @@ class Settings:
     gamma: float = 1.0
     gae_lambda: float = 0.9
     clip: float = 0.2
+    weight_decay: float = 0.0
 
     # The reference is a running average of the learner's weights. It is the policy that gets saved.
     averaging: float = 0.3
@@ -68,8 +69,11 @@ class Settings:
     bot_share: float = 0.15
     """Most of these tables go to the game's baseline."""
     explorer_share: float = 0.0
-    """Of the learner's own tables, those with an explorer: a seat with outputs of its own, whose bonuses never anneal.
-    It finds what exploits the policy, and keeps rare lines of play common enough to learn their answers."""
+    """Of the learner's own tables, those with an explorer: a second network that learns to exploit the learner.
+    It keeps rare lines of play common enough for the learner to find their answers, so it never slows down."""
+    explorer_rate: float = 1e-3
+    explorer_entropy: float = 0.025
+    explorer_barrier: float = 0.004
     tables: str | None = None
     """A mix of rule options to train across: a name in `mixes.MIXES`."""
 
@@ -83,7 +87,7 @@ class Settings:
         for name in ("gamma", "gae_lambda", "clip", "averaging", "pool_share", "bot_share", "explorer_share"):
             checks.number(name, getattr(self, name), 0, 1)
         checks.number("pool_share plus bot_share", self.pool_share + self.bot_share, 0, 1)
-        for name in ("reward_scale", "pull"):
+        for name in ("reward_scale", "pull", "weight_decay", "explorer_rate", "explorer_entropy", "explorer_barrier"):
             checks.number(name, getattr(self, name), 0, 1000)
         for name in ("sample", "normalize"):
             checks.flag(name, getattr(self, name))
@@ -125,19 +129,20 @@ _POKER: dict[str, Any] = {
     "gae_lambda": 0.8,
 }
 _POKER_SELF_PLAY: dict[str, Any] = {
-    "steps": 60_000_000,
+    "steps": 80_000_000,
     "interval": 1_000_000,
     "restriction": "sound",
     "tables": "poker",
     "envs": 4096,
     "rollout": 64,
-    "explorer_share": 0.8,
-    "barrier": [0.008, 0.0003],
+    "explorer_share": 1.0,
+    "weight_decay": 0.05,
+    "barrier": [0.006, 0.0005],
     "batch": 2048,
     "epochs": 1,
-    "learning_rate": [1.5e-3, 1e-4],
-    "entropy": [0.06, 0.008],
-    "averaging": 0.02,
+    "learning_rate": [1.2e-3, 1e-4],
+    "entropy": [0.05, 0.008],
+    "averaging": 0.006,
     "pull": 0.05,
 }
 
@@ -146,6 +151,7 @@ GAMES: dict[str, dict[str, Any]] = {
     "draw": _POKER,
     "set": {
         "steps": 2_500_000,
+        "sample": True,  # or it would repeat a wrong claim until the game is cut short
         "interval": 100_000,
         "episodes": 500,
         "view": "set",
