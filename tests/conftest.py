@@ -1,12 +1,17 @@
 """Settings for every test: repeatable examples, and one thread for each numeric library."""
 
 import os
+import signal
 
 from hypothesis import HealthCheck, settings
 
 # Set before NumPy or torch load. Tests run side by side, and their threads would only fight for the cores.
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
+
+# A shell's background job ignores Ctrl-C, and so would the programs that the tests start and then interrupt.
+if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # The first example of a test may have to compile a game, so time limits would fail at random.
 settings.register_profile(
