@@ -7,7 +7,7 @@ from card_envs.games.poker import observation as seen
 from card_envs.games.poker.cards import DISCARD_CHOICES, HAND_SIZE
 from card_envs.games.poker.state import CALL, FOLD, LAST_BETS, LAST_DRAW, SMALLEST_RAISE, STAND
 
-_PLACE_VALUES = (1 << np.arange(HAND_SIZE)).astype(np.float32)
+_PLACE_VALUES = (1 << np.arange(HAND_SIZE)).astype(np.uint8)
 
 
 def _disguises(advised: int) -> Array:
@@ -24,6 +24,10 @@ def _disguises(advised: int) -> Array:
 _ALLOWED = np.concatenate([np.eye(DISCARD_CHOICES, dtype=np.int8), [_disguises(d) for d in range(DISCARD_CHOICES)]])
 
 
+def _advised(observations: Array, rows: Array | slice = slice(None)) -> Array:
+    return (observations[rows, seen.ADVISED_DISCARD : seen.ADVISED_DISCARD + HAND_SIZE] > 0) @ _PLACE_VALUES
+
+
 def sensible(observations: Array, masks: Array) -> Array:
     """Never fold for free, and never throw a card that the advisor keeps.
 
@@ -31,9 +35,8 @@ def sensible(observations: Array, masks: Array) -> Array:
     """
     narrowed = masks.copy()
     narrowed[:, FOLD] &= (observations[:, seen.TO_CALL] > 0) & (masks[:, CALL] > 0)
-    advised = observations[:, seen.ADVISED_DISCARD : seen.ADVISED_DISCARD + HAND_SIZE] @ _PLACE_VALUES
     may_mislead = observations[:, seen.EFFECTIVE_STACK] > 0
-    narrowed[:, :DISCARD_CHOICES] &= _ALLOWED[advised.astype(np.intp) + DISCARD_CHOICES * may_mislead]
+    narrowed[:, :DISCARD_CHOICES] &= _ALLOWED[_advised(observations) + DISCARD_CHOICES * may_mislead]
     return narrowed
 
 
@@ -43,6 +46,5 @@ def sound(observations: Array, masks: Array) -> Array:
     optional = observations[:, seen.FINAL_CALL_REQUIRED] == 0
     narrowed[optional & (observations[:, seen.PHASE + LAST_BETS] > 0), SMALLEST_RAISE:] = 0
     rows = np.flatnonzero(optional & (observations[:, seen.PHASE + LAST_DRAW] > 0))
-    advised = observations[rows, seen.ADVISED_DISCARD : seen.ADVISED_DISCARD + HAND_SIZE] @ _PLACE_VALUES
-    narrowed[rows, :DISCARD_CHOICES] &= _ALLOWED[advised.astype(np.intp)]
+    narrowed[rows, :DISCARD_CHOICES] &= _ALLOWED[_advised(observations, rows)]
     return narrowed
