@@ -24,6 +24,7 @@ class Arena(VecEnv):
 
     def __init__(self, table: Table, view: View, settings: Settings) -> None:
         self.table, self.view, self.settings = table, view, settings
+        self.penalty_scale = 1.0
         self.exploring = np.zeros((table.size, MAX_SEATS), bool)
         self.head_of_action = np.eye(view.heads.max() + 1, dtype=np.float32)[view.heads]
         self.observations, self.masks = table.new_outputs()
@@ -44,6 +45,7 @@ class Arena(VecEnv):
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
         rewards, dones = self._play(self.actions_for(self.chosen, self.all_rows))
+        rewards[rewards < 0] *= self.penalty_scale
         # A limit counts as an end: the observation tells how near it is.
         return self.seen(self.all_rows), rewards * np.float32(self.settings.reward_scale), dones, [{}] * self.num_envs
 

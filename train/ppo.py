@@ -93,6 +93,11 @@ class Learner(MaskablePPO):
             device="cpu",
         )
 
+    @property
+    def progress(self) -> float:
+        """How far the schedules have run, from 0 to 1."""
+        return min(self.num_timesteps / self.settings.steps, 1)
+
     def experience(self) -> Experience:
         buffer = self.rollout_buffer
         taken = buffer.observations, buffer.action_masks > 0, buffer.actions[..., 0].astype("int64"), buffer.log_probs
@@ -101,7 +106,7 @@ class Learner(MaskablePPO):
 
     def train(self) -> None:
         settings, policy, experience = self.settings, self.policy, self.experience()
-        size, progress = len(experience.actions), min(self.num_timesteps / settings.steps, 1)
+        size, progress = len(experience.actions), self.progress
         policy.optimizer.param_groups[0]["lr"] = annealed(settings.learning_rate, progress)
         for _ in range(settings.epochs):
             batches = [

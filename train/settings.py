@@ -37,7 +37,7 @@ class Settings:
     sample: bool = False
     """Whether the policy file draws its moves, or takes the likeliest."""
 
-    # PPO. A pair is the value at the start and at the end, with a geometric decay between.
+    # PPO. A pair is the value at the start and at the end, with a geometric change between.
     envs: int = 1024
     rollout: int = 16
     """Steps in each game between updates. In self-play, the most moves of the one episode that each game plays."""
@@ -51,6 +51,8 @@ class Settings:
     normalize: bool = False
     """Whether each batch of advantages is scaled to a deviation of 1."""
     reward_scale: float = 1.0
+    penalty_scale: list[float] = field(default_factory=lambda: [1.0])
+    """How many times over a negative reward counts in training. Not for self-play."""
     gamma: float = 1.0
     gae_lambda: float = 0.9
     clip: float = 0.2
@@ -91,7 +93,7 @@ class Settings:
             checks.number(name, getattr(self, name), 0, 1000)
         for name in ("sample", "normalize"):
             checks.flag(name, getattr(self, name))
-        for name in ("learning_rate", "entropy", "barrier"):
+        for name in ("learning_rate", "entropy", "barrier", "penalty_scale"):
             if len(_listed(getattr(self, name))) not in (1, 2):
                 raise ValueError(f"{name} must be one number, or two for the start and the end")
         ruleset = games.load(self.game, **self.options)
@@ -105,6 +107,7 @@ class Settings:
             learning_rate=[checks.number("learning_rate", rate, 1e-9, 1) for rate in _listed(self.learning_rate)],
             barrier=[checks.number("barrier", bonus, 0, 100) for bonus in _listed(self.barrier)],
             entropy=[checks.number("entropy", bonus, 0, 100) for bonus in _listed(self.entropy)],
+            penalty_scale=[checks.number("penalty_scale", scale, 0, 1000) for scale in _listed(self.penalty_scale)],
         )
 
     def changed(self, changes: dict[str, Any]) -> "Settings":

@@ -21,7 +21,7 @@ from train.mixes import MIXES
 from train.networks import NETWORKS, Network
 from train.ppo import Learner
 from train.self_play import SelfPlayer
-from train.settings import SELF, Settings
+from train.settings import SELF, Settings, annealed
 from train.views import VIEWS
 
 VARIANTS = 1024  # of the rule options, when training across a mix
@@ -37,6 +37,8 @@ class Trainer:
             raise ValueError(f"the view {settings.view!r} needs a restriction; without one, set view=plain")
         if settings.opponents == SELF and self.ruleset.players == 1:
             raise ValueError(f"{self.ruleset.env_id} is played alone, so it has no self-play")
+        if settings.opponents == SELF and set(settings.penalty_scale) != {1}:
+            raise ValueError("the setting penalty_scale is not for self-play")
 
         self.generator = np.random.default_rng([settings.seed, steps_done])  # so a resumed run deals fresh cards
         self.snapshots: list[PolicyAgent] = []
@@ -55,6 +57,7 @@ class Trainer:
         return self.model.num_timesteps
 
     def learn_rollout(self) -> None:
+        self.model.arena.penalty_scale = annealed(self.settings.penalty_scale, self.model.progress)
         self.model.learn(1, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
 
     def take_snapshot(self) -> None:

@@ -78,6 +78,19 @@ def test_self_play_credits_each_seat_with_its_own_chips():
     assert expected.any()
 
 
+def test_penalties_grow_in_training_and_gains_dont():
+    changes = {"steps": 4096, "rollout": 32, "penalty_scale": [1, 100], **SMALL}
+    trainer = Trainer(settings.for_game("set", {"needless_deal": -0.1}, None, changes))
+    for wrong_claim in (-0.1, -1.0):  # at the start, and halfway
+        trainer.learn_rollout()
+        assert np.unique(trainer.model.rollout_buffer.rewards) == pytest.approx([wrong_claim, 0, 1])
+
+
+def test_self_play_refuses_scaled_penalties():
+    with pytest.raises(ValueError, match="penalty_scale is not for self-play"):
+        Trainer(settings.for_game("draw", {}, "self", {"penalty_scale": 2}))
+
+
 def test_a_seed_repeats_a_run():
     first, again, other = (trained("draw", "self", steps=1500, seed=seed, **SMALL).policy() for seed in (1, 1, 2))
     assert np.array_equal(first.layers[0].weight, again.layers[0].weight)
