@@ -46,7 +46,7 @@ def test_poker_makes_no_laughable_plays(game):
 
 
 def test_set_plans_ahead():
-    assert card_envs.evaluate("set", "trained", episodes=1000, seed=SEED).ci95[0] > 8.0
+    assert card_envs.evaluate("set", "trained", episodes=1000, seed=SEED).ci95[0] > 8.7
 
 
 def test_27_points_holds_its_own_against_perfect_play():
