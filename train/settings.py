@@ -179,7 +179,7 @@ GAMES: dict[str, dict[str, Any]] = {
 SELF_PLAY: dict[str, dict[str, Any]] = {
     # The advisor's honest raises teach the learner to fold too much, and here a few of its tables are enough.
     "poker": _POKER_SELF_PLAY | {"bot_share": 0.05, "explorer_entropy": 0.012, "explorer_barrier": 0.0025},
-    "draw": _POKER_SELF_PLAY,
+    "draw": _POKER_SELF_PLAY | {"steps": 150_000_000, "interval": 2_000_000, "averaging": 0.004},
     "27": {"rollout": 48},
 }
 WITHOUT_ADVICE: dict[str, Any] = {"view": "plain", "restriction": None}
