@@ -1,6 +1,7 @@
 """A training run in a folder: the loop, with its checkpoints, logs and progress bar."""
 
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -52,7 +53,7 @@ def opponents_of(trainer: Trainer) -> str:
 
 
 def _train(folder: Path, trainer: Trainer, points: list[Point]) -> Trainer:
-    settings, console = trainer.settings, common.plain_console(stderr=True)
+    settings = trainer.settings
     folder.mkdir(parents=True, exist_ok=True)
     logger = configure(str(folder / LOGS), ["tensorboard"])
     trainer.model.set_logger(logger)
@@ -76,11 +77,11 @@ def _train(folder: Path, trainer: Trainer, points: list[Point]) -> Trainer:
                 logger.dump(trainer.steps)
                 margin = result.ci95[1] - result.mean
                 figure = f"{result.mean:+7.2f} +/- {margin:.2f} {trainer.ruleset.reward_unit}{opponents_of(trainer)}"
-                console.print(f"{trainer.steps:>13,} steps {figure}", soft_wrap=True)
+                print(f"{trainer.steps:>13,} steps {figure}", file=sys.stderr)
     logger.close()
     if trainer.steps < settings.steps:
         if trainer.steps:
-            console.print(f"Stopped after {trainer.steps:,} steps. Continue with --resume.")
+            print(f"Stopped after {trainer.steps:,} steps. Continue with --resume.", file=sys.stderr)
         raise KeyboardInterrupt
     return trainer
 

@@ -94,7 +94,10 @@ def plain_console(stderr: bool = False) -> Console:
 
 @contextmanager
 def progress_bar(title: str, total: int) -> Iterator[Any]:
-    """Yields a function to call with the amount done. It draws only on a terminal, and leaves nothing behind."""
+    """Yields a function to call with the amount done. It draws only on a terminal, and leaves nothing behind.
+
+    Meanwhile, use `print`: its lines appear above the bar, while another rich console would write across it.
+    """
     console = plain_console(stderr=True)
     if not console.is_terminal:  # older versions of rich print an empty line even for a disabled bar
         yield lambda done: None

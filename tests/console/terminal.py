@@ -29,12 +29,12 @@ def environment(**extra):
 class Terminal:
     """80 by 24. After each line that is typed it waits for the next prompt, or for the end."""
 
-    def __init__(self, folder, *arguments, **variables):
+    def __init__(self, folder, *arguments, module="card_envs", **variables):
         self.screen = pyte.Screen(80, 24)
         self.stream, self.output, self.ended = pyte.Stream(self.screen), "", False
         self.child = pexpect.spawn(
             sys.executable,
-            ["-m", "card_envs", *arguments],
+            ["-m", module, *arguments],
             cwd=folder,
             env=environment(**variables),
             dimensions=(24, 80),

@@ -1,6 +1,7 @@
 """Runs in a folder: their files, resuming, and the commands."""
 
 import json
+import re
 import shutil
 import signal
 import subprocess
@@ -13,6 +14,7 @@ import pytest
 
 import card_envs
 from card_envs.policy import Policy
+from tests.console.terminal import Terminal
 from train import checkpoint, run, settings
 from train.exploit import tightest_restriction
 
@@ -46,6 +48,14 @@ def test_a_run_leaves_a_policy_with_its_settings_a_curve_and_logs(folder):
     assert Policy.load(folder / run.POLICY).settings["opponents"] == "self"
     assert (folder / run.CURVE).read_bytes().startswith(b"\x89PNG")
     assert list((folder / run.LOGS).glob("events.out.tfevents.*"))
+
+
+def test_on_a_terminal_the_results_stay_clear_of_the_progress_bar(tmp_path):
+    terminal = Terminal(ROOT, "draw", "--steps=1000", f"--out={tmp_path}", *TINY_FLAGS, module="train")
+    assert terminal.status == 0
+    assert "Training" in terminal.output
+    assert "Training" not in terminal.text
+    assert len(re.findall(r"^ +[\d,]+ steps .* chips against advisor$", terminal.text, re.MULTILINE)) == 2
 
 
 def test_a_checkpoint_restores_weights_optimiser_schedule_and_pool(finished, tmp_path):
