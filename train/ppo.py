@@ -106,8 +106,7 @@ class Learner(MaskablePPO):
 
     def train(self) -> None:
         settings, policy, experience = self.settings, self.policy, self.experience()
-        size, progress = len(experience.actions), self.progress
-        policy.optimizer.param_groups[0]["lr"] = annealed(settings.learning_rate, progress)
+        policy.optimizer.param_groups[0]["lr"] = annealed(settings.learning_rate, self.progress)
         for _ in range(settings.epochs):
             batches = [
                 (actor, batch)
@@ -117,7 +116,7 @@ class Learner(MaskablePPO):
             ]
             for number in torch.randperm(len(batches)).tolist():
                 actor, rows = batches[number]
-                loss = self._loss(actor, Experience(*(column.index_select(0, rows) for column in experience)), progress)
+                loss = self._loss(actor, Experience(*(column.index_select(0, rows) for column in experience)))
                 policy.optimizer.zero_grad()
                 loss.backward()
                 for network in (actor, policy.critic):
@@ -125,7 +124,7 @@ class Learner(MaskablePPO):
                 policy.optimizer.step()
 
         # Early on the average is a short one, or the reference would remember the random start for long.
-        share = min(max(settings.averaging, 8 * size / self.num_timesteps), 1.0)
+        share = min(max(settings.averaging, 8 * len(experience.actions) / self.num_timesteps), 1.0)
         for average, weights in zip(policy.reference.parameters(), policy.actor.parameters(), strict=True):
             average.lerp_(weights.detach(), share)
 
@@ -134,7 +133,7 @@ class Learner(MaskablePPO):
         size = self.settings.batch // (1 if actor is self.policy.actor else 2)
         return rows[torch.randperm(len(rows))].chunk(max(len(rows) // size, 1))
 
-    def _loss(self, actor: Network, batch: Experience, progress: float) -> Tensor:
+    def _loss(self, actor: Network, batch: Experience) -> Tensor:
         settings, policy, advantages = self.settings, self.policy, batch.advantages
         if settings.normalize:
             advantages = (advantages - advantages.mean()) / (advantages.std(correction=0) + 1e-8)
@@ -153,4 +152,5 @@ class Learner(MaskablePPO):
         if settings.pull:
             reference = log_chances(policy.reference, batch.observations, batch.masks)
             loss = loss + settings.pull * (chances * (logs - reference)).sum(1).mean()
-        return loss - annealed(settings.entropy, progress) * entropy - annealed(settings.barrier, progress) * barrier
+        loss = loss - annealed(settings.entropy, self.progress) * entropy
+        return loss - annealed(settings.barrier, self.progress) * barrier

@@ -93,9 +93,6 @@ class Settings:
             checks.number(name, getattr(self, name), 0, 1000)
         for name in ("sample", "normalize"):
             checks.flag(name, getattr(self, name))
-        for name in ("learning_rate", "entropy", "barrier", "penalty_scale"):
-            if len(_listed(getattr(self, name))) not in (1, 2):
-                raise ValueError(f"{name} must be one number, or two for the start and the end")
         ruleset = games.load(self.game, **self.options)
         if self.restriction is not None and ruleset.options.get("advice") is False:
             raise ValueError("a restriction builds on the advice, so it can't go with advice=False")
@@ -104,10 +101,10 @@ class Settings:
         return replace(
             self,
             hidden=[checks.whole("each hidden size", size, 1, 4096) for size in _listed(self.hidden)],
-            learning_rate=[checks.number("learning_rate", rate, 1e-9, 1) for rate in _listed(self.learning_rate)],
-            barrier=[checks.number("barrier", bonus, 0, 100) for bonus in _listed(self.barrier)],
-            entropy=[checks.number("entropy", bonus, 0, 100) for bonus in _listed(self.entropy)],
-            penalty_scale=[checks.number("penalty_scale", scale, 0, 1000) for scale in _listed(self.penalty_scale)],
+            learning_rate=_checked_span("learning_rate", self.learning_rate, 1e-9, 1),
+            barrier=_checked_span("barrier", self.barrier, 0, 100),
+            entropy=_checked_span("entropy", self.entropy, 0, 100),
+            penalty_scale=_checked_span("penalty_scale", self.penalty_scale, 0, 1000),
         )
 
     def changed(self, changes: dict[str, Any]) -> "Settings":
@@ -116,6 +113,13 @@ class Settings:
 
 def _listed(value: Any) -> list[Any]:
     return list(value) if checks.is_list(value) else [value]
+
+
+def _checked_span(name: str, value: Any, low: float, high: float) -> list[float]:
+    span = _listed(value)
+    if len(span) not in (1, 2):
+        raise ValueError(f"{name} must be one number, or two for the start and the end")
+    return [checks.number(name, end, low, high) for end in span]
 
 
 def annealed(span: list[float], progress: float) -> float:
