@@ -33,8 +33,39 @@ SIGNATURES = {
     "card_envs.games.poker:advise": "hand simulations dead value seed",
     "card_envs.games.poker:Hand": "strength category title",
     "card_envs.games.poker:Choice": "keep discard value chances standard_error action",
+    "card_envs.games:Entry": "name env_id package ruleset",
+    "card_envs.engine.driver:Rules": "begin play write_mask passive_move observe bot_at_table bot_from_observation",
+    "card_envs.engine.driver:slot_dtype": "state most_actions",
+    "train.settings:for_game": "game options opponents layers",
+    "train.trainer:Trainer": "settings",
 }
-GAME_MEMBERS = "action_mask clone done env_id is_out move_text players returns seat seed truncated"
+# What the manual and the examples import or read, the game author's names among them.
+MEMBERS = {
+    "card_envs": "Game checks",
+    "card_envs:Game": "action_mask clone done env_id is_out move_text players returns seat seed truncated ruleset",
+    "card_envs.agents": "PRETRAINED",
+    "card_envs.checks": "one_of whole",
+    "card_envs.display.presentation": "HintRequest News Position Presentation",
+    "card_envs.display.presentation:Presentation": "rules table picture opening narrate final_position outcome result "
+    "summary comparison keys all_keys question translate hint title",
+    "card_envs.engine.bits": "count has lowest members",
+    "card_envs.engine.driver": "Array Rules compile_rules slot_dtype",
+    "card_envs.engine.jit": "Record rule",
+    "card_envs.engine.layout:Layout": "add",
+    "card_envs.engine.rng": "CARDS Streams below start_deal",
+    "card_envs.engine.ruleset:Ruleset": "check describe move_text option_fields parse redeal setup_fields translate "
+    "action_count layout observation_version tables training_aids observation_options bots_with_effort "
+    "hidden_information restrictions",
+    "card_envs.engine.scratch": "scratch_numbers",
+    "card_envs.engine.state": "TERMINATED TRUNCATED pay state_dtype",
+    "card_envs.games": "GAMES",
+    "card_envs.policy:Policy": "shape restriction",
+    "train.settings": "Settings",
+    "train.trainer:Trainer": "learn_rollout policy steps",
+    "agents.advisor": "Advisor make",
+    "agents.sb3_model": "ModelAgent make",
+    "agents.search": "Search make",
+}
 
 _POKER_OPTIONS = "players stacks ante blinds min_bet final_call episode max_hands advice"
 ENVIRONMENTS = {
@@ -64,8 +95,16 @@ def test_a_function_keeps_its_arguments(name):
     assert set(by_name) <= set(arguments)
 
 
-def test_a_game_keeps_its_members():
-    assert set(GAME_MEMBERS.split()) <= set(dir(resolve_name("card_envs:Game")))
+@pytest.mark.parametrize("name", MEMBERS)
+def test_a_module_or_class_keeps_its_members(name):
+    assert [member for member in MEMBERS[name].split() if not hasattr(resolve_name(name), member)] == []
+
+
+@pytest.mark.parametrize("env_id", ENVIRONMENTS)
+def test_an_environment_keeps_what_agents_read(env_id):
+    env = gym.make(env_id).unwrapped
+    assert all(hasattr(env, name) for name in ("observation_fields", "action_masks"))
+    assert all(hasattr(env.ruleset, name) for name in ("env_id", "options", "players", "baseline"))
 
 
 @pytest.mark.parametrize("env_id", ENVIRONMENTS)
