@@ -1,10 +1,8 @@
 """The two ways in which we compile: `rule` for building blocks, `kernel` for what Python calls."""
 
-import inspect
 import pickle
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
@@ -40,24 +38,22 @@ def rule(function: Function) -> Function:
 def kernel(function: Function, *, about: Callable[..., Any] | None = None) -> Function:
     """Compile `function` on its first call, keep the code on disk, and run it without the GIL.
 
-    A kernel that is made once for each game names one of that game's rules as `about`.
+    A kernel that is made once for each game names one of that game's rules as `about`, which names its file.
     """
-    owner = about or function
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
-    compiled._cache = _CodeCache(f"{owner.__module__}.{function.__name__}", Path(inspect.getfile(owner)).parent)
+    compiled._cache = _CodeCache(f"{(about or function).__module__}.{function.__name__}", function)
     return cast(Function, compiled)
 
 
 class _CodeCache(NullCache):
     """Stands in for numba's cache; see `card_envs.engine.cache` for why."""
 
-    def __init__(self, name: str, folder: Path) -> None:
-        self.name = name
-        self.sources = cache.fingerprint(folder)
+    def __init__(self, name: str, function: Callable[..., Any]) -> None:
+        self.name, self.function = name, function
 
     def version(self, signature: Any, context: Any) -> str:
-        machine = context.codegen().magic_tuple()
-        return cache.digest(self.sources, signature, machine, sys.version, numba.__version__, numba.config.BOUNDSCHECK)
+        compiler = sys.version, numba.__version__, numba.config.BOUNDSCHECK, cache.fingerprint(kernel), _OPTIONS
+        return cache.digest(cache.fingerprint(self.function), signature, context.codegen().magic_tuple(), compiler)
 
     def load_overload(self, signature: Any, context: Any) -> CompileResult | None:
         content = cache.load(self.name, self.version(signature, context))

@@ -29,6 +29,23 @@ misses = []
 cache.on_miss.append(lambda: misses.append(1))
 print(score(40), "compiled" if misses else "cached")
 """
+BOLD_TEN = """
+import card_envs
+from card_envs.engine.driver import Rules, compile_rules
+from card_envs.engine.jit import rule
+from card_envs.games import GAMES, Entry
+from docs.examples.ten import ruleset as ten
+
+@rule
+def write_mask(state, mask):
+    mask[0] = mask[1] = 1
+
+GAMES.append(Entry("ten", "CardEnvs/Ten-v0", "docs.examples.ten", "Ten"))
+first = card_envs.new_game("ten").action_mask()
+others = ten.passive_move, ten.observe, ten.bot_at_table, ten.bot_from_observation
+ten.Ten.kernels = compile_rules(Rules(ten.begin, ten.play, write_mask, *others))
+print(first, card_envs.new_game("ten").action_mask())
+"""
 
 
 @pytest.fixture
@@ -52,6 +69,20 @@ def test_an_edited_helper_takes_effect_after_the_cache_is_warm(install):
     assert [score(install), score(install)] == ["41 compiled", "41 cached"]
     (install / "helper.py").write_text(HELPER.format(2))
     assert score(install) == "42 compiled"
+
+
+def test_a_constant_from_a_subfolder_takes_effect_after_the_cache_is_warm(install):
+    (install / "deep").mkdir()
+    (install / "helper.py").write_text("from deep.numbers import BONUS" + HELPER.format("BONUS"))
+    for bonus in (1, 2):
+        (install / "deep/numbers.py").write_text(f"BONUS = {bonus}")
+        assert score(install) == f"{40 + bonus} compiled"
+
+
+def test_two_games_that_share_some_rules_each_get_their_own(tmp_path):
+    (tmp_path / "bold.py").write_text(BOLD_TEN)
+    for _ in range(2):
+        assert run("bold.py", cwd=tmp_path, PYTHONPATH=ROOT, NUMBA_CACHE_DIR=tmp_path) == "[1 0] [1 1]"
 
 
 def test_a_read_only_install_uses_the_home_folder_and_works_without_one(install):

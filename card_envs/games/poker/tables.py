@@ -1,7 +1,6 @@
 """Building the look-up tables, among them the exact advice for every hand."""
 
 import functools
-from pathlib import Path
 
 import numpy as np
 
@@ -95,7 +94,7 @@ def build() -> Array:
 
 @functools.cache
 def load() -> Array:
-    version = cache.fingerprint(Path(__file__).parent)
+    version = cache.fingerprint(build)
     if content := cache.load(__name__, version):
         return np.frombuffer(bytearray(content), TABLES)
     cache.report_miss()
