@@ -9,9 +9,10 @@ from typing import Annotated, Any
 
 import typer
 
-from card_envs import checks, extras
+from card_envs import checks
+from card_envs._util import extras
+from card_envs._util.files import write_atomically
 from card_envs.cli import common
-from card_envs.files import write_atomically
 
 app = common.new_app()
 

@@ -7,9 +7,9 @@ import gymnasium as gym
 import numpy as np
 
 from card_envs import games
+from card_envs._table import Table
 from card_envs.engine.driver import Array
 from card_envs.env import observation_space
-from card_envs.table import Table
 
 
 class Turns(NamedTuple):

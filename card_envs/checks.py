@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from card_envs.limits import MAX_TEXT
+from card_envs._util.limits import MAX_TEXT
 
 _BRIEF = reprlib.Repr()
 _BRIEF.maxstring = _BRIEF.maxother = 60

@@ -6,13 +6,13 @@ import gymnasium as gym
 import numpy as np
 
 from card_envs import games
+from card_envs._table import Table
+from card_envs._ui.rendering import RENDER_FPS, RENDER_MODES, make_renderer
 from card_envs.agents import make_opponents
 from card_envs.engine import rng
 from card_envs.engine.driver import DEAL, Array
 from card_envs.engine.ruleset import Ruleset
 from card_envs.game import Game
-from card_envs.rendering import RENDER_FPS, RENDER_MODES, make_renderer
-from card_envs.table import Table
 
 LEARNER = 0
 

@@ -5,12 +5,13 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from card_envs import extras, games
+from card_envs import games
+from card_envs._table import Table
+from card_envs._ui.rendering import RENDER_FPS, RENDER_MODES, make_renderer
+from card_envs._util import extras
 from card_envs.engine.driver import Array
 from card_envs.env import observation_space
 from card_envs.game import Game
-from card_envs.rendering import RENDER_FPS, RENDER_MODES, make_renderer
-from card_envs.table import Table
 
 with extras.needs("pettingzoo"):
     from pettingzoo import AECEnv

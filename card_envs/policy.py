@@ -11,10 +11,10 @@ import safetensors
 import safetensors.numpy
 
 from card_envs import checks
+from card_envs._util.files import write_atomically
+from card_envs._util.limits import MAX_POLICY_BYTES
 from card_envs.engine.driver import Array
 from card_envs.engine.ruleset import Ruleset
-from card_envs.files import write_atomically
-from card_envs.limits import MAX_POLICY_BYTES
 
 FORMAT = 1
 HEADER_KEY = "card_envs.policy"

@@ -8,11 +8,11 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
 from card_envs import checks, games
+from card_envs._table import Table
+from card_envs._ui.rendering import RENDER_FPS, RENDER_MODES, make_renderer
 from card_envs.agents import make_opponents
 from card_envs.engine.driver import DEAL, Array
 from card_envs.env import LEARNER, observation_space
-from card_envs.rendering import RENDER_FPS, RENDER_MODES, make_renderer
-from card_envs.table import Table
 
 
 class CardVectorEnv(gym.vector.VectorEnv[Array, Array, Array]):

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from card_envs import games
+from card_envs._util.limits import MAX_CHIPS
 from card_envs.engine.state import LIVE, TERMINATED
 from card_envs.games.set.state import IN_DECK, ON_BOARD, TAKEN
-from card_envs.limits import MAX_CHIPS
 
 
 class Invariants(NamedTuple):

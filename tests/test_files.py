@@ -7,7 +7,7 @@ import stat
 
 import pytest
 
-from card_envs.files import write_atomically
+from card_envs._util.files import write_atomically
 
 
 @pytest.fixture

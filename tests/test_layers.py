@@ -13,9 +13,14 @@ SOURCES = [path for path in sorted(PACKAGE.rglob("*.py")) if path.parent != PACK
 
 
 def documented_heights():
-    section = (ROOT / "docs/architecture.md").read_text(encoding="utf-8").split("## ")[1]
-    rows = [line.split("|")[2] for line in section.splitlines() if line.startswith("|")]
-    return {name: -number for number, row in enumerate(rows) for name in re.findall(r"`(\w+)/?`", row)}
+    tree = (ROOT / "docs/architecture.md").read_text(encoding="utf-8").split("```")[1]
+    rows = re.findall(r"(?m)^  (\S.*?)  ", tree)
+    return {name.strip("/").replace("/", "."): -number for number, row in enumerate(rows) for name in row.split()}
+
+
+def height(module):
+    (found,) = [at for name, at in documented_heights().items() if f"{module}.".startswith(f"card_envs.{name}.")]
+    return found
 
 
 def module_name(path):
@@ -40,9 +45,8 @@ def imports_of(path):
 
 @pytest.mark.parametrize("path", SOURCES, ids=module_name)
 def test_a_module_imports_only_from_its_layer_and_below(path):
-    heights, imported = documented_heights(), imports_of(path)
-    own = heights[module_name(path).split(".")[1]]
-    assert not {name for name in imported & MODULES if heights[name.split(".")[1]] > own}
+    imported = imports_of(path)
+    assert not {name for name in imported & MODULES if height(name) > height(module_name(path))}
     assert not {name for name in imported if name.split(".")[0] in {"agents", "train", "benchmarks", "tests"}}
 
 

@@ -4,7 +4,7 @@ import gymnasium as gym
 import pytest
 
 import card_envs
-from card_envs import limits
+from card_envs._util import limits
 from card_envs.games.poker import advise, evaluate_hand
 from tests.poker.spots import ACES, DRAW, POKER, ROYAL, deal, play
 

@@ -6,7 +6,7 @@ import pytest
 import card_envs
 from card_envs.agents import PRETRAINED
 from card_envs.games import GAMES
-from card_envs.games.poker.hands import FULL_HOUSE
+from card_envs.games.poker.ranking.hands import FULL_HOUSE
 from card_envs.games.poker.state import FOLD, STAND
 from card_envs.policy import Policy
 

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from card_envs import extras, games
+from card_envs import games
+from card_envs._util import extras
 from card_envs.cli import common
 from train import flags, settings
 

@@ -7,11 +7,11 @@ import gymnasium as gym
 import numpy as np
 from stable_baselines3.common.vec_env import VecEnv
 
+from card_envs._table import Table
+from card_envs._util.limits import MAX_SEATS
 from card_envs.engine.driver import DEAL, NOBODY, SKIP, Array
 from card_envs.engine.ruleset import Ruleset
 from card_envs.env import LEARNER
-from card_envs.limits import MAX_SEATS
-from card_envs.table import Table
 from train.settings import Settings
 from train.views import View
 

@@ -10,8 +10,8 @@ import safetensors.numpy
 import torch
 
 from card_envs import checks
+from card_envs._util.files import write_atomically
 from card_envs.engine.driver import Array
-from card_envs.files import write_atomically
 from card_envs.policy import Layer, read_tensor_file
 from train.curve import Point
 from train.settings import MAX_STEPS, Settings

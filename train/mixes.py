@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from card_envs._util.limits import MAX_SEATS
 from card_envs.engine.ruleset import Ruleset
-from card_envs.limits import MAX_SEATS
 
 Mix = Callable[[Ruleset, np.random.Generator], dict[str, Any]]
 

@@ -11,9 +11,9 @@ from typing import Any
 
 from stable_baselines3.common.logger import configure
 
+from card_envs._util.files import write_atomically
 from card_envs.agents import names_a_factory
 from card_envs.cli import common
-from card_envs.files import write_atomically
 from train import checkpoint, curve
 from train.curve import Point
 from train.settings import SELF, Settings

@@ -4,8 +4,8 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from card_envs import checks, games
+from card_envs._util.limits import MAX_BATCH
 from card_envs.engine import rng
-from card_envs.limits import MAX_BATCH
 
 SELF = "self"
 MAX_STEPS = 10**12

@@ -10,13 +10,15 @@ from typing import Annotated, Any, NamedTuple
 
 import typer
 
-from card_envs import checks, cluster, extras, games
+from card_envs import checks, games
+from card_envs._util import extras
+from card_envs._util.files import write_atomically
 from card_envs.agents import make_opponents
 from card_envs.cli import common
 from card_envs.cli.ray_option import RayAddress, RayCommand, aside
 from card_envs.env import CardEnv
 from card_envs.evaluation import Evaluation
-from card_envs.files import write_atomically
+from card_envs.evaluation import _cluster as cluster
 from train import flags, settings
 
 app = common.new_app()

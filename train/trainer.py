@@ -8,13 +8,13 @@ import torch
 from stable_baselines3.common.logger import Logger
 
 from card_envs import checks, games
+from card_envs._util.limits import MAX_SEATS
 from card_envs.agents import PolicyAgent, make_agent, make_opponents
 from card_envs.engine import rng
 from card_envs.engine.driver import Array
 from card_envs.engine.ruleset import Ruleset
 from card_envs.env import LEARNER, CardEnv
 from card_envs.evaluation import Evaluation, evaluate
-from card_envs.limits import MAX_SEATS
 from card_envs.policy import Layer, Policy
 from train.arena import Arena, mixed_table
 from train.mixes import MIXES

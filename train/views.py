@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from card_envs._util.limits import MAX_SEATS
 from card_envs.engine.driver import Array
 from card_envs.engine.ruleset import Ruleset
-from card_envs.games.poker import lookup
 from card_envs.games.poker.cards import DISCARD_CHOICES
-from card_envs.games.poker.hands import STRENGTHS
-from card_envs.limits import MAX_SEATS
+from card_envs.games.poker.ranking import lookup
+from card_envs.games.poker.ranking.hands import STRENGTHS
 
 
 class View:

@@ -14,8 +14,8 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from card_envs import checks, games
-from card_envs.engine import cache
-from card_envs.extras import MissingExtraError
+from card_envs._util.extras import MissingExtraError
+from card_envs.engine import _cache as cache
 
 GameName = Annotated[
     str, typer.Argument(metavar="GAME", help=f"One of: {', '.join(entry.name for entry in games.GAMES)}.")

@@ -15,7 +15,7 @@ from card_envs.cli.ray_option import RayAddress, aside
 
 if TYPE_CHECKING:
     from card_envs.evaluation import Evaluation
-    from card_envs.ladder import Ladder
+    from card_envs.evaluation._ladder import Ladder
 
 WIDTH = 80
 LONGEST_LABEL = 14
@@ -34,7 +34,7 @@ def ladder(
     as_json: common.AsJson = False,
 ) -> None:
     """Measure agents against each other, on the same deals."""
-    from card_envs.ladder import climb
+    from card_envs.evaluation._ladder import climb
 
     options = common.parse_options(game, option)
     ruleset = games.load(game, **options)

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from card_envs import checks
+from card_envs._util.limits import MAX_SEATS
 from card_envs.cli import common
-from card_envs.limits import MAX_SEATS
 
 AsciiOnly = Annotated[bool, typer.Option("--ascii", help="Draw with ASCII alone.")]
 
@@ -32,8 +32,8 @@ def play(
     option: common.RuleOptions = None,
 ) -> None:
     """Play at the console, against agents or other people."""
-    from card_envs.console.seating import Company
-    from card_envs.console.session import Session, Settings
+    from card_envs._ui.console.seating import Company
+    from card_envs._ui.console.session import Session, Settings
 
     options = common.parse_options(game, option)
     if "players" in options:

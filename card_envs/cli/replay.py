@@ -17,9 +17,9 @@ def replay(
     as_json: common.AsJson = False,
 ) -> None:
     """Step through a record, and check it against the rules."""
-    from card_envs.console import replay as viewer
-    from card_envs.display.look import counted
-    from card_envs.display.screen import Screen
+    from card_envs._ui.console import replay as viewer
+    from card_envs._ui.display.look import counted
+    from card_envs._ui.display.screen import Screen
     from card_envs.records.reading import Deal, Fault, read_record
 
     faults: list[Fault] = []

@@ -1,1 +1,1 @@
-"""What the games' presentations are built from. Nothing here knows a particular game."""
+"""An earlier import path; see `card_envs.engine`."""

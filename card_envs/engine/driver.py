@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from card_envs._util.limits import MAX_SEATS
 from card_envs.engine import rng
 from card_envs.engine.bits import has
 from card_envs.engine.jit import Record, kernel, record_dtype, rule
 from card_envs.engine.state import LIVE, TERMINATED, TRUNCATED
-from card_envs.limits import MAX_SEATS
 
 Array = NDArray[Any]
 

@@ -12,7 +12,7 @@ from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
-from card_envs.engine import cache
+from card_envs.engine import _cache as cache
 
 Record: TypeAlias = Any
 """One element of a structured array. Its fields are attributes, in compiled code and in Python alike."""
@@ -46,7 +46,7 @@ def kernel(function: Function, *, about: Callable[..., Any] | None = None) -> Fu
 
 
 class _CodeCache(NullCache):
-    """Stands in for numba's cache; see `card_envs.engine.cache` for why."""
+    """Stands in for numba's cache; see `card_envs.engine._cache` for why."""
 
     def __init__(self, name: str, function: Callable[..., Any]) -> None:
         self.name, self.function = name, function

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from card_envs._util.limits import MAX_SEATS
 from card_envs.engine import rng
 from card_envs.engine.jit import Record, record_dtype, rule
-from card_envs.limits import MAX_SEATS
 
 LIVE, TERMINATED, TRUNCATED = range(3)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from card_envs import checks
-from card_envs.limits import MAX_RECORD_LINE
+from card_envs._util.limits import MAX_RECORD_LINE
 
 MAX_DIGITS = 100
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from card_envs import checks, games
+from card_envs._util.limits import MAX_COUNT
 from card_envs.engine import rng
 from card_envs.game import Game, Step, ends_deal, new_game, steps_of
-from card_envs.limits import MAX_COUNT
 from card_envs.records.lines import RECORD, parse_line, read_lines
 from card_envs.records.writing import checked_names, rewards_between
 

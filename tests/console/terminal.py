@@ -14,7 +14,7 @@ import pexpect
 import pyte
 
 from card_envs import cli
-from card_envs.engine import cache
+from card_envs.engine import _cache as cache
 
 PROMPT = re.compile(r" > (\x1b\[0m)?$")
 COLOUR_SETTINGS = ("NO_COLOR", "FORCE_COLOR", "TTY_COMPATIBLE", "TTY_INTERACTIVE", "COLUMNS", "LINES")

@@ -7,11 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from card_envs import games, new_game, story
-from card_envs.display.look import Look
-from card_envs.display.presentation import HintRequest, Presentation
+from card_envs import games, new_game
+from card_envs._ui import story
+from card_envs._ui.display.look import Look
+from card_envs._ui.display.presentation import HintRequest, Presentation
+from card_envs._util.limits import MAX_TEXT
 from card_envs.games.poker import advise
-from card_envs.limits import MAX_TEXT
 from tests.console.terminal import lines_of, piped
 
 NAMES = [entry.name for entry in games.GAMES]

@@ -15,7 +15,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from card_envs import RecordGames, games, make_agent
-from card_envs.limits import MAX_RECORD_LINE
+from card_envs._util.limits import MAX_RECORD_LINE
 from card_envs.records import lines
 from card_envs.records.lines import RECORD, Appender
 from card_envs.records.reading import FIELDS, Deal, read_record

@@ -9,11 +9,12 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from card_envs import games, make_agent, new_game, story
-from card_envs.display.look import Look
+from card_envs import games, make_agent, new_game
+from card_envs._ui import story
+from card_envs._ui.display.look import Look
+from card_envs._ui.rendering import picture
 from card_envs.game import steps_of
 from card_envs.games.poker.show.screen import pots_so_far
-from card_envs.rendering import picture
 
 IDS = [entry.env_id for entry in games.GAMES]
 TABLES = [

@@ -7,7 +7,7 @@ import pytest
 
 import card_envs
 from card_envs import games
-from card_envs.table import Table
+from card_envs._table import Table
 from tests.contract.cases import Player, every_case, positions
 
 

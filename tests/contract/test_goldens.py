@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import card_envs
-from card_envs.files import write_atomically
+from card_envs._util.files import write_atomically
 from card_envs.games import GAMES
 
 FOLDER = Path(__file__).parent / "goldens"

@@ -48,7 +48,7 @@ def command(capsys, *arguments, app=None):
     with (
         patch.object(sys, "argv", ["command", *map(str, arguments)]),
         patch("warnings.formatwarning"),
-        patch("card_envs.engine.cache.on_miss", []),
+        patch("card_envs.engine._cache.on_miss", []),
         patch.object(common, "_say_compiling"),
         pytest.raises(SystemExit) as stopped,
     ):

@@ -13,7 +13,9 @@ import pytest
 import ray
 
 import card_envs
-from card_envs import cluster, evaluation, user_code
+from card_envs.evaluation import _cluster as cluster
+from card_envs.evaluation import _evaluate as evaluation
+from card_envs.evaluation import _user_code as user_code
 from tests.ecosystem.helpers import POKER, command, refusal, write_module, write_policy
 from train import sweep
 

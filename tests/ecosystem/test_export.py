@@ -17,7 +17,7 @@ from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
 
 import card_envs
-from card_envs import sb3_zip
+from card_envs.agents import _sb3_zip as sb3_zip
 from card_envs.policy import Policy
 from card_envs.sb3 import export, make_vec_env
 from tests.ecosystem.helpers import DRAW, IDS, POKER, SET, command, refusal, spots

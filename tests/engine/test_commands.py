@@ -9,7 +9,7 @@ import pytest
 
 import card_envs
 from card_envs import cli
-from card_envs.engine import cache
+from card_envs.engine import _cache as cache
 from card_envs.games.poker import advise
 from tests.engine.policies import random_policy
 from tests.engine.programs import run

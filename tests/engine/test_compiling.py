@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from card_envs.engine import cache
+from card_envs.engine import _cache as cache
 from tests.engine.programs import ROOT, finish, run, start
 
 HELPER = """
@@ -17,7 +17,7 @@ def bonus():
     return {}
 """
 KERNEL = """
-from card_envs.engine import cache
+from card_envs.engine import _cache as cache
 from card_envs.engine.jit import kernel
 from helper import bonus
 

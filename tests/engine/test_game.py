@@ -6,7 +6,7 @@ import pickle
 import pytest
 
 import card_envs
-from card_envs.limits import MAX_CHIPS
+from card_envs._util.limits import MAX_CHIPS
 from tests.poker.spots import ACES, DRAW, POKER, ROYAL, TWICE_POT, deal, hand_of, legal, play
 
 

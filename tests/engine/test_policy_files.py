@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import card_envs
-from card_envs.limits import MAX_POLICY_BYTES
+from card_envs._util.limits import MAX_POLICY_BYTES
 from card_envs.policy import HEADER_KEY, Layer, Policy, Scaling, read_tensor_file
 from tests.engine.policies import random_policy
 from tests.poker.spots import DRAW, POKER

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import card_envs
-from card_envs.table import Table
+from card_envs._table import Table
 
 POINTS27 = "CardEnvs/Points27-v0"
 DRAW = 0

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from card_envs.engine.jit import kernel
-from card_envs.games.poker import CATEGORIES, evaluate_hand, tables
-from card_envs.games.poker.lookup import profile_of, strength_in, strength_of_key
-from card_envs.games.poker.outcomes import key_of
+from card_envs.games.poker import CATEGORIES, evaluate_hand
+from card_envs.games.poker.ranking import tables
+from card_envs.games.poker.ranking.lookup import profile_of, strength_in, strength_of_key
+from card_envs.games.poker.ranking.outcomes import key_of
 from tests.poker.spots import DECK, all_hands
 
 HANDS_PER_CATEGORY = [1_302_540, 1_098_240, 123_552, 54_912, 10_200, 5_108, 3_744, 624, 40]

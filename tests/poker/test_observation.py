@@ -4,8 +4,8 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
+from card_envs._util.limits import MAX_CHIPS
 from card_envs.games.poker import advise, evaluate_hand
-from card_envs.limits import MAX_CHIPS
 from tests.poker.spots import ACES, DECK, DRAW, POKER, QUADS, ROYAL, deal, fields, play
 
 

@@ -5,13 +5,13 @@ from collections import Counter
 from typing import Any, ClassVar
 
 from card_envs import checks
+from card_envs._util.limits import MAX_COUNT
 from card_envs.engine.driver import Rules, compile_rules, slot_dtype
 from card_envs.engine.jit import Record
 from card_envs.engine.ruleset import Ruleset
 from card_envs.games.points27 import bots, moves, observation, rules, text
 from card_envs.games.points27.cards import KING, MOST_SUITS, NAMES, NO_CARD, held, parse_cards, suits_for
 from card_envs.games.points27.state import ACTIONS, DRAW, MOST_PLAYERS, STATE
-from card_envs.limits import MAX_COUNT
 
 MAX_NEARNESS = 1000
 

@@ -1,5 +1,6 @@
 """A betting round: who may bet what, and who is next."""
 
+from card_envs._util.limits import MAX_SEATS
 from card_envs.engine.bits import count, has
 from card_envs.engine.jit import Record, rule
 from card_envs.games.poker.state import (
@@ -16,7 +17,6 @@ from card_envs.games.poker.state import (
     round_of,
     whose_turn,
 )
-from card_envs.limits import MAX_SEATS
 
 
 @rule

@@ -10,8 +10,8 @@ from card_envs.engine.jit import Record, rule
 from card_envs.engine.scratch import scratch_numbers
 from card_envs.games.poker import betting
 from card_envs.games.poker import observation as seen
-from card_envs.games.poker.lookup import discard_in, expected_value_in, profile_of, strength_in
-from card_envs.games.poker.outcomes import best_by_sampling
+from card_envs.games.poker.ranking.lookup import discard_in, expected_value_in, profile_of, strength_in
+from card_envs.games.poker.ranking.outcomes import best_by_sampling
 from card_envs.games.poker.state import (
     ALL_IN,
     CALL,

@@ -6,8 +6,8 @@ from card_envs.engine import rng
 from card_envs.engine.bits import count, lowest
 from card_envs.engine.jit import Record, rule
 from card_envs.games.poker.cards import DECK_SIZE
-from card_envs.games.poker.lookup import profile_of
-from card_envs.games.poker.outcomes import cards_at
+from card_envs.games.poker.ranking.lookup import profile_of
+from card_envs.games.poker.ranking.outcomes import cards_at
 from card_envs.games.poker.state import round_of
 
 

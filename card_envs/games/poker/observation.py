@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from card_envs._util.limits import MAX_SEATS
 from card_envs.engine.bits import count, has, lowest
 from card_envs.engine.driver import Array
 from card_envs.engine.jit import Record, kernel, rule
@@ -11,8 +12,8 @@ from card_envs.engine.layout import Layout
 from card_envs.engine.state import LIVE
 from card_envs.games.poker import betting
 from card_envs.games.poker.cards import DECK_SIZE, HAND_SIZE
-from card_envs.games.poker.hands import CATEGORIES, STRENGTHS
-from card_envs.games.poker.lookup import discard_in, expected_value_in, profile_of, strength_in
+from card_envs.games.poker.ranking.hands import CATEGORIES, STRENGTHS
+from card_envs.games.poker.ranking.lookup import discard_in, expected_value_in, profile_of, strength_in
 from card_envs.games.poker.state import (
     ALL_IN,
     CALL,
@@ -25,7 +26,6 @@ from card_envs.games.poker.state import (
     left_of,
     owes,
 )
-from card_envs.limits import MAX_SEATS
 
 LAYOUT = Layout()
 # The seat's cards.

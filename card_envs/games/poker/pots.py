@@ -1,11 +1,11 @@
 """Settling a hand: side pots, split pots and odd chips."""
 
+from card_envs._util.limits import MAX_CHIPS, MAX_SEATS
 from card_envs.engine.bits import count, has
 from card_envs.engine.jit import Record, rule
 from card_envs.engine.state import pay
-from card_envs.games.poker.lookup import strength_in
+from card_envs.games.poker.ranking.lookup import strength_in
 from card_envs.games.poker.state import SETTLED, left_of
-from card_envs.limits import MAX_CHIPS, MAX_SEATS
 
 
 @rule

@@ -1,5 +1,6 @@
 """The course of a hand and of a match."""
 
+from card_envs._util.limits import MAX_SEATS
 from card_envs.engine import rng
 from card_envs.engine.bits import count, has
 from card_envs.engine.driver import Array
@@ -23,7 +24,6 @@ from card_envs.games.poker.state import (
     owes,
     whose_turn,
 )
-from card_envs.limits import MAX_SEATS
 
 
 @rule

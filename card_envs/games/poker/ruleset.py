@@ -5,14 +5,15 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from card_envs import checks
+from card_envs._util.limits import MAX_CHIPS, MAX_COUNT, MAX_SEATS, MAX_SIMULATIONS
 from card_envs.engine.driver import Array, Rules, compile_rules, slot_dtype
 from card_envs.engine.jit import Record
 from card_envs.engine.ruleset import Ruleset
-from card_envs.games.poker import bots, moves, observation, restrictions, rules, tables, text
+from card_envs.games.poker import bots, moves, observation, restrictions, rules, text
 from card_envs.games.poker.cards import DECK_SIZE, parse_cards
+from card_envs.games.poker.ranking import tables
 from card_envs.games.poker.redeal import redeal
 from card_envs.games.poker.state import ACTIONS, CALL, NOT_YET, STATE
-from card_envs.limits import MAX_CHIPS, MAX_COUNT, MAX_SEATS, MAX_SIMULATIONS
 
 MEAN_RANDOM_STACK = 100
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from card_envs._util.limits import MAX_SEATS
 from card_envs.engine.bits import lowest
 from card_envs.engine.jit import Record, rule
 from card_envs.engine.state import state_dtype
 from card_envs.games.poker.cards import DECK_SIZE, DISCARD_CHOICES
-from card_envs.limits import MAX_SEATS
 
 # The card-room game starts at FIRST_BETS.
 FIRST_DRAW, FIRST_BETS, LAST_DRAW, LAST_BETS, SETTLED = range(5)

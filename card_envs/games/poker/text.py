@@ -3,7 +3,7 @@
 from card_envs.engine.bits import has, members
 from card_envs.engine.jit import Record
 from card_envs.games.poker.cards import names
-from card_envs.games.poker.hands import rank_cards
+from card_envs.games.poker.ranking.hands import rank_cards
 from card_envs.games.poker.state import NOT_YET, SETTLED, is_drawing, is_optional_round, owes
 
 

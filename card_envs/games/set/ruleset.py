@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from card_envs import checks
+from card_envs._util.limits import MAX_COUNT
 from card_envs.engine.driver import Rules, compile_rules, slot_dtype
 from card_envs.engine.jit import Record
 from card_envs.engine.layout import Layout
@@ -13,7 +14,6 @@ from card_envs.engine.ruleset import Ruleset
 from card_envs.games.set import bots, lookahead, moves, observation, rules, text
 from card_envs.games.set.cards import MOST_CARDS, parse_cards
 from card_envs.games.set.state import IN_DECK, MOST_ACTIONS, NO_LIMIT, STATE, stop_action
-from card_envs.limits import MAX_COUNT
 
 STEPS_PER_CARD = 6
 WORST_PENALTY = -1000

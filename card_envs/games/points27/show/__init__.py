@@ -5,8 +5,8 @@ from typing import Any
 
 from rich.text import Text
 
-from card_envs.display.drawing import Block
-from card_envs.display.presentation import HintRequest, News, Position, Presentation
+from card_envs._ui.display.drawing import Block
+from card_envs._ui.display.presentation import HintRequest, News, Position, Presentation
 from card_envs.engine.bits import members
 from card_envs.engine.driver import Array
 from card_envs.games.points27.cards import KING, NAMES, held, parse_cards

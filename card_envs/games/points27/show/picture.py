@@ -1,7 +1,7 @@
 """The table of 27 points as a picture."""
 
-from card_envs.display.canvas import BLACK, GOLD, GREY, HEIGHT, PLATE, RED, WHITE, WIDTH, Canvas
-from card_envs.display.presentation import Presentation
+from card_envs._ui.display.canvas import BLACK, GOLD, GREY, HEIGHT, PLATE, RED, WHITE, WIDTH, Canvas
+from card_envs._ui.display.presentation import Presentation
 from card_envs.engine.bits import has
 from card_envs.engine.driver import Array
 from card_envs.engine.jit import Record

@@ -2,10 +2,10 @@
 
 from rich.text import Text
 
-from card_envs.display import drawing
-from card_envs.display.drawing import BLACK_INK, RED_INK, Block
-from card_envs.display.look import FAINT, GOOD, KEY, NAME_WIDTH, counted
-from card_envs.display.presentation import Presentation
+from card_envs._ui.display import drawing
+from card_envs._ui.display.drawing import BLACK_INK, RED_INK, Block
+from card_envs._ui.display.look import FAINT, GOOD, KEY, NAME_WIDTH, counted
+from card_envs._ui.display.presentation import Presentation
 from card_envs.engine.bits import count, has
 from card_envs.engine.jit import Record
 from card_envs.engine.state import LIVE

@@ -5,9 +5,9 @@ from typing import Any, ClassVar
 
 from rich.text import Text
 
-from card_envs.display.drawing import Block, columns
-from card_envs.display.look import counted
-from card_envs.display.presentation import HintRequest, News, Position, Presentation
+from card_envs._ui.display.drawing import Block, columns
+from card_envs._ui.display.look import counted
+from card_envs._ui.display.presentation import HintRequest, News, Position, Presentation
 from card_envs.engine.bits import count, lowest
 from card_envs.engine.driver import Array
 from card_envs.games.poker.show import hints, keys, narration, rulebook, screen

@@ -2,13 +2,13 @@
 
 from rich.text import Text
 
-from card_envs.display.drawing import Block, columns
-from card_envs.display.look import FAINT, KEY, Look
-from card_envs.display.presentation import HintRequest
+from card_envs._ui.display.drawing import Block, columns
+from card_envs._ui.display.look import FAINT, KEY, Look
+from card_envs._ui.display.presentation import HintRequest
 from card_envs.engine.bits import members
 from card_envs.engine.jit import Record
-from card_envs.games.poker.advice import advise
 from card_envs.games.poker.cards import HAND_SIZE, NAMES, names
+from card_envs.games.poker.ranking.advice import advise
 from card_envs.games.poker.show.screen import small_cards
 from card_envs.games.poker.state import is_drawing, is_optional_round, owes
 

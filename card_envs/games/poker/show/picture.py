@@ -2,7 +2,7 @@
 
 import math
 
-from card_envs.display.canvas import (
+from card_envs._ui.display.canvas import (
     BLACK,
     FELT,
     FELT_LINE,
@@ -17,7 +17,7 @@ from card_envs.display.canvas import (
     Canvas,
     Point,
 )
-from card_envs.display.presentation import Presentation
+from card_envs._ui.display.presentation import Presentation
 from card_envs.engine.bits import has, members
 from card_envs.engine.driver import Array
 from card_envs.engine.jit import Record

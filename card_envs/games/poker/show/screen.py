@@ -2,14 +2,14 @@
 
 from rich.text import Text
 
-from card_envs.display import drawing
-from card_envs.display.drawing import BLACK_INK, PAPER, RED_INK, Block
-from card_envs.display.look import BAD, FAINT, GOOD, KEY, NOTICE, Look
-from card_envs.display.presentation import Presentation
+from card_envs._ui.display import drawing
+from card_envs._ui.display.drawing import BLACK_INK, PAPER, RED_INK, Block
+from card_envs._ui.display.look import BAD, FAINT, GOOD, KEY, NOTICE, Look
+from card_envs._ui.display.presentation import Presentation
 from card_envs.engine.bits import has, lowest, members
 from card_envs.engine.jit import Record
 from card_envs.games.poker.cards import HAND_SIZE, NAMES, names
-from card_envs.games.poker.hands import rank_cards
+from card_envs.games.poker.ranking.hands import rank_cards
 from card_envs.games.poker.state import NOT_YET, SETTLED, bet_of, is_drawing
 from card_envs.games.poker.text import phase_name
 

@@ -7,9 +7,9 @@ from typing import Any, ClassVar
 
 from rich.text import Text
 
-from card_envs.display.drawing import Block, columns
-from card_envs.display.look import BAD, GOOD, NOTICE, counted, listed
-from card_envs.display.presentation import HintRequest, News, Position, Presentation
+from card_envs._ui.display.drawing import Block, columns
+from card_envs._ui.display.look import BAD, GOOD, NOTICE, counted, listed
+from card_envs._ui.display.presentation import HintRequest, News, Position, Presentation
 from card_envs.engine.driver import Array
 from card_envs.engine.jit import Record
 from card_envs.games.set.cards import ATTRIBUTES, SET_SIZE, features, flaws, names, sets_among, spell

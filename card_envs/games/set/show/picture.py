@@ -5,8 +5,8 @@ import math
 
 from PIL import Image, ImageChops, ImageDraw
 
-from card_envs.display.canvas import FINENESS, GOLD, HEIGHT, WHITE, WIDTH, Canvas
-from card_envs.display.look import counted
+from card_envs._ui.display.canvas import FINENESS, GOLD, HEIGHT, WHITE, WIDTH, Canvas
+from card_envs._ui.display.look import counted
 from card_envs.engine.driver import Array
 from card_envs.engine.jit import Record
 from card_envs.games.set.cards import features

@@ -1,0 +1,128 @@
+"""Who sits where: from the command line, and by asking for what it leaves open."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from rich.text import Text
+
+from card_envs import checks
+from card_envs._ui.console.dialog import Dialog
+from card_envs._ui.display.look import counted, printable
+from card_envs._util.limits import MAX_SEATS
+from card_envs.engine.ruleset import Ruleset
+
+PERSON = "human"
+LONE_PERSON = "You"
+
+
+@dataclass
+class Seat:
+    spec: str
+    name: str = ""
+    stand_in: str = ""  # the agent that takes the seat if no person does
+
+    @property
+    def is_person(self) -> bool:
+        return self.spec == PERSON
+
+
+@dataclass(frozen=True)
+class Company:
+    """What the command line says of the players."""
+
+    names: Sequence[str] = ()
+    opponents: str | Sequence[str] | None = None
+    players: int | None = None
+    simulations: int | None = None
+
+    @property
+    def is_unsaid(self) -> bool:
+        return not self.names and self.opponents is None
+
+    def seats(self, ruleset: Ruleset, for_company: bool) -> list[Seat]:
+        """People first. In a game that is played alone, the seats take turns with the same cards."""
+        listed = None if self.opponents is None or isinstance(self.opponents, str) else list(self.opponents)
+        people = max(len(self.names) - (listed or []).count(PERSON), 1)
+        least = people + (len(listed) if listed else self.opponents not in (None, PERSON))
+        players = self.players if self.players is not None else least if listed else max(least, ruleset.players)
+        if self.opponents == PERSON and self.players is None:
+            players = max(players, 2)
+        checks.whole("players", players, 1, MAX_SEATS)
+        if players < least or (listed and players > least):
+            others = f" and {counted(least - people, 'opponent')}" * (least > people)
+            raise ValueError(f"{counted(players, 'seat')} can't be filled by {counted(people, 'name')}{others}")
+
+        default = self._default_opponent(ruleset)
+        if for_company and self.is_unsaid:
+            return [Seat(PERSON), *(Seat(PERSON, stand_in=default) for _ in range(players - 1))]
+        specs = listed or [self.opponents if isinstance(self.opponents, str) else default] * (players - people)
+        seats = [Seat(self._with_effort(spec, ruleset)) for spec in [PERSON] * people + specs]
+        for seat, name in zip([seat for seat in seats if seat.is_person], self.names, strict=False):
+            seat.name = checked_name(name, seats)
+        if not (self.names or for_company or any(seat.is_person for seat in seats[1:])):
+            seats[0].name = LONE_PERSON
+        return seats
+
+    def _default_opponent(self, ruleset: Ruleset) -> str:
+        if ruleset.players == 1:
+            return PERSON
+        return "trained" if self.simulations is None else self._with_effort(ruleset.baseline, ruleset)
+
+    def _with_effort(self, spec: str, ruleset: Ruleset) -> str:
+        return f"{spec}:{self.simulations}" if self.simulations is not None and spec == ruleset.baseline else spec
+
+
+def checked_name(typed: str, seats: Sequence[Seat]) -> str:
+    name = printable(checks.text("a name", typed).strip())
+    if not name:
+        raise ValueError("a name can't be empty")
+    if any(seat.name == name for seat in seats):
+        raise ValueError(f"two players are called {checks.brief(name)}")
+    return name
+
+
+def ask_players(dialog: Dialog, choices: Sequence[int]) -> int:
+    span = f"{choices[0]} to {choices[-1]}"
+
+    def understand(typed: str) -> int:
+        if typed not in map(str, choices):
+            raise ValueError(f"type a number from {span}")
+        return int(typed)
+
+    return dialog.ask(dialog.page("players", []), f"How many players, people and computers? [{span}]", understand)
+
+
+def name_everyone(dialog: Dialog, seats: Sequence[Seat]) -> None:
+    for number, seat in enumerate(seats, start=1):
+        if seat.is_person and not seat.name:
+            _ask_name(dialog, seats, number)
+    labels = [_label(seat.spec) for seat in seats]
+    repeats, seen = Counter(labels), Counter[str]()
+    for seat, label in zip(seats, labels, strict=True):
+        seen[label] += 1
+        seat.name = seat.name or (f"{label} {seen[label]}" if repeats[label] > 1 else label)
+
+
+def _label(spec: str) -> str:
+    """A bot by its name, a file without its folder, and a user's agent by its module."""
+    module, colon, _ = spec.partition(":")
+    is_name = colon and all(part.isidentifier() for part in module.split(".")) and "\\" not in spec
+    return printable(module.rpartition(".")[2] if is_name else PurePath(spec).stem)
+
+
+def _ask_name(dialog: Dialog, seats: Sequence[Seat], number: int) -> None:
+    seat, look = seats[number - 1], dialog.screen.look
+    earlier = enumerate(seats[: number - 1], start=1)
+    scene = dialog.page(
+        "players", [Text(f"{place}. {look.safe(other.name or other.spec)}") for place, other in earlier]
+    )
+    if not dialog.screen.redraws:
+        scene.news = []  # the answers are still in view
+    prompt = f"Name of player {number}" + " (Enter seats the computer)" * bool(seat.stand_in)
+    seat.name = dialog.ask(
+        scene, prompt, lambda typed: checked_name(typed, seats) if typed or not seat.stand_in else "", letters=False
+    )
+    if not seat.name:
+        seat.spec = seat.stand_in

@@ -1,0 +1,1 @@
+"""What the games' presentations are built from. Nothing here knows a particular game."""

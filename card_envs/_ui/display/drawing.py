@@ -1,0 +1,66 @@
+"""Cards, columns and headings, drawn with characters. A block is a list of lines."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from card_envs._ui.display.look import FAINT, KEY, Look
+
+Block = list[Text]
+
+BLACK_INK, RED_INK = "bold grey3", "bold red3"
+PAPER, CHOSEN_PAPER, EDGE = "on grey93", "on light_goldenrod2", "grey50"
+
+
+def card(look: Look, face: Sequence[str], ink: str, top: str = "", bottom: str = "", chosen: bool = False) -> Block:
+    """A card with the lines of `face` inside, and labels set into its edges."""
+    frame = look.pick("╔╗╚╝═║", "####=#") if chosen else look.pick("╭╮╰╯─│", "++++-|")
+    top_left, top_right, bottom_left, bottom_right, across, side = tuple(frame)
+    width, paper = len(face[0]), f"{EDGE} {CHOSEN_PAPER if chosen else PAPER}"
+    return [
+        Text.assemble(top_left, (top, BLACK_INK), across * (width - len(top)), top_right, style=paper),
+        *(Text.assemble(side, (line, ink), side, style=paper) for line in face),
+        Text.assemble(bottom_left, across * (width - len(bottom)), (bottom, ink), bottom_right, style=paper),
+    ]
+
+
+def beside(blocks: Sequence[Block], gap: int = 1) -> Block:
+    """Blocks side by side, their tops level."""
+    widths = [max((line.cell_len for line in block), default=0) for block in blocks]
+    return [
+        Text(" " * gap).join(
+            _padded(block[row] if row < len(block) else Text(), width, "<")
+            for block, width in zip(blocks, widths, strict=True)
+        )
+        for row in range(max(map(len, blocks), default=0))
+    ]
+
+
+def columns(rows: Sequence[Sequence[Text | str]], aligns: str, headings: Sequence[str] = ()) -> Block:
+    """A table. `aligns` has < or > for each column. Columns with nothing in them are left out."""
+    blocks = []
+    for place, align in enumerate(aligns):
+        cells = [Text.assemble(row[place]) for row in rows]
+        if any(cells):
+            cells = [Text(headings[place], FAINT), *cells] if headings else cells
+            width = max(cell.cell_len for cell in cells)
+            blocks.append([_padded(cell, width, align) for cell in cells])
+    return beside(blocks, gap=2)
+
+
+def heading(look: Look, left: Sequence[str], right: str = "") -> Text:
+    """A rule across the screen, with words set into both ends."""
+    rule = look.pick("─", "-")
+    start = Text.assemble((rule * 2, FAINT), " ", (left[0], "bold"), look.pick(" · ", " - ").join(["", *left[1:]]), " ")
+    end = Text.assemble((f" {right} " if right else "", "bold yellow"), (rule * 2, FAINT))
+    return Text.assemble(start, (rule * (look.width - 1 - start.cell_len - end.cell_len), FAINT), end)
+
+
+def key_bar(keys: Sequence[tuple[str, str]]) -> Text:
+    """Keys with their meanings, on one line."""
+    return Text("   ").join(Text.assemble((key, KEY), f" {meaning}") for key, meaning in keys)
+
+
+def _padded(cell: Text, width: int, align: str) -> Text:
+    space = " " * (width - cell.cell_len)
+    return Text.assemble(cell, space) if align == "<" else Text.assemble(space, cell)

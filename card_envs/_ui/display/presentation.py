@@ -1,0 +1,148 @@
+"""How a game is shown to people. A game overrides what it can do better, in a class `Show` of its `show` package."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
+
+from rich.text import Text
+
+from card_envs._ui.display.drawing import Block, columns, heading
+from card_envs._ui.display.look import SEAT_STYLES, Look, listed
+from card_envs.engine.driver import Array
+from card_envs.engine.jit import Record
+from card_envs.engine.ruleset import Ruleset
+
+
+class Position(Protocol):
+    """The part of `Game` that a presentation uses."""
+
+    @property
+    def state(self) -> Record: ...
+    @property
+    def seat(self) -> int: ...
+    @property
+    def done(self) -> bool: ...
+    @property
+    def truncated(self) -> bool: ...
+    @property
+    def returns(self) -> list[float]: ...
+    def action_mask(self) -> Array: ...
+    def text(self, seat: int | None = None) -> str: ...
+    def move_text(self, move: int) -> str: ...
+    def play(self, move: str) -> None: ...
+    def clone(self) -> Self: ...
+
+
+class News(NamedTuple):
+    """Something that every player may know. Sentences that share a topic run on; one without has its own line."""
+
+    topic: str
+    sentence: Text
+
+
+class HintRequest(NamedTuple):
+    baseline_move: Callable[[], str]
+    earlier_hints: int = 0  # in this turn
+    simulations: int | None = None
+    seed: int | None = None
+
+
+class Presentation:
+    """The plain way to show any game: its own text, and moves typed in full.
+
+    A `viewer` is a seat, or None for an onlooker, who sees no hidden cards. A deal is one hand or game of a match.
+    """
+
+    options_for_people: ClassVar[dict[str, Any]] = {}
+    """Defaults at the console."""
+    is_for_company: ClassVar[bool] = False
+    """Whether the console asks who is playing, where it would otherwise seat one person among agents."""
+    keeps_results: ClassVar[bool] = False
+    asks_if_ready: ClassVar[bool] = False
+    quit_key: ClassVar[str] = "q"
+    deal_word: ClassVar[str] = "game"
+
+    def __init__(self, ruleset: Ruleset, names: Sequence[str], look: Look) -> None:
+        self.ruleset, self.look = ruleset, look
+        self.full_names, self.names = list(names), look.names(names)
+
+    @property
+    def title(self) -> str:
+        return self.ruleset.env_id
+
+    def name(self, seat: int) -> Text:
+        return Text.assemble((self.names[seat], SEAT_STYLES[seat]))
+
+    def names_of(self, seats: Sequence[int]) -> str:
+        return listed([self.names[seat] for seat in seats])
+
+    # What is on the screen.
+
+    def rules(self) -> list[str]:
+        """In paragraphs that fit one screen."""
+        return ["On your turn, type one of the moves on offer."]
+
+    def table(self, game: Position, viewer: int | None) -> Block:
+        lines = [heading(self.look, [self.title])]
+        if viewer is None and self.ruleset.hidden_information:
+            return lines
+        return lines + [Text(line) for line in game.text(viewer).splitlines()]
+
+    def picture(self, game: Position, viewer: int) -> Array:
+        from card_envs._ui.display.canvas import Canvas
+
+        canvas = Canvas()
+        for row, line in enumerate(game.text(viewer).splitlines()):
+            canvas.text((24, 28 + 22 * row), line, 16, anchor="lm")
+        return canvas.pixels()
+
+    # What happens.
+
+    def opening(self, game: Position) -> list[News]:
+        """What there is to tell of a deal before its first move."""
+        return []
+
+    def narrate(self, before: Position, move: int, after: Position) -> list[News]:
+        """`after` is the final position if the move ends a deal."""
+        words = "moved" if self.ruleset.hidden_information else f"played {before.move_text(move)}"
+        return [News("", Text.assemble(self.name(before.seat), f" {words}."))]
+
+    def final_position(self, before: Position, move: int, after: Position) -> Position:
+        """The table as the last move of a deal left it. In `after` the next deal may have replaced it."""
+        return after
+
+    def outcome(self, final: Position) -> list[Text]:
+        """How a deal ended, in sentences."""
+        return []
+
+    def result(self, final: Position) -> dict[str, Any]:
+        """How a deal ended, as plain data for the results file and the summary."""
+        return {}
+
+    def summary(self, game: Position, results: Sequence[dict[str, Any]]) -> Block:
+        """How an episode ended, or stands if it was left. `results` has its deals, if the game keeps results."""
+        return columns([(self.name(seat), f"{total:+g}") for seat, total in enumerate(game.returns)], "<>")
+
+    def comparison(self, games: Sequence[Position]) -> Block:
+        """For a game that is played alone: how those in `names` did with the same cards."""
+        return columns([(self.name(place), f"{game.returns[0]:+g}") for place, game in enumerate(games)], "<>")
+
+    # A person's turn.
+
+    def keys(self, game: Position) -> list[tuple[str, str]]:
+        """What can be typed now, and what it does."""
+        return [(game.move_text(action), "") for action in game.action_mask().nonzero()[0][:8].tolist()]
+
+    def all_keys(self) -> list[tuple[str, str]]:
+        """The same for `help`, at more length."""
+        return []
+
+    def question(self, game: Position) -> str:
+        """What to ask, if there is more to say than whose turn it is."""
+        return ""
+
+    def translate(self, game: Position, typed: str) -> str:
+        """What was typed as a move for `Game.play`. A ValueError is shown, and the person is asked again."""
+        return typed
+
+    def hint(self, game: Position, request: HintRequest) -> Block:
+        return [Text(f"The {self.ruleset.baseline} agent's move: {request.baseline_move()}.")]

@@ -1,0 +1,33 @@
+"""The render modes. Each shows what one seat may see."""
+
+from collections.abc import Callable
+from typing import Any
+
+from card_envs import checks
+from card_envs._table import Table
+from card_envs.game import Game
+
+RENDER_MODES = ["ansi", "human", "rgb_array"]
+RENDER_FPS = 2
+
+Renderer = Callable[[Game, int], Any]
+
+
+def make_renderer(mode: str | None, table: Table, viewer: int | None = 0) -> Renderer | None:
+    """`viewer` is the seat that "human" calls "You"."""
+    if mode is None:
+        return None
+    if checks.one_of("render_mode", mode, RENDER_MODES) == "human":
+        from card_envs._ui.story import Narrator  # rich and Pillow load only for those who draw
+
+        narrator = Narrator(table.ruleset, viewer)
+        table.watch(narrator.story)
+        return narrator.tell
+    return Game.text if mode == "ansi" else picture
+
+
+def picture(game: Game, seat: int) -> Any:
+    from card_envs._ui.display.look import Look
+    from card_envs._ui.story import presentation_of, seat_names
+
+    return presentation_of(game.env_id)(game.ruleset, seat_names(game.players, seat), Look()).picture(game, seat)

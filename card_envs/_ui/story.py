@@ -1,0 +1,106 @@
+"""A game as people follow it: its presentation, and what has happened since they last looked."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from importlib.util import find_spec
+from itertools import groupby
+
+from rich.text import Text
+
+from card_envs import games
+from card_envs._ui.display.look import FAINT
+from card_envs._ui.display.presentation import News, Position, Presentation
+from card_envs._ui.display.screen import Scene, Screen
+from card_envs.engine.ruleset import Ruleset
+from card_envs.game import Game, ends_deal
+
+MAX_UNTOLD = 1000  # deals; a story that nobody reads mustn't fill the memory
+MAX_RETOLD = 60  # sentences, which is more than a screen holds
+
+
+def presentation_of(game: str) -> type[Presentation]:
+    """The class `Show` in the game's `show` package, or the plain one if it has none."""
+    module = f"{games.find(game).package}.show"
+    return import_module(module).Show if find_spec(module) else Presentation
+
+
+def seat_names(players: int, viewer: int | None = None) -> list[str]:
+    return ["You" if seat == viewer else f"Seat {seat}" for seat in range(players)]
+
+
+@dataclass
+class Chapter:
+    """One deal."""
+
+    news: list[News]
+    told: int = 0
+    final: Position | None = None
+
+
+class Story:
+    """A table's watcher. It keeps only what is public, and the final positions."""
+
+    def __init__(self, show: Presentation) -> None:
+        self.show = show
+        self.current = Chapter([])
+        self.finished: deque[Chapter] = deque(maxlen=MAX_UNTOLD)
+
+    def dealt(self, game: Game) -> None:
+        self.current = Chapter(self.show.opening(game))
+
+    def moved(self, before: Game, move: int, after: Game) -> None:
+        if not ends_deal(before, after):
+            self.current.news += self.show.narrate(before, move, after)
+            return
+        self.current.final = self.show.final_position(before, move, after)
+        self.current.news += self.show.narrate(before, move, self.current.final)
+        self.finished.append(self.current)
+        self.current = Chapter([] if after.done else self.show.opening(after))
+
+    def scene(self, game: Position, viewer: int | None, chapter: Chapter | None = None) -> Scene:
+        """The table with the news, which then counts as told."""
+        chapter = chapter or self.current
+        told, chapter.told = chapter.told, len(chapter.news)
+        faded = [
+            News(topic, Text.assemble(sentence, style=FAINT)) for topic, sentence in chapter.news[:told][-MAX_RETOLD:]
+        ]
+        news = chapter.news[told:]
+        return Scene(self.show.table(game, viewer), _paragraphs(news), _paragraphs(faded + news))
+
+    def ending(self, viewer: int | None) -> Scene:
+        """The oldest finished deal, which then counts as told."""
+        chapter = self.finished.popleft()
+        assert chapter.final is not None
+        scene = self.scene(chapter.final, viewer, chapter)
+        scene.verdict = self.show.outcome(chapter.final)
+        return scene
+
+
+class Narrator:
+    """Prints a table that a program drives. It holds no terminal, so it can be copied and pickled."""
+
+    def __init__(self, ruleset: Ruleset, viewer: int | None) -> None:
+        names = seat_names(ruleset.players, viewer)
+        self.story = Story(presentation_of(ruleset.env_id)(ruleset, names, Screen().look))
+        self.last_shown: Chapter | None = None
+
+    def tell(self, game: Game, viewer: int) -> None:
+        """Print what has happened and how things stand, if there is anything new."""
+        screen, story = Screen(), self.story
+        while story.finished:
+            screen.show(story.ending(viewer))
+        if not (game.done or game.is_out(viewer)):
+            scene = story.scene(game, viewer)
+            if scene.news or story.current is not self.last_shown:
+                screen.show(scene)
+            self.last_shown = story.current
+
+
+def _paragraphs(news: Sequence[News]) -> list[Text]:
+    paragraphs = []
+    for topic, items in groupby(news, lambda item: item.topic):
+        sentences = [item.sentence for item in items]
+        paragraphs += [Text.assemble((f"{topic}: ", FAINT), Text(" ").join(sentences))] if topic else sentences
+    return paragraphs

@@ -1,0 +1,1 @@
+"""Ranking hands, and advice on discards."""

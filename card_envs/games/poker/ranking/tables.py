@@ -1,0 +1,103 @@
+"""Building the look-up tables, among them the exact advice for every hand."""
+
+import functools
+
+import numpy as np
+
+from card_envs.engine import _cache as cache
+from card_envs.engine.bits import count, lowest
+from card_envs.engine.driver import Array
+from card_envs.engine.jit import Record, kernel, rule
+from card_envs.games.poker.cards import DECK_SIZE, DISCARD_CHOICES, HAND_SIZE
+from card_envs.games.poker.ranking import hands, values
+from card_envs.games.poker.ranking.lookup import (
+    CARD_KEYS,
+    CHOOSE,
+    RANK_KEYS,
+    TABLES,
+    pack_profile,
+    profile_index,
+    strength_of_key,
+)
+
+WHOLE_HAND = DISCARD_CHOICES - 1
+
+
+@rule
+def next_hand(hand: int) -> int:
+    """The next larger number with as many bits set."""
+    carried = hand + (hand & -hand)
+    return carried | ((hand ^ carried) >> (lowest(hand) + 2))
+
+
+@rule
+def number_subsets(tables: Record, hand: int, numbers: Array) -> int:
+    """Give each subset of the hand its number among all sets of up to five cards. Returns the hand's strength."""
+    key = 0
+    for place in range(HAND_SIZE):
+        card = lowest(hand)
+        hand &= hand - 1
+        key += CARD_KEYS[card]
+        for subset in range(1 << place):
+            size = count(subset)
+            numbers[subset | 1 << place] = numbers[subset] + CHOOSE[size, DECK_SIZE] + CHOOSE[size + 1, card]
+    return strength_of_key(tables, key)
+
+
+@kernel
+def fill_profiles(all_tables: Array, sums: Array, numbers: Array, totals: Array) -> None:
+    """Sum the payoffs of all hands that contain each subset, then take out those that hold a thrown card."""
+    tables = all_tables[0]
+    hand = WHOLE_HAND
+    while hand < 1 << DECK_SIZE:
+        payoff = tables.payoffs[number_subsets(tables, hand, numbers)]
+        for kept in range(DISCARD_CHOICES):
+            sums[numbers[kept]] += payoff
+        hand = next_hand(hand)
+
+    hand = WHOLE_HAND
+    while hand < 1 << DECK_SIZE:
+        index = profile_index(hand)
+        if tables.profiles[index] == 0:
+            strength = number_subsets(tables, hand, numbers)
+            for kept in range(DISCARD_CHOICES):
+                totals[kept] = sums[numbers[kept]]
+            for place in range(HAND_SIZE):  # inclusion–exclusion, a card at a time
+                for kept in range(DISCARD_CHOICES):
+                    if not kept & 1 << place:
+                        totals[kept] -= totals[kept | 1 << place]
+            best, best_value = 0, -1.0
+            for discard in range(DISCARD_CHOICES):
+                value = totals[WHOLE_HAND ^ discard] / CHOOSE[count(discard), DECK_SIZE - HAND_SIZE]
+                if value > best_value:
+                    best, best_value = discard, value
+            tables.profiles[index] = pack_profile(strength, best, best_value)
+        hand = next_hand(hand)
+
+
+def build() -> Array:
+    all_tables = np.zeros(1, TABLES)
+    tables = all_tables[0]
+    strengths = hands.strengths()
+    for (ranks, suited), strength in strengths.items():
+        if suited:
+            tables["suited"][strengths[ranks, False]] = strength
+        else:
+            tables["unsuited"][sum(RANK_KEYS[rank] for rank in ranks)] = strength
+    tables["payoffs"] = values.default_payoffs()
+    tables["categories"] = values.categories()
+    tables["category_starts"] = np.cumsum([1, *np.bincount(values.categories()[1:])])
+    subsets = int(CHOOSE[:, DECK_SIZE].sum())
+    fill_profiles(all_tables, np.zeros(subsets), np.zeros(DISCARD_CHOICES, np.int64), np.empty(DISCARD_CHOICES))
+    return all_tables
+
+
+@functools.cache
+def load() -> Array:
+    version = cache.fingerprint(build)
+    if content := cache.load(__name__, version):
+        return np.frombuffer(bytearray(content), TABLES)
+    cache.report_miss()
+    tables = build()
+    cache.store(__name__, version, tables.tobytes())
+    return tables

@@ -1,0 +1,117 @@
+"""The network of a live Stable-Baselines3 model as a `Policy`, or a refusal if ours would choose differently."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from card_envs import checks, games
+from card_envs._util import extras
+from card_envs.agents import ruleset_of
+from card_envs.engine.ruleset import Ruleset
+from card_envs.policy import Layer, Policy, Scaling
+
+with extras.needs("train"):
+    import torch
+    from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+    from stable_baselines3.common.policies import ActorCriticPolicy
+    from stable_baselines3.common.torch_layers import FlattenExtractor
+    from stable_baselines3.common.vec_env import VecNormalize
+
+ACTIVATIONS = {torch.nn.Tanh: "tanh", torch.nn.ReLU: "relu"}
+PROBES = 64
+
+
+def to_policy(
+    model: Any, env_id: str | None, sample: bool | None, normalizer: VecNormalize | None, options: Mapping[str, Any]
+) -> Policy:
+    network = _checked_network(model)
+    ruleset = _ruleset(model, env_id, options)
+    hidden = list(network.mlp_extractor.policy_net)
+    policy = Policy(
+        ruleset.env_id,
+        ruleset.observation_version,
+        [_layer(part) for part in [*hidden[::2], network.action_net]],
+        _activation(hidden[1::2]),
+        ruleset.hidden_information if sample is None else checks.flag("sample", sample),
+        {name: ruleset.options[name] for name in ruleset.observation_options},
+        settings={"algorithm": type(model).__name__, "steps": int(model.num_timesteps)},
+    )
+    policy.check_fits(ruleset)
+    _check_same_chances(policy, network)
+    return replace(policy, scaling=_scaling(model, normalizer))
+
+
+def _checked_network(model: Any) -> Any:
+    network: Any = getattr(model, "policy", None)
+    stock = next((kind for kind in (ActorCriticPolicy, MaskableActorCriticPolicy) if isinstance(network, kind)), None)
+    if stock is None or any(
+        getattr(type(network), name) is not getattr(stock, name) for name in ("predict", "_predict")
+    ):
+        raise ValueError(f"it needs the MlpPolicy of PPO, MaskablePPO or A2C, not {type(network or model).__name__}")
+    if type(network.pi_features_extractor) is not FlattenExtractor:
+        raise ValueError(f"it has its own features extractor, {type(network.pi_features_extractor).__name__}")
+    if not isinstance(getattr(network.mlp_extractor, "policy_net", None), torch.nn.Sequential):
+        raise ValueError(f"it has its own network, {type(network.mlp_extractor).__name__}")
+    if not isinstance(network.action_space, gym.spaces.Discrete) or len(network.observation_space.shape or ()) != 1:
+        raise ValueError("its spaces are not those of a card-envs game")
+    return network
+
+
+def _ruleset(model: Any, env_id: str | None, options: Mapping[str, Any]) -> Ruleset:
+    env = model.get_env()
+    try:
+        trained_on = ruleset_of(env)
+        altered = any(env.env_is_wrapped(gym.ObservationWrapper) + env.env_is_wrapped(gym.ActionWrapper))
+    except (ValueError, AttributeError, EOFError, OSError):  # it has none, a foreign one, or closed subprocesses
+        if env_id is None:
+            raise ValueError("it has no open card-envs environment, so name its game with env_id") from None
+        return games.load(env_id, **options)
+    if altered:
+        raise ValueError("a Gymnasium wrapper stands between it and the game's observations or actions")
+    named = games.load(env_id or trained_on.env_id)
+    if named.kernels is not trained_on.kernels:  # games that share their rules can share a policy
+        raise ValueError(f"its environment is {trained_on.env_id}, not {named.env_id}")
+    return games.load(named.env_id, **trained_on.options | dict(options))
+
+
+def _layer(part: torch.nn.Module) -> Layer:
+    if type(part) is not torch.nn.Linear:
+        raise ValueError(f"it has a {type(part).__name__} where a Linear layer belongs")
+    bias = torch.zeros(part.out_features) if part.bias is None else part.bias
+    return Layer(*(tensor.detach().cpu().float().numpy().copy() for tensor in (part.weight, bias)))
+
+
+def _activation(parts: list[Any]) -> str:
+    kinds = {type(part) for part in parts} or {torch.nn.Tanh}  # without hidden layers, none is ever applied
+    if len(kinds) > 1 or not kinds <= ACTIVATIONS.keys():
+        names = " and ".join(sorted(kind.__name__ for kind in kinds))
+        raise ValueError(f"its activation must be Tanh or ReLU throughout, not {names}")
+    return ACTIVATIONS[kinds.pop()]
+
+
+def _check_same_chances(policy: Policy, network: Any) -> None:
+    """Catches what the layers don't show, such as a subclass that rescales its inputs."""
+    probes = np.random.default_rng(0).random((PROBES, policy.shape[0]), np.float32)
+    with torch.no_grad():
+        theirs = network.get_distribution(torch.as_tensor(probes, device=network.device)).distribution.logits.cpu()
+    ours = torch.log_softmax(torch.as_tensor(policy.logits(probes)), dim=1)
+    if not torch.allclose(ours, theirs.float(), rtol=0, atol=1e-5 * (1 + float(ours.abs().max()))):
+        raise ValueError(f"{type(network).__name__} computes something other than its layers in a row")
+
+
+def _scaling(model: Any, normalizer: VecNormalize | None) -> Scaling | None:
+    normalizer = normalizer or model.get_vec_normalize_env()
+    if normalizer is None:
+        if model._last_original_obs is not None:  # SB3 keeps this only under VecNormalize
+            raise ValueError("it was trained under VecNormalize, so pass that as normalizer")
+        return None
+    if not isinstance(normalizer, VecNormalize):
+        raise ValueError(f"normalizer must be a VecNormalize, not {checks.brief(normalizer)}")
+    if not normalizer.norm_obs:
+        return None
+    moments: Any = normalizer.obs_rms
+    clip = np.full_like(moments.mean, min(normalizer.clip_obs, float(np.finfo(np.float32).max)))
+    return Scaling(*np.array([moments.mean, np.sqrt(moments.var + normalizer.epsilon), clip], np.float32))
