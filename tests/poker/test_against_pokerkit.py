@@ -9,32 +9,42 @@ import pytest
 from pokerkit import Automation
 
 import card_envs
-from tests.poker.spots import ALL_IN, DRAW, FOLD, POKER, STAND, deck_with_ties, hand_of
+from tests.poker.spots import ALL_IN, DRAW, FOLD, POKER, SMALLEST_RAISE, STAND, deck_with_ties, hand_of
 
 HANDS = 1000
+STRUCTURES = {
+    "none": pokerkit.BettingStructure.NO_LIMIT,
+    "pot": pokerkit.BettingStructure.POT_LIMIT,
+    "fixed": pokerkit.BettingStructure.FIXED_LIMIT,
+}
 
 # It warns of folds that cost nothing, and of cards that come back from the discards in an order of our choosing.
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pokerkit")
 
 
+class DocumentedDifference(Exception):
+    """One of those that docs/poker.md lists. The two hands part here."""
+
+
 class Twin:
     """PokerKit's copy of a hand. Its player 0 sits left of the button."""
 
-    def __init__(self, game, button, stacks, ante, blinds, min_bet):
+    def __init__(self, game, button, stacks, ante, blinds, min_bet, limit):
         self.seats = [(button + 1 + place) % game.players for place in range(game.players)]
         draws = 2 if game.env_id == POKER else 1
-        streets = [
-            pokerkit.Street(
-                False, () if draw else (False,) * 5, 0, bool(draw), pokerkit.Opening.POSITION, min_bet, None
-            )
-            for draw in range(1 + draws)
-        ]
+        streets = []
+        for draw in range(1 + draws):
+            size, cap = min_bet, None
+            if limit == "fixed":
+                size, cap = min_bet * (1 + (draw == draws)), 4 - bool(blinds and not draw)
+            cards = () if draw else (False,) * 5
+            streets.append(pokerkit.Street(False, cards, 0, bool(draw), pokerkit.Opening.POSITION, size, cap))
         self.state = pokerkit.State(
             tuple(set(Automation) - {Automation.HOLE_DEALING}),
             pokerkit.Deck.STANDARD,
             (pokerkit.StandardHighHand,),
             tuple(streets),
-            pokerkit.BettingStructure.NO_LIMIT,
+            STRUCTURES[limit],
             True,
             ante,
             blinds or 0,
@@ -47,12 +57,15 @@ class Twin:
             self.state.deal_hole("".join(hand_of(game, seat)), player)
         while draws == 2 and self.state.actor_index is not None:  # PokerKit always bets before its first draw
             self.state.check_or_call()
-        self.owed_cards = {}
+        self.owed_cards, self.acted = {}, set()
+        if blinds and self.state.street_index == 0 and max(self.state.bets) < blinds[1]:
+            raise DocumentedDifference("a short big blind")
 
     def draw(self, game, discard):
         state, seat = self.state, game.seat
         player = state.stand_patter_or_discarder_index
         assert player is not None and self.seats[player] == seat
+        self.acted.clear()
         before = hand_of(game, seat)
         game.play(discard)
         state.stand_pat_or_discard("".join(card for place, card in enumerate(before) if discard >> place & 1))
@@ -63,17 +76,23 @@ class Twin:
                 state.deal_hole(self.owed_cards.pop(player), player)
 
     def bet(self, game, chooser):
-        """Returns what the move added to the highest bet."""
         state, mask = self.state, game.action_mask()
         assert state.actor_index is not None and self.seats[state.actor_index] == game.seat
         assert game.move_text(33) == ("call" if state.checking_or_calling_amount else "check")
-        assert bool(mask[ALL_IN]) == state.can_complete_bet_or_raise_to()
+        may_raise = mask[SMALLEST_RAISE:].any()
+        largest_so_far = state.completion_betting_or_raising_amount
+        no_full_bet = 0 < largest_so_far < state.street.min_completion_betting_or_raising_amount
+        if no_full_bet and state.can_complete_bet_or_raise_to() and not may_raise:
+            assert state.actor_index in self.acted
+            raise DocumentedDifference("an all-in below the smallest bet")
+        assert may_raise == state.can_complete_bet_or_raise_to()
+        self.acted.add(state.actor_index)
         luck = chooser.random()
         if luck < 0.15 and mask[FOLD]:
             game.play("fold")
             state.fold()
             self.skip_empty_turn()
-        elif luck < 0.6 or not mask[ALL_IN]:
+        elif luck < 0.6 or not may_raise:
             game.play("call")
             state.check_or_call()
             self.skip_empty_turn()
@@ -83,12 +102,12 @@ class Twin:
             for total in (least - 1, most + 1):
                 assert not is_legal(game, f"raise {total}")
             total = chooser.choice([least, most, min(least + chooser.randrange(9), most), chooser.randint(least, most)])
-            added = total - max(state.bets)
+            for action in mask[SMALLEST_RAISE:ALL_IN].nonzero()[0] + SMALLEST_RAISE:
+                assert least <= int(game.move_text(action).split()[1]) <= most
+            assert mask[ALL_IN] == (most == state.bets[state.actor_index] + state.stacks[state.actor_index])
             assert is_legal(game, f"raise {total}")
             game.play(f"raise {total}")
             state.complete_bet_or_raise_to(total)
-            return added
-        return None
 
     def skip_empty_turn(self):
         """PokerKit can ask the last player with chips to check, with nothing else to choose. Our rules give no turn."""
@@ -112,43 +131,41 @@ def is_legal(game, move):
     return True
 
 
-def compare_one_hand(env_id, seed):
+def compare_one_hand(env_id, limit, seed):
     chooser = random.Random(seed)
     players, min_bet = chooser.randint(2, 6), chooser.choice([1, 2, 2, 5])
     stacks = [chooser.randint(1, chooser.choice([20, 60, 300])) for _ in range(players)]
     ante = chooser.randint(1, 3) if env_id == POKER else chooser.choice([0, 0, 1])
     blinds = None if env_id == POKER else chooser.choice([[1, 2], [1, 2], [2, 5], [1, 3]])
     button, ties = chooser.randrange(players), chooser.random() < 0.3
-    rules = {"stacks": stacks, "ante": ante, "blinds": blinds, "min_bet": min_bet}
+    rules = {"stacks": stacks, "ante": ante, "blinds": blinds, "min_bet": min_bet, "limit": limit}
     setup = {"button": button, "deck": deck_with_ties(chooser) if ties else ""}
     game = card_envs.new_game(env_id, seed, setup=setup, players=players, final_call="required", **rules)
-    twin = Twin(game, button, **rules)
-
-    big_blind = twin.seats[0 if players == 2 else 1]
-    short_all_in = bool(blinds) and stacks[big_blind] - ante < blinds[1]
     try:
+        twin = Twin(game, button, **rules)
         while not game.done:
             if game.action_mask()[STAND]:
                 twin.draw(game, STAND if ties else chooser.randrange(32))
-            elif (added := twin.bet(game, chooser)) is not None:
-                short_all_in |= added < min_bet
+            else:
+                twin.bet(game, chooser)
         assert not twin.state.status
         gaps = [game.returns[seat] - payoff for seat, payoff in zip(twin.seats, twin.state.payoffs, strict=True)]
         if any(gaps) and odd_chips(game) > 1:
             assert sum(gaps) == 0 and max(map(abs, gaps)) < players
             return "several odd chips"
         assert not any(gaps)
+    except DocumentedDifference as difference:
+        return str(difference)
     except AssertionError as error:
-        if short_all_in:
-            return "an all-in below the smallest bet"
         error.add_note(f"seed {seed}")
         raise
     return "same"
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("limit", STRUCTURES)
 @pytest.mark.parametrize("env_id", [POKER, DRAW])
-def test_random_hands_have_the_same_turns_and_payoffs(env_id):
-    outcomes = Counter(compare_one_hand(env_id, seed) for seed in range(HANDS))
-    assert outcomes["an all-in below the smallest bet"] < 0.06 * HANDS, outcomes
+def test_random_hands_have_the_same_turns_amounts_and_payoffs(env_id, limit):
+    outcomes = Counter(compare_one_hand(env_id, limit, seed) for seed in range(HANDS))
+    assert outcomes["a short big blind"] + outcomes["an all-in below the smallest bet"] < 0.06 * HANDS, outcomes
     assert outcomes["several odd chips"] < 0.04 * HANDS, outcomes

@@ -5,8 +5,11 @@ from card_envs.engine.bits import count, has
 from card_envs.engine.jit import Record, rule
 from card_envs.games.poker.state import (
     ALL_IN,
+    FIXED_LIMIT,
     HALF_POT,
+    NO_LIMIT,
     NOT_YET,
+    POT,
     RAISE_TO,
     SMALLEST_RAISE,
     bet_of,
@@ -17,6 +20,8 @@ from card_envs.games.poker.state import (
     round_of,
     whose_turn,
 )
+
+MOST_FIXED_BETS = 4  # in a round
 
 
 @rule
@@ -58,7 +63,7 @@ def post_forced_bets(state: Record) -> None:
 
 @rule
 def open_round(state: Record) -> None:
-    state.full_raise = state.min_bet
+    state.full_raise = state.min_bet << (round_of(state) if state.limit == FIXED_LIMIT else 0)
     for seat in range(MAX_SEATS):
         state.acted_at[seat] = NOT_YET
     state.waiting = state.in_hand & state.with_chips
@@ -115,6 +120,17 @@ def deepest_rival(state: Record, seat: int) -> int:
 
 
 @rule
+def is_capped(state: Record) -> bool:
+    """Whether a fixed-limit round has had all its bets. The big blind is one, and so is any all-in raise."""
+    if state.limit != FIXED_LIMIT:
+        return False
+    bets = int(round_of(state) == 0 and state.big_blind > 0)
+    for seat in range(MAX_SEATS):
+        bets += state.raises[round_of(state), seat]
+    return bets >= MOST_FIXED_BETS
+
+
+@rule
 def may_raise(state: Record) -> bool:
     if is_optional_round(state):
         return True
@@ -122,6 +138,7 @@ def may_raise(state: Record) -> bool:
         all_in_total(state, whose_turn(state)) > state.highest_bet
         and is_reopened(state)
         and deepest_rival(state, whose_turn(state)) > state.highest_bet
+        and not is_capped(state)
     )
 
 
@@ -150,13 +167,25 @@ def raise_total(state: Record, move: int) -> int:
 
 
 @rule
+def largest_raise(state: Record) -> int:
+    """The most that the limit and the player's chips allow."""
+    all_in = all_in_total(state, whose_turn(state))
+    if state.limit == NO_LIMIT:
+        return all_in
+    pot_raise = 0 if state.limit == FIXED_LIMIT else raise_total(state, POT)
+    return min(max(pot_raise, smallest_raise(state)), all_in)
+
+
+@rule
 def offered_total(state: Record, action: int) -> int:
     """For a player who may raise: the total of a raise on the menu, or 0 if it is illegal or repeats another."""
     total = raise_total(state, action)
+    if total > largest_raise(state):
+        return 0
     if action == ALL_IN:
         return total
     too_small = action != SMALLEST_RAISE and total <= smallest_raise(state)
-    return 0 if too_small or total >= all_in_total(state, whose_turn(state)) else total
+    return 0 if too_small or total == all_in_total(state, whose_turn(state)) else total
 
 
 @rule

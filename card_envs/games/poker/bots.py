@@ -61,11 +61,10 @@ def choose_bet(
     raise_prices: tuple[float, ...],
 ) -> int:
     """Prices are on the observation's scale, and 0 for a raise that isn't on offer."""
-    if kind == BLUFFER:
-        return ALL_IN if phase == LAST_BETS and raise_prices[-1] > 0 else CALL
-    if kind == CALLER or (phase == LAST_BETS and not must_call):
+    bluffs = kind == BLUFFER and phase == LAST_BETS
+    if not bluffs and (kind != ADVISOR or (phase == LAST_BETS and not must_call)):
         return CALL
-    limit = price_limit(value)
+    limit = 1.0 if bluffs else price_limit(value)
     action = FOLD if owing and call_price > limit else CALL
     for size in range(len(raise_prices)):
         action = SMALLEST_RAISE + size if 0 < raise_prices[size] <= limit else action

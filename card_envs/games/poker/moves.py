@@ -60,9 +60,12 @@ def _raise(state: Record, total: int) -> int:
             raise ValueError("you can't raise: a call takes all your chips")
         if not betting.is_reopened(state):
             raise ValueError("you can't raise again: the bet hasn't grown by a full raise since your last turn")
+        if betting.is_capped(state):
+            raise ValueError(f"you can't raise: the limit is {betting.MOST_FIXED_BETS} bets a round")
         raise ValueError("you can't raise: nobody else could put in more")
-    if total > all_in:
-        raise ValueError(f"the most you can put in this round is {all_in}")
+    if total > (most := betting.largest_raise(state)):
+        cause = "" if most == all_in else ", by the limit"
+        raise ValueError(f"the most you can put in this round is {most}{cause}")
     least = int(betting.cheapest_raise(state))
     if total < least:
         raise ValueError(f"the smallest raise is to {least}" if state.highest_bet else f"the smallest bet is {least}")

@@ -6,7 +6,7 @@ from card_envs.engine.bits import count, has
 from card_envs.engine.driver import Array
 from card_envs.engine.jit import Record, rule
 from card_envs.engine.state import TERMINATED, TRUNCATED
-from card_envs.games.poker import betting, deck, pots
+from card_envs.games.poker import betting, deck, pots, tournament
 from card_envs.games.poker.cards import DISCARD_CHOICES, HAND_SIZE
 from card_envs.games.poker.state import (
     ALL_IN,
@@ -60,6 +60,8 @@ def begin(state: Record, tables: Record) -> None:
 
 @rule
 def deal_hand(state: Record, tables: Record) -> None:
+    if state.level_hands:
+        tournament.set_stakes(state)
     state.dealt_in = state.in_hand = state.with_chips
     for seat in range(MAX_SEATS):
         state.hands[seat] = state.thrown[seat] = state.muck[seat] = 0
@@ -127,7 +129,10 @@ def finish_hand(state: Record, tables: Record) -> None:
     elif state.hands_played == state.max_hands:
         state.status = TRUNCATED
     else:
-        state.button = left_of(state.button, state.with_chips)
+        if state.level_hands and state.big_blind:
+            tournament.pass_big_blind(state)
+        else:
+            state.button = left_of(state.button, state.with_chips)
         deal_hand(state, tables)
 
 

@@ -1,6 +1,7 @@
 """The two poker games: their options, and what they offer to the rest of the library."""
 
 import random
+import warnings
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
@@ -16,6 +17,9 @@ from card_envs.games.poker.redeal import redeal
 from card_envs.games.poker.state import ACTIONS, CALL, NOT_YET, STATE
 
 MEAN_RANDOM_STACK = 100
+LIMITS = ("none", "pot", "fixed")  # in the order of the state's numbers
+# At these values they are left out of `options`, so that a release without them can still read the game's records.
+LATER_OPTIONS = {"limit": "none", "level_hands": 10}
 
 _RULES = Rules(
     begin=rules.begin,
@@ -43,6 +47,7 @@ class Poker(Ruleset):
         "episode": "hand",
         "max_hands": 1000,
         "advice": True,
+        **LATER_OPTIONS,
     }
     observation_options = ("advice",)
     setup_keys = ("button", "deck")
@@ -60,26 +65,38 @@ class Poker(Ruleset):
     restrictions: ClassVar = {"sensible": restrictions.sensible, "sound": restrictions.sound}
     reward_unit = "chips"
 
+    def __init__(self, env_id: str, options: Mapping[str, Any]) -> None:
+        super().__init__(env_id, options)
+        usual = _usual_min_bet(self.options["ante"], self.options["blinds"])
+        if "min_bet" not in options and usual > self.options["min_bet"]:
+            message = f"the smallest bet is still 2, where these stakes usually have {usual:,}: set min_bet='auto'"
+            warnings.warn(message, stacklevel=1)
+
     def check(self, options: dict[str, Any]) -> dict[str, Any]:
+        options = LATER_OPTIONS | options
         players = checks.whole("players", options["players"], 2, MAX_SEATS)
-        return {
+        ante, blinds = checks.whole("ante", options["ante"], 0, MAX_CHIPS), _check_blinds(options["blinds"])
+        checked = {
             "players": players,
             "stacks": _check_stacks(options["stacks"], players),
-            "ante": checks.whole("ante", options["ante"], 0, MAX_CHIPS),
-            "blinds": _check_blinds(options["blinds"]),
-            "min_bet": checks.whole("min_bet", options["min_bet"], 1, MAX_CHIPS),
+            "ante": ante,
+            "blinds": blinds,
+            "min_bet": _check_min_bet(options["min_bet"], _usual_min_bet(ante, blinds)),
             "final_call": checks.one_of("final_call", options["final_call"], ["optional", "required"]),
-            "episode": checks.one_of("episode", options["episode"], ["hand", "match"]),
+            "episode": checks.one_of("episode", options["episode"], ["hand", "match", "tournament"]),
             "max_hands": checks.whole("max_hands", options["max_hands"], 1, MAX_COUNT),
             "advice": checks.flag("advice", options["advice"]),
+            "limit": checks.one_of("limit", options["limit"], LIMITS),
+            "level_hands": checks.whole("level_hands", options["level_hands"], 1, MAX_COUNT),
         }
+        return {name: value for name, value in checked.items() if (name, value) not in LATER_OPTIONS.items()}
 
     @property
     def tables(self) -> Array:
         return tables.load()
 
     def option_fields(self) -> dict[str, Any]:
-        options = self.options
+        options = LATER_OPTIONS | self.options
         stacks = MEAN_RANDOM_STACK if options["stacks"] == "random" else options["stacks"]
         stacks = stacks if isinstance(stacks, list) else [stacks] * self.players
         small_blind, big_blind = options["blinds"] or (0, 0)
@@ -91,7 +108,10 @@ class Poker(Ruleset):
             "small_blind": small_blind,
             "big_blind": big_blind,
             "final_call_required": options["final_call"] == "required",
-            "is_match": options["episode"] == "match",
+            "is_match": options["episode"] != "hand",
+            "limit": LIMITS.index(options["limit"]),
+            "level_hands": options["level_hands"] if options["episode"] == "tournament" else 0,
+            "first_stakes": [options["ante"], small_blind, big_blind, options["min_bet"]],
             "staged_button": NOT_YET,
         }
 
@@ -145,6 +165,16 @@ def _check_stacks(stacks: Any, players: int) -> int | str | list[int]:
     if len(stacks) != players:
         raise ValueError(f"stacks must have one number for each of the {players} players, not {len(stacks)}")
     return [checks.whole("each of the stacks", stack, 1, MAX_CHIPS) for stack in stacks]
+
+
+def _usual_min_bet(ante: int, blinds: list[int] | None) -> int:
+    return (blinds and blinds[1]) or min(2 * ante, MAX_CHIPS) or 1
+
+
+def _check_min_bet(min_bet: Any, usual: int) -> int:
+    if isinstance(min_bet, str) and min_bet.lower() == "auto":
+        return usual
+    return checks.whole("min_bet, unless it is 'auto',", min_bet, 1, MAX_CHIPS)
 
 
 def _check_blinds(blinds: Any) -> list[int] | None:

@@ -18,6 +18,8 @@ FOLD, CALL, SMALLEST_RAISE, HALF_POT, POT, TWICE_POT, ALL_IN = range(DISCARD_CHO
 ACTIONS = ALL_IN + 1
 RAISE_TO = ACTIONS  # the move RAISE_TO + n raises to n chips, on the menu or not
 
+NO_LIMIT, POT_LIMIT, FIXED_LIMIT = range(3)
+
 NOT_YET = -1
 
 STATE = state_dtype(
@@ -61,6 +63,9 @@ STATE = state_dtype(
         ("random_stacks", np.bool_),
         ("is_match", np.bool_),
         ("advice", np.bool_),
+        ("limit", np.int8),
+        ("level_hands", np.int32),  # 0 outside a tournament
+        ("first_stakes", np.int32, 4),  # the next four fields, at the first level
         ("ante", np.int32),
         ("small_blind", np.int32),
         ("big_blind", np.int32),
