@@ -1,4 +1,4 @@
-"""Trained networks that run in NumPy, and the files that hold them."""
+"""Trained networks, and the files that hold them."""
 
 import json
 import os
@@ -10,20 +10,33 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from card_envs import checks
+from card_envs import checks, games
 from card_envs._util.files import write_atomically
 from card_envs._util.limits import MAX_POLICY_BYTES
 from card_envs.engine.driver import Array
 from card_envs.engine.ruleset import Ruleset
 
-FORMAT = 1
+__all__ = ["Layer", "Policy", "Scaling"]
+
+FORMAT = 2
 HEADER_KEY = "card_envs.policy"
 ACTIVATIONS = ("relu", "tanh")
 
 
 class Layer(NamedTuple):
-    weight: Array  # outputs × inputs, as torch has it
+    """Outputs × inputs, as torch has it, and outputs. Behind an encoder both may have a first axis of slices."""
+
+    weight: Array
     bias: Array
+
+    def apply(self, inputs: Array, variants: Array, variant_count: int) -> Array:
+        if self.weight.ndim == 2:
+            return inputs @ self.weight.T + self.bias
+        outputs = np.empty((len(inputs), self.bias.shape[1]), np.result_type(inputs, self.weight))
+        slices = variants * len(self.weight) // variant_count
+        for number in np.unique(slices):
+            outputs[slices == number] = inputs[slices == number] @ self.weight[number].T + self.bias[number]
+        return outputs
 
 
 class Scaling(NamedTuple):
@@ -34,7 +47,7 @@ class Scaling(NamedTuple):
     clip: Array
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Policy:
     """A multilayer perceptron from observations to one logit an action."""
 
@@ -51,25 +64,34 @@ class Policy:
     scaling: Scaling | None = None
     settings: dict[str, Any] = field(default_factory=dict)
     """How it was trained. For people to read; nothing in here is acted on."""
+    encoder: str | None = None
+    """The game's name for the features that it reads in place of the observation."""
 
     def __post_init__(self) -> None:
         checks.one_of("its activation", self.activation, ACTIVATIONS)
-        if not self.layers or self.layers[0].weight.ndim != 2:
+        if not self.layers or self.layers[0].weight.ndim < 2:
             raise ValueError("it has no network")
-        width = inputs = self.layers[0].weight.shape[1]
+        width = inputs = self.layers[0].weight.shape[-1]
         for number, (weight, bias) in enumerate(self.layers):
-            if bias.ndim != 1 or weight.shape != (len(bias), width):
+            if bias.ndim not in (1, 2) or weight.shape != (*bias.shape, width) or weight.size == 0:
                 raise ValueError(f"layer {number} doesn't fit the one before it")
-            width = len(bias)
+            if bias.ndim == 2 and self.encoder is None:
+                raise ValueError(f"layer {number} has slices, but there is no encoder to choose among them")
+            width = bias.shape[-1]
         for name, tensor in self.tensors().items():
             if not np.isfinite(tensor).all():
                 raise ValueError(f"{name} holds NaN or infinite weights")
         if self.scaling and (any(part.shape != (inputs,) for part in self.scaling) or (self.scaling.std <= 0).any()):
             raise ValueError("its scaling doesn't fit its inputs")
 
+    def __repr__(self) -> str:
+        named = {name: getattr(self, name) for name in ("shape", "activation", "sample", "restriction", "encoder")}
+        details = ", ".join(f"{name}={value!r}" for name, value in named.items() if value is not None)
+        return f"<Policy for {self.env_id}: {details}>"
+
     @property
     def shape(self) -> list[int]:
-        return [self.layers[0].weight.shape[1], *(len(layer.bias) for layer in self.layers)]
+        return [self.layers[0].weight.shape[-1], *(layer.bias.shape[-1] for layer in self.layers)]
 
     def check_fits(self, ruleset: Ruleset) -> None:
         if self.observation_version != ruleset.observation_version:
@@ -77,7 +99,14 @@ class Policy:
                 raise ValueError(f"it is a policy for {checks.brief(self.env_id)}, not for {ruleset.env_id}")
             theirs = checks.brief(self.observation_version)
             raise ValueError(f"it reads the observation {theirs}, and this game gives {ruleset.observation_version!r}")
-        has, needs = (self.shape[0], self.shape[-1]), (ruleset.layout.size, ruleset.action_count)
+        inputs = ruleset.layout.size
+        if self.encoder is not None:
+            if self.encoder not in ruleset.encoders:
+                raise ValueError(f"it uses the encoder {checks.brief(self.encoder)}, which this release doesn't know")
+            inputs, variants = ruleset.encoders[self.encoder].size, ruleset.encoders[self.encoder].variants
+            if any(layer.bias.ndim == 2 and len(layer.bias) > variants for layer in self.layers):
+                raise ValueError(f"a layer has more slices than the {variants} variants of its encoder")
+        has, needs = (self.shape[0], self.shape[-1]), (inputs, ruleset.action_count)
         if has != needs:
             raise ValueError(
                 f"it has {has[0]} inputs and {has[1]} actions; these options need {needs[0]} and {needs[1]}"
@@ -87,14 +116,17 @@ class Policy:
         ruleset.check(ruleset.options | checks.known_keys("option", self.options, ruleset.observation_options))
 
     def logits(self, observations: Array) -> Array:
-        values = observations
+        """The network's outputs for a batch, in plain NumPy. Agents get the same from compiled code."""
+        values, variants, variant_count = observations, np.zeros(len(observations), np.int64), 1
+        if self.encoder is not None:
+            encoder = games.load(self.env_id).encoders[self.encoder]
+            (values, variants), variant_count = encoder(observations), encoder.variants
         if self.scaling:
             values = np.clip((values - self.scaling.mean) / self.scaling.std, -self.scaling.clip, self.scaling.clip)
-        for number, (weight, bias) in enumerate(self.layers):
+        for number, layer in enumerate(self.layers):
             if number:
                 values = np.maximum(values, 0, out=values) if self.activation == "relu" else np.tanh(values, out=values)
-            values = values @ weight.T
-            values += bias
+            values = layer.apply(values, variants, variant_count)
         return values
 
     def tensors(self) -> dict[str, Array]:
@@ -112,11 +144,22 @@ class Policy:
         if half and any(np.abs(layer.weight).max(initial=0) > np.finfo(np.float16).max for layer in self.layers):
             raise ValueError("its weights are too large for 16 bits")
         header = {name: getattr(self, name) for name in _HEADER_TYPES} | {"format": FORMAT}
-        tensors = {
-            name: np.ascontiguousarray(tensor, np.float16 if half and name.endswith("weight") else np.float32)
-            for name, tensor in self.tensors().items()
-        }
-        write_atomically(path, safetensors.numpy.save(tensors, {HEADER_KEY: json.dumps(header)}))
+        if self.encoder is None:  # then earlier releases can read it too
+            del header["encoder"]
+            header["format"] = 1
+        with np.errstate(over="ignore"):  # refused below
+            tensors = {
+                name: np.ascontiguousarray(tensor, np.float16 if half and name.endswith("weight") else np.float32)
+                for name, tensor in self.tensors().items()
+            }
+        try:
+            text = json.dumps(header)
+            content = safetensors.numpy.save(tensors, {HEADER_KEY: text})
+            _check_size(len(content))
+            _from_contents(json.loads(text), tensors)
+        except (TypeError, ValueError, safetensors.SafetensorError) as error:
+            raise ValueError(f"can't save {os.fspath(path)!r} as a policy file: {error}") from None
+        write_atomically(path, content)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Policy":
@@ -135,7 +178,13 @@ _HEADER_TYPES: dict[str, Any] = {
     "options": dict,
     "restriction": str | None,
     "settings": dict,
+    "encoder": str | None,
 }
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_POLICY_BYTES:
+        raise ValueError(f"it is larger than the limit of {MAX_POLICY_BYTES // 2**20} MB")
 
 
 def read_tensor_file(path: Path, key: str, newest_format: int) -> tuple[dict[str, Any], dict[str, Array]]:
@@ -143,8 +192,7 @@ def read_tensor_file(path: Path, key: str, newest_format: int) -> tuple[dict[str
     try:
         if not path.is_file():
             raise ValueError("it is not a file" if path.exists() else "there is no such file")
-        if path.stat().st_size > MAX_POLICY_BYTES:
-            raise ValueError(f"it is larger than the limit of {MAX_POLICY_BYTES // 2**20} MB")
+        _check_size(path.stat().st_size)
         with safetensors.safe_open(path, "np") as file:
             metadata = file.metadata() or {}
             if key not in metadata:

@@ -10,6 +10,7 @@ import numpy as np
 
 from card_envs import checks
 from card_envs.engine.driver import RANDOM_BOT, Array, Bot, Kernels
+from card_envs.engine.inputs import Encoder
 from card_envs.engine.jit import Record
 from card_envs.engine.layout import Layout
 
@@ -41,6 +42,8 @@ class Ruleset(ABC):
     """Whether seats know different things. Good policies then mix their moves."""
     restrictions: ClassVar[dict[str, Callable[[Array, Array], Array]]] = {}
     """Ways for a policy to narrow its masks: (observations, masks) -> masks. Files name them, so none may change."""
+    encoders: ClassVar[dict[str, Encoder]] = {}
+    """Features that a policy may read in place of the observation. Files name these too."""
     reward_unit: ClassVar[str]
 
     def __init__(self, env_id: str, options: Mapping[str, Any]) -> None:

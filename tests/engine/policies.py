@@ -5,6 +5,8 @@ from itertools import pairwise
 import numpy as np
 
 from card_envs import games
+from card_envs.engine.inputs import Encoder
+from card_envs.engine.jit import rule
 from card_envs.policy import Layer, Policy
 
 
@@ -19,3 +21,23 @@ def random_policy(game="poker", hidden=8, seed=0, **details):
     options = {name: ruleset.options[name] for name in ruleset.observation_options}
     details = {"activation": "tanh", "sample": True, "options": options} | details
     return Policy(ruleset.env_id, ruleset.observation_version, layers, **details)
+
+
+@rule
+def sum_up(observation, features):
+    for index in range(5, len(observation)):
+        features[index % 10] += observation[index] * (index > 120)
+    return int(observation[4] * 11.9) // 2
+
+
+SUMS = Encoder(sum_up, size=10, variants=6)
+"""Poker's public fields folded into a few features. The variant tells the rank of the last card."""
+
+
+def encoded_policy():
+    generator = np.random.default_rng(0)
+    layers = [
+        Layer(generator.standard_normal(shape, np.float32) / 2, generator.standard_normal(shape[:-1], np.float32))
+        for shape in [(2, 12, 10), (8, 12), (6, 39, 8)]
+    ]
+    return Policy("CardEnvs/Poker-v0", "poker-1", layers, "relu", sample=True, encoder="sums")

@@ -14,9 +14,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import card_envs
+from card_envs import games
 from card_envs._util.limits import MAX_POLICY_BYTES
 from card_envs.policy import HEADER_KEY, Layer, Policy, Scaling, read_tensor_file
-from tests.engine.policies import random_policy
+from tests.engine.policies import SUMS, encoded_policy, random_policy
 from tests.poker.spots import DRAW, POKER
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -37,6 +38,57 @@ def choices_of(path):
 
 def test_a_file_of_format_1_chooses_as_it_always_did():
     assert choices_of(FORMAT_1) == json.loads((FIXTURES / "policy-format-1.choices.json").read_text())
+
+
+@pytest.fixture
+def with_encoder(monkeypatch):
+    ruleset = type(games.load(POKER))
+    monkeypatch.setattr(ruleset, "encoders", {"sums": SUMS})
+
+
+def test_a_file_of_format_2_chooses_as_it_always_did(with_encoder):
+    choices = choices_of(FIXTURES / "policy-format-2.safetensors")
+    assert choices == json.loads((FIXTURES / "policy-format-2.choices.json").read_text())
+
+
+def test_a_network_reads_its_encoder_and_uses_the_slices_of_the_variant(with_encoder, tmp_path):
+    encoded_policy().save(tmp_path / "policy.safetensors")
+    policy = Policy.load(tmp_path / "policy.safetensors")
+    observations = card_envs.AllSeats(POKER, 50).reset(seed=0).observations
+    (first, first_bias), (second, second_bias), (last, last_bias) = policy.layers
+    assert len(set(SUMS(observations)[1])) > 3
+    for observation, logits in zip(observations, policy.logits(observations), strict=True):
+        features = np.zeros(SUMS.size, np.float32)
+        variant = SUMS.encode(observation, features)
+        hidden = np.maximum(first[variant // 3] @ features + first_bias[variant // 3], 0)
+        expected = last[variant] @ np.maximum(second @ hidden + second_bias, 0) + last_bias[variant]
+        assert logits == pytest.approx(expected, abs=1e-3)
+
+
+def test_only_a_policy_with_an_encoder_is_written_as_format_2(tmp_path):
+    for number, policy in enumerate([random_policy(), encoded_policy()], 1):
+        policy.save(tmp_path / "policy.safetensors")
+        assert read_tensor_file(tmp_path / "policy.safetensors", HEADER_KEY, 2)[0]["format"] == number
+
+
+@pytest.mark.parametrize(
+    ("changes", "problem"),
+    [
+        ({"sample": 1}, "valid sample"),
+        ({"settings": {"when": {1}}}, "JSON"),
+        ({"layers": [Layer(np.full((39, 180), 1e300), np.zeros(39))]}, "infinite"),
+        ({"layers": [Layer(np.zeros((39, 8000), "f4"), np.zeros(39))]}, "limit of 1 MB"),
+    ],
+)
+def test_what_could_not_be_read_back_is_not_written(tmp_path, monkeypatch, changes, problem):
+    monkeypatch.setattr("card_envs.policy.MAX_POLICY_BYTES", 2**20)
+    with pytest.raises(ValueError, match=problem):
+        replace(random_policy(), **changes).save(tmp_path / "policy.safetensors")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_policy_prints_as_one_line():
+    assert repr(random_policy()) == f"<Policy for {POKER}: shape=[180, 8, 39], activation='tanh', sample=True>"
 
 
 @pytest.mark.parametrize("half", [False, True])
@@ -92,9 +144,14 @@ def test_a_policy_for_another_game_is_refused(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "problem"),
     [
-        ({"header": {"format": 2}}, "upgrade card-envs"),
+        ({"header": {"format": 3}}, "upgrade card-envs"),
         ({"header": {"activation": "gelu"}}, "'relu' or 'tanh'"),
         ({"header": {"restriction": "daring"}}, "doesn't know"),
+        ({"header": {"encoder": "daring"}}, "encoder 'daring'"),
+        (
+            {"tensors": {"layers.1.weight": np.ones((2, 39, 8), "f4"), "layers.1.bias": np.ones((2, 39), "f4")}},
+            "slices",
+        ),
         ({"header": {"options": {"advice": 3}}}, "True or False"),
         ({"header": {"observation_version": "poker-2"}}, "'poker-2'"),
         ({"tensors": {"layers.1.bias": np.full(39, np.nan, np.float32)}}, "NaN"),
@@ -149,6 +206,7 @@ JSON = st.recursive(
     max_leaves=4,
 )
 HEADER_KEYS = ["format", "env_id", "observation_version", "shape", "activation", "sample", "options", "restriction"]
+HEADER_KEYS += ["encoder"]
 TENSOR_NAMES = [f"layers.{layer}.{part}" for layer in range(3) for part in Layer._fields] + ["scaling.mean"]
 TENSORS = st.builds(np.ones, st.lists(st.sampled_from([0, 1, 8, 39]), max_size=3), st.sampled_from(["f2", "f4", "f8"]))
 
