@@ -32,7 +32,7 @@ def play(
     option: common.RuleOptions = None,
 ) -> None:
     """Play at the console, against agents or other people."""
-    from card_envs._ui.console.seating import Company
+    from card_envs._ui.console.seating import Lineup
     from card_envs._ui.console.session import Session, Settings
 
     options = common.parse_options(game, option)
@@ -42,5 +42,5 @@ def play(
             raise ValueError(f"--players {players} contradicts -o players={as_option}")
         players = as_option
     people = [] if names is None else names.split(",")
-    company = Company(people, common.parse_specs(opponents), players, simulations)
-    Session(Settings(game, company, options, seed, record, results, rules, ascii_only)).run()
+    lineup = Lineup(people, common.parse_specs(opponents), players, simulations)
+    Session(Settings(game, lineup, options, seed, record, results, rules, ascii_only)).run()

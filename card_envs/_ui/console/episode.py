@@ -15,7 +15,7 @@ from card_envs.game import Game, Step, ends_deal, steps_of
 from card_envs.records.writing import Recorder
 
 # Watching starts at a pace that can be read and speeds up, since agents may need thousands of hands.
-FIRST_GLIMPSE, SPEED_UP, SHORTEST_GLIMPSE = 1.0, 0.8, 0.05
+FIRST_PAUSE, SPEED_UP, SHORTEST_PAUSE = 1.0, 0.8, 0.05
 
 
 class Episode:
@@ -26,19 +26,19 @@ class Episode:
         dialog: Dialog,
         game: Game,
         agents: Sequence[Any],
-        luck: random.Random,
+        rng: random.Random,
         simulations: int | None,
         recorder: Recorder | None,
         on_result: Callable[[dict[str, Any]], None],
     ) -> None:
         self.dialog, self.show, self.game, self.agents = dialog, dialog.show, game, agents
-        self.luck, self.simulations, self.recorder, self.on_result = luck, simulations, recorder, on_result
+        self.rng, self.simulations, self.recorder, self.on_result = rng, simulations, recorder, on_result
         self.story = Story(self.show)
         self.results: list[dict[str, Any]] = []
         self.people = [seat for seat, agent in enumerate(agents) if agent is None]
         self.at_keyboard: int | None = None
         self.watching = False
-        self.glimpse, self.last_glimpse = FIRST_GLIMPSE, 0.0
+        self.pause, self.last_shown = FIRST_PAUSE, 0.0
 
     def play(self) -> None:
         self.story.dealt(self.game)
@@ -51,7 +51,7 @@ class Episode:
                 return
 
     def _turn(self) -> list[Step]:
-        game, seed = self.game, self.luck.getrandbits(64)
+        game, seed = self.game, self.rng.getrandbits(64)
         if (agent := self.agents[game.seat]) is not None:
             try:
                 return steps_of(game, ask_agent(agent, game, seed))
@@ -92,7 +92,7 @@ class Episode:
             self.dialog.screen.conceal()
             self.at_keyboard = None
         if self.watching and not self.game.done:
-            self._glimpse()
+            self._show_briefly()
             return True
         scene = self.story.ending(None)
         if self.game.done or self._people_left():
@@ -101,9 +101,9 @@ class Episode:
         self.watching = self.dialog.confirm(scene, "Watch the others play to the end?")
         return self.watching
 
-    def _glimpse(self) -> None:
+    def _show_briefly(self) -> None:
         screen = self.dialog.screen
-        if screen.redraws and time.monotonic() - self.last_glimpse < SHORTEST_GLIMPSE:
+        if screen.redraws and time.monotonic() - self.last_shown < SHORTEST_PAUSE:
             self.story.finished.clear()
             return
         scene = self.story.ending(None)
@@ -112,6 +112,6 @@ class Episode:
             return
         scene.keys = [Text("Watching. Ctrl-C leaves.", FAINT)]
         screen.show(scene)
-        self.last_glimpse = time.monotonic()
-        time.sleep(self.glimpse)
-        self.glimpse *= SPEED_UP
+        self.last_shown = time.monotonic()
+        time.sleep(self.pause)
+        self.pause *= SPEED_UP

@@ -23,7 +23,7 @@ class Human(Agent):
         super().__init__(ruleset_of(env))
         inner = getattr(env, "unwrapped", env)
         self.env = getattr(inner, "batch", inner)  # SB3's view holds a vector environment
-        self.luck = random.Random(seed)
+        self.rng = random.Random(seed)
         self.is_rendered = getattr(self.env, "render_mode", None) == "human"
         names = seat_names(self.ruleset.players, LEARNER if self.is_rendered else None)
         self.story = Story(presentation_of(self.ruleset.env_id)(self.ruleset, names, Screen().look))
@@ -46,7 +46,7 @@ class Human(Agent):
                 return int(mask.argmax())
             raise ValueError("the human agent needs the latest observation of the environment that it was made for")
         if not (actions and np.array_equal(due, observation)):
-            seen = game.resample(game.seat, self.luck.getrandbits(64))
+            seen = game.resample(game.seat, self.rng.getrandbits(64))
             actions = _actions(seen, self._ask(seen, row, lambda move: _actions(seen, move)))
         if actions[1:]:
             game.play(actions[0])
@@ -69,7 +69,7 @@ class Human(Agent):
         is_in_view = self.is_rendered and row == 0 and game.seat == LEARNER
         scene = Scene() if is_in_view else story.scene(game, game.seat)
         try:
-            return ask_person(Dialog(screen, story.show), scene, game, self.luck.getrandbits(64), check=check)
+            return ask_person(Dialog(screen, story.show), scene, game, self.rng.getrandbits(64), check=check)
         except Leaving:
             raise SystemExit(0) from None
 

@@ -29,7 +29,7 @@ class Seat:
 
 
 @dataclass(frozen=True)
-class Company:
+class Lineup:
     """What the command line says of the players."""
 
     names: Sequence[str] = ()
@@ -38,10 +38,10 @@ class Company:
     simulations: int | None = None
 
     @property
-    def is_unsaid(self) -> bool:
+    def names_nobody(self) -> bool:
         return not self.names and self.opponents is None
 
-    def seats(self, ruleset: Ruleset, for_company: bool) -> list[Seat]:
+    def seats(self, ruleset: Ruleset, asks_who_plays: bool) -> list[Seat]:
         """People first. In a game that is played alone, the seats take turns with the same cards."""
         listed = None if self.opponents is None or isinstance(self.opponents, str) else list(self.opponents)
         people = max(len(self.names) - (listed or []).count(PERSON), 1)
@@ -55,13 +55,13 @@ class Company:
             raise ValueError(f"{counted(players, 'seat')} can't be filled by {counted(people, 'name')}{others}")
 
         default = self._default_opponent(ruleset)
-        if for_company and self.is_unsaid:
+        if asks_who_plays and self.names_nobody:
             return [Seat(PERSON), *(Seat(PERSON, stand_in=default) for _ in range(players - 1))]
         specs = listed or [self.opponents if isinstance(self.opponents, str) else default] * (players - people)
         seats = [Seat(self._with_effort(spec, ruleset)) for spec in [PERSON] * people + specs]
         for seat, name in zip([seat for seat in seats if seat.is_person], self.names, strict=False):
             seat.name = checked_name(name, seats)
-        if not (self.names or for_company or any(seat.is_person for seat in seats[1:])):
+        if not (self.names or asks_who_plays or any(seat.is_person for seat in seats[1:])):
             seats[0].name = LONE_PERSON
         return seats
 

@@ -14,7 +14,7 @@ from card_envs import checks, games
 from card_envs._ui.console import seating
 from card_envs._ui.console.dialog import Dialog, Leaving
 from card_envs._ui.console.episode import Episode
-from card_envs._ui.console.seating import Company, Seat
+from card_envs._ui.console.seating import Lineup, Seat
 from card_envs._ui.display.drawing import Block
 from card_envs._ui.display.look import FAINT, NOTICE
 from card_envs._ui.display.presentation import Presentation
@@ -22,7 +22,7 @@ from card_envs._ui.display.screen import Scene, Screen
 from card_envs._ui.story import presentation_of, seat_names
 from card_envs._util.limits import MAX_SEATS
 from card_envs.agents import make_agent
-from card_envs.engine import rng
+from card_envs.engine.rng import checked_seed
 from card_envs.engine.ruleset import Ruleset
 from card_envs.game import new_game
 from card_envs.records.lines import RECORD, RESULTS, Appender
@@ -34,7 +34,7 @@ SEED_BITS = 53  # what every reader of JSON keeps exactly
 @dataclass(frozen=True)
 class Settings:
     game: str
-    company: Company = field(default_factory=Company)
+    lineup: Lineup = field(default_factory=Lineup)
     options: dict[str, Any] = field(default_factory=dict)
     seed: int | None = None
     record: Path | None = None
@@ -51,9 +51,9 @@ class Session:
         self.screen, self.kind = Screen(settings.ascii_only), presentation_of(settings.game)
         self.usual = games.load(settings.game)
         self.is_solo = self.usual.players == 1
-        self.luck = random.Random(rng.checked_seed(settings.seed))
+        self.rng = random.Random(checked_seed(settings.seed))
         self._check_simulations()
-        self.seats = settings.company.seats(self.usual, self.kind.is_for_company)
+        self.seats = settings.lineup.seats(self.usual, self.kind.is_for_company)
         self.agents = self._make_agents()
         ruleset = self._ruleset()
         _warm_up(ruleset)
@@ -73,8 +73,8 @@ class Session:
                 self.screen.say(*self._summary())
 
     def _play_games(self) -> None:
-        intro = self._settle_in()
-        seed = self.luck.getrandbits(SEED_BITS) if self.settings.seed is None else self.settings.seed
+        intro = self._introduce()
+        seed = self.rng.getrandbits(SEED_BITS) if self.settings.seed is None else self.settings.seed
         while True:
             self.episodes, self.summary_is_in_view = [], False
             places = range(len(self.seats))
@@ -84,20 +84,20 @@ class Session:
             self.summary_is_in_view = not self.screen.redraws
             if not self.dialog.confirm(self.dialog.page("result", self._summary()), "Another game?"):
                 return
-            seed = self.luck.getrandbits(SEED_BITS)
+            seed = self.rng.getrandbits(SEED_BITS)
 
-    def _settle_in(self) -> Scene | None:
+    def _introduce(self) -> Scene | None:
         """Tell the rules and complete the seating. Returns the rules if they are to stand above the first question."""
-        company, dialog = self.settings.company, self.dialog
+        lineup, dialog = self.settings.lineup, self.dialog
         intro = dialog.rules() if self.settings.rules else None
         if intro and (not self.kind.asks_if_ready or any(seat.is_person and not seat.name for seat in self.seats)):
             dialog.pause(intro, "to start")
             intro = None
-        if self.kind.is_for_company and company.is_unsaid and company.players is None:
+        if self.kind.is_for_company and lineup.names_nobody and lineup.players is None:
             players = seating.ask_players(dialog, self._table_sizes())
-            self.seats = replace(company, players=players).seats(self.usual, for_company=True)
+            self.seats = replace(lineup, players=players).seats(self.usual, asks_who_plays=True)
         seating.name_everyone(dialog, self.seats)
-        if self.kind.is_for_company and company.is_unsaid:
+        if self.kind.is_for_company and lineup.names_nobody:
             self.agents = self._make_agents()
         return intro
 
@@ -112,9 +112,7 @@ class Session:
             while not dialog.confirm(intro or dialog.page("new game", []), f"Are you ready{who}?", default=True):
                 intro = dialog.page("new game", [Text("Take your time.")])
         recorder = Recorder(self.record, names) if self.record else None
-        episode = Episode(
-            dialog, game, agents, self.luck, self.settings.company.simulations, recorder, self._save_result
-        )
+        episode = Episode(dialog, game, agents, self.rng, self.settings.lineup.simulations, recorder, self._save_result)
         self.episodes.append(episode)
         episode.play()
 
@@ -148,12 +146,12 @@ class Session:
     def _make_agents(self) -> list[Any]:
         def make(seat: Seat) -> Any:
             table = new_game(self.entry.env_id, 0, **self._ruleset(for_people=not self.is_solo).options)
-            return make_agent(seat.spec, table, self.luck.getrandbits(64))
+            return make_agent(seat.spec, table, self.rng.getrandbits(64))
 
         return [None if seat.is_person else make(seat) for seat in self.seats]
 
     def _check_simulations(self) -> None:
-        if (simulations := self.settings.company.simulations) is None:
+        if (simulations := self.settings.lineup.simulations) is None:
             return
         if self.usual.baseline not in self.usual.bots_with_effort:
             raise ValueError(f"--simulations is for an advisor, and {self.entry.name} has none")

@@ -5,7 +5,7 @@ import math
 
 from PIL import Image, ImageChops, ImageDraw
 
-from card_envs._ui.display.canvas import FINENESS, GOLD, HEIGHT, WHITE, WIDTH, Canvas
+from card_envs._ui.display.canvas import GOLD, HEIGHT, OVERSAMPLING, WHITE, WIDTH, Canvas
 from card_envs._ui.display.look import counted
 from card_envs.engine.driver import Array
 from card_envs.engine.jit import Record
@@ -43,7 +43,7 @@ def paint(state: Record) -> Array:
         canvas.card((x, y), size, CHOSEN if chosen else WHITE, GOLD if chosen else None)
         canvas.text((x - 0.45 * size[0], y - 0.37 * size[1]), str(place + 1), max(round(down / 10), 7), LABEL, "lm")
         number, fill, shape, *colour = features(int(state.cards))[card]
-        stencil = _stencil(shape, fill, round(0.4 * down * FINENESS))
+        stencil = _stencil(shape, fill, round(0.4 * down * OVERSAMPLING))
         for copy in range(int(number)):
             at = x + (copy - (int(number) - 1) / 2) * 0.48 * down, y + 0.02 * down
             canvas.stamp(at, stencil, INKS[colour[0] if colour else None])
