@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import gymnasium as gym
-import numpy as np
 
 from card_envs import games
 from card_envs._table import Table
@@ -44,7 +43,7 @@ class AllSeats:
             self.table.seed(seed)
         outputs = self.table.new_outputs()
         self.table.deal(setup, outputs)
-        return Turns(self._seats(), *outputs, *self._results())
+        return Turns(self.table.seats(), *outputs, self.table.collect_rewards(), *self.table.results()[1:3])
 
     def step(self, actions: Any) -> Turns:
         table = self.table
@@ -52,16 +51,8 @@ class AllSeats:
         if not table.ready:
             raise gym.error.ResetNeeded("there are no games in progress: call reset")
         table.run(orders, *outputs)
-        if table.reports["illegal"].any():
+        rewards, (_, terminated, truncated, illegal) = table.collect_rewards(), table.results()
+        if illegal.any():
             table.warn_of_illegal_action()
-        rewards, terminated, truncated = self._results()
         table.deal(None, outputs, terminated | truncated)
-        return Turns(self._seats(), *outputs, rewards, terminated, truncated)
-
-    def _seats(self) -> Array:
-        return self.table.reports["seat"].astype(np.int64)
-
-    def _results(self) -> tuple[Array, Array, Array]:
-        unpaid = self.table.slots["game"]["unpaid"][:, : self.players]
-        rewards, unpaid[:] = unpaid.copy(), 0
-        return rewards, self.table.reports["terminated"].copy(), self.table.reports["truncated"].copy()
+        return Turns(table.seats(), *outputs, rewards, terminated, truncated)

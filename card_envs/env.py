@@ -80,8 +80,7 @@ class CardEnv(gym.Env[Array, Any]):
             raise gym.error.ResetNeeded("there is no episode in progress: call reset")
         self._orders[0] = action
         table.run(self._orders, self._observations, self._masks)
-        report: Any = table.reports.item(0)
-        reward, terminated, truncated, illegal, _, _, _ = report
+        reward, terminated, truncated, illegal = table.result()
         if terminated or truncated:
             table.ready = False
         if illegal:
@@ -98,7 +97,7 @@ class CardEnv(gym.Env[Array, Any]):
         return self._renderer(self.game, LEARNER) if self._renderer else None
 
     def _check_dealt(self) -> None:
-        if not self.table.slots["mask"].any():
+        if not self.table.masks().any():
             raise gym.error.ResetNeeded("no game has been dealt: call reset")
 
 

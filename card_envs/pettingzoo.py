@@ -82,15 +82,11 @@ class CardAECEnv(AECEnv):
             self._was_dead_step(action)
             return
         table.run(np.array([self.ruleset.checked_action(action)], np.int64), self._observations, self._masks)
-        terminated, truncated, illegal = (
-            bool(table.reports[name][0]) for name in ("terminated", "truncated", "illegal")
-        )
+        _, terminated, truncated, illegal = table.result()
         if illegal:
             table.warn_of_illegal_action()
 
-        game = table.slots["game"]
-        paid, out = game["unpaid"][0].tolist(), game["out"].item()
-        game["unpaid"] = 0
+        paid, out = table.collect_rewards()[0].tolist(), table.state("out").item()
         self.infos[mover] = {"illegal_action": illegal}
         self._cumulative_rewards[mover] = 0.0
         for agent in self.agents:
@@ -107,8 +103,7 @@ class CardAECEnv(AECEnv):
         self._check_dealt()
         if agent == self._mover and not (self.terminations.get(agent, True) or self.truncations[agent]):
             return {"observation": self._observations[0].copy(), "action_mask": self._masks[0].copy()}
-        observations = np.zeros_like(self._observations)
-        self.ruleset.kernels.look(self.table.slots, self.ruleset.tables, self._seats[agent], observations)
+        observations = self.table.observations(self._seats[agent])
         return {"observation": observations[0], "action_mask": np.zeros_like(self._masks[0])}
 
     def render(self) -> Any:
@@ -119,7 +114,7 @@ class CardAECEnv(AECEnv):
         """Nothing is held open."""
 
     def _pass_turn(self) -> None:
-        self.agent_selection = self._mover = self.possible_agents[self.table.reports["seat"].item()]
+        self.agent_selection = self._mover = self.possible_agents[self.table.seats().item()]
         if self.render_mode == "human":
             self.render()
 

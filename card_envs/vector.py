@@ -68,11 +68,9 @@ class CardVectorEnv(gym.vector.VectorEnv[Array, Array, Array]):
             self.table.seed(seed, rows)
             if checks.is_whole(seed):
                 super().reset(seed=int(seed))
-        observations, masks = self.table.new_outputs()
-        if rows is not None:
-            observations[:], masks = 0, self.table.masks()
-            self.ruleset.kernels.look(self.table.slots, self.ruleset.tables, LEARNER, observations)
-        self.table.deal(setup, (observations, masks), rows)
+        table = self.table
+        observations, masks = table.new_outputs() if rows is None else (table.observations(LEARNER), table.masks())
+        table.deal(setup, (observations, masks), rows)
         self._ended &= False if rows is None else ~rows
         if self.render_mode == "human":
             self.render()
@@ -90,9 +88,7 @@ class CardVectorEnv(gym.vector.VectorEnv[Array, Array, Array]):
 
         observations, masks = table.new_outputs()
         table.run(orders, observations, masks)
-        reports = table.reports
-        rewards, illegal = reports["reward"].copy(), reports["illegal"].copy()
-        terminated, truncated = reports["terminated"].copy(), reports["truncated"].copy()
+        rewards, terminated, truncated, illegal = table.results()
         self._ended = terminated | truncated
         infos = self._infos(masks, illegal)
         if mode is AutoresetMode.SAME_STEP and self._ended.any():

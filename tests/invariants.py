@@ -128,13 +128,13 @@ def of(env_id):
 
 def check_nothing_leaks(table, seat):
     """Swap all that `seat` can't see with the next game of the batch. It must see the same."""
-    ruleset, swapped = table.ruleset, table.slots.copy()
+    ruleset, swapped = table.ruleset, table._backend.slots.copy()
     states = swapped["game"]
     for name in ("deck", "streams", "seed", *of(ruleset.env_id).private):
         states[name] = np.roll(states[name], 1, axis=0)
     for name in of(ruleset.env_id).private:
-        states[name][:, seat] = table.slots["game"][name][:, seat]
+        states[name][:, seat] = table._backend.slots["game"][name][:, seat]
     real, other = np.zeros((2, table.size, ruleset.layout.size), np.float32)
-    ruleset.kernels.look(table.slots, ruleset.tables, seat, real)
+    ruleset.kernels.look(table._backend.slots, ruleset.tables, seat, real)
     ruleset.kernels.look(swapped, ruleset.tables, seat, other)
     assert np.array_equal(real, other), "something hidden reached an observation"

@@ -21,11 +21,11 @@ STEPS_PER_ROUND = 120
 
 def check(table, observations, masks, chooser):
     rules, options = invariants.of(table.ruleset.env_id), table.ruleset.options
-    rules.conserved(table.slots["game"], options)
+    rules.conserved(table._backend.slots["game"], options)
     invariants.check_nothing_leaks(table, chooser.randrange(table.ruleset.players))
     assert observations.min() >= 0 and observations.max() <= 1, "an observation left its space"
     assert masks.any(axis=1).all(), "a game has no legal action"
-    assert table.slots["steps"].max() <= rules.longest(options), "a game doesn't end"
+    assert table._backend.slots["steps"].max() <= rules.longest(options), "a game doesn't end"
 
 
 def make_player(env, chooser):
@@ -72,7 +72,7 @@ def play_against_bots(env_id, options, size, chooser):
         check(envs.table, observations, info["action_mask"], chooser)
         over = terminated | truncated
         totals += rewards
-        assert np.allclose(totals[over], envs.table.slots["game"]["returns"][over, 0]), "a reward went missing"
+        assert np.allclose(totals[over], envs.table.state("returns")[over, 0]), "a reward went missing"
         totals[over] = 0
         ended += int(over.sum())
     return ended

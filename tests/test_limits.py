@@ -64,7 +64,7 @@ def test_matches_for_the_largest_stakes_come_out_even(bot):
 def test_thousands_of_raises_in_one_round_stay_inside_the_observation():
     batch = card_envs.AllSeats(DRAW, 1, players=2, stacks=limits.MAX_CHIPS)
     batch.reset(0)
-    batch.table.slots["game"]["raises"] = 2**15 - 2
+    batch.table._backend.slots["game"]["raises"] = 2**15 - 2
     for _ in range(6):
         assert batch.single_observation_space.contains(batch.step([34]).observations[0])
 

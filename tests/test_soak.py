@@ -37,6 +37,6 @@ def test_a_short_soak_with_bounds_checking():
 def test_the_checks_notice_a_chip_or_card_out_of_place(game, field):
     batch = card_envs.AllSeats(game, 4)
     batch.reset(0)
-    batch.table.slots["game"][field][2] += 1
+    batch.table._backend.slots["game"][field][2] += 1
     with pytest.raises(AssertionError):
-        invariants.of(game).conserved(batch.table.slots["game"], batch.ruleset.options)
+        invariants.of(game).conserved(batch.table._backend.slots["game"], batch.ruleset.options)

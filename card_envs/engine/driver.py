@@ -35,7 +35,7 @@ REPORT = np.dtype(
         ("illegal", np.bool_),  # the order was a masked-out action
         ("pending", np.bool_),  # the game waits for someone other than the caller
         ("seat", np.int8),  # whose observation and mask were written
-        ("luck", np.float64),  # for a Python agent that samples, from the game's own stream
+        ("uniform", np.float64),  # for a Python agent that samples: a number in [0, 1) from the game's own stream
     ],
     align=True,
 )
@@ -87,6 +87,11 @@ class Rules:
 
 @dataclass(frozen=True)
 class Kernels:
+    step_one: Callable[..., bool]
+    """The rule that every back end calls for each game: carry out its order, and let the bots reply.
+
+    Returns whether the game is pending. `observations` and `masks` may have no rows; then they aren't written.
+    """
     run: Callable[..., int]
     look: Callable[..., None]
     decide: Callable[..., None]
@@ -156,67 +161,65 @@ def compile_rules(rules: Rules) -> Kernels:
     observe, bot_at_table, bot_from_observation = rules.observe, rules.bot_at_table, rules.bot_from_observation
     idle_action = rules.idle_action
 
-    def run(slots: Array, all_tables: Array, orders: Array, observations: Array, masks: Array, reports: Array) -> int:
-        """Carry out an order in each game and let the bots reply. Returns how many games are pending.
+    @rule
+    def step_one(
+        row: int, slots: Array, tables: Record, orders: Array, observations: Array, masks: Array, reports: Array
+    ) -> bool:
+        move = orders[row]
+        if move == SKIP:
+            return False
+        slot, report = slots[row], reports[row]
+        game, mask, actions = slot.game, slot.mask, masks.shape[1]
 
-        `observations` and `masks` may have no rows; then they aren't written.
-        """
-        tables = all_tables[0]
-        actions = masks.shape[1]
+        illegal = report.illegal = 0 <= move < actions and mask[move] == 0
+        if illegal and not is_over(slot):
+            move = passive_move(game)
+        moved = move == DEAL
+        if moved:
+            start(slot)
+            begin(game, tables)
+
+        while not is_over(slot):
+            if move < 0:
+                bot = slot.takers[game.seat]
+                if bot < 0 or (moved and slot.watched):
+                    break
+                if bot == RANDOM_BOT:
+                    clear(mask)
+                    write_mask(game, mask)
+                    move = random_action(mask, game.streams)
+                else:
+                    move = bot_at_table(game, tables, bot, slot.efforts[game.seat])
+            play(game, tables, move)
+            slot.last_move = move
+            move, moved = PROCEED, True
+
+        clear(mask)
+        if is_over(slot):
+            mask[idle_action] = 1
+            seat, pending = game.seat if slot.hero == NOBODY else slot.hero, False
+        else:
+            write_mask(game, mask)
+            seat, pending = game.seat, slot.takers[game.seat] != CALLER
+        report.seat, report.pending = seat, pending
+        if not pending:
+            report_step(slot, report)
+        elif slot.takers[seat] == PYTHON:
+            report.uniform = rng.uniform(game.streams, rng.BOTS)
+
+        if len(masks):
+            observation, mask_out = observations[row], masks[row]
+            clear(observation)
+            observe(game, tables, seat, observation)
+            for action in range(actions):
+                mask_out[action] = mask[action]
+        return pending
+
+    def run(slots: Array, all_tables: Array, orders: Array, observations: Array, masks: Array, reports: Array) -> int:
+        """Returns how many games are pending."""
         pending = 0
         for row in range(len(slots)):
-            move = orders[row]
-            if move == SKIP:
-                continue
-            slot, report = slots[row], reports[row]
-            game, mask = slot.game, slot.mask
-
-            report.illegal = 0 <= move < actions and mask[move] == 0
-            if report.illegal and not is_over(slot):
-                move = passive_move(game)
-            moved = move == DEAL
-            if moved:
-                start(slot)
-                begin(game, tables)
-
-            while not is_over(slot):
-                if move < 0:
-                    bot = slot.takers[game.seat]
-                    if bot < 0 or (moved and slot.watched):
-                        break
-                    if bot == RANDOM_BOT:
-                        clear(mask)
-                        write_mask(game, mask)
-                        move = random_action(mask, game.streams)
-                    else:
-                        move = bot_at_table(game, tables, bot, slot.efforts[game.seat])
-                play(game, tables, move)
-                slot.last_move = move
-                move, moved = PROCEED, True
-
-            clear(mask)
-            if is_over(slot):
-                mask[idle_action] = 1
-                report.seat = game.seat if slot.hero == NOBODY else slot.hero
-                report.pending = False
-            else:
-                write_mask(game, mask)
-                report.seat = game.seat
-                report.pending = slot.takers[game.seat] != CALLER
-
-            if not report.pending:
-                report_step(slot, report)
-            else:
-                pending += 1
-                if slot.takers[game.seat] == PYTHON:
-                    report.luck = rng.uniform(game.streams, rng.BOTS)
-
-            if len(masks):
-                observation, mask_out = observations[row], masks[row]
-                clear(observation)
-                observe(game, tables, report.seat, observation)
-                for action in range(actions):
-                    mask_out[action] = mask[action]
+            pending += step_one(row, slots, all_tables[0], orders, observations, masks, reports)
         return pending
 
     def look(slots: Array, all_tables: Array, seat: int, observations: Array) -> None:
@@ -234,4 +237,4 @@ def compile_rules(rules: Rules) -> Kernels:
             else:
                 actions[row] = bot_from_observation(observations[row], masks[row], all_tables[0], kind, effort, streams)
 
-    return Kernels(kernel(run, about=play), kernel(look, about=play), kernel(decide, about=play))
+    return Kernels(step_one, *(kernel(function, about=play) for function in (run, look, decide)))

@@ -113,11 +113,10 @@ class Contest:
         compiled = all(isinstance(agent, BotAgent) for agent in self.agents)
         table.deal(None, self.ruleset.no_outputs if compiled else table.new_outputs())  # this plays them out
 
-        games = table.slots["game"]
-        returns = games["returns"][:, :players]
+        returns, status = table.state("returns")[:, :players], table.state("status")
         own = returns[np.arange(table.size), heroes]
-        won = (games["status"] == TERMINATED) & (own > 0) & ((returns >= own[:, None]).sum(axis=1) == 1)
-        cut_short = (games["status"] == TRUNCATED) & (games["out"] >> heroes & 1 == 0)
+        won = (status == TERMINATED) & (own > 0) & ((returns >= own[:, None]).sum(axis=1) == 1)
+        cut_short = (status == TRUNCATED) & (table.state("out") >> heroes & 1 == 0)
         scores = own.reshape(chunk.deals, players).mean(axis=1)
         spread = float(((scores - scores.mean()) ** 2).sum())
         return Tally(chunk.deals, float(scores.mean()), spread, int(won.sum()), int(cut_short.sum()))

@@ -41,10 +41,10 @@ def test_bad_input_changes_no_game():
     with pytest.raises(gym.error.ResetNeeded):
         table.step([0, 0])
     table.reset(0)
-    before = table.table.slots.tobytes()
+    before = table.table._backend.slots.tobytes()
     for actions in ([0, -1], [0, 39], [0, 1.5], [0], [0, 38]):
         with pytest.raises(ValueError, match="action"):
             table.step(actions)
     with pytest.raises(ValueError, match="button"):
         table.reset(1, {"button": 9})
-    assert table.table.slots.tobytes() == before
+    assert table.table._backend.slots.tobytes() == before

@@ -111,11 +111,11 @@ def test_bad_actions_change_nothing():
     with pytest.raises(gym.error.ResetNeeded):
         env.step(0)
     env.reset(seed=0)
-    before = env.table.slots.tobytes()
+    before = env.table._backend.slots.tobytes()
     for action in (-1, 39, 1.5, None, 38):
         with pytest.raises(ValueError, match="action"):
             env.step(action)
-    assert env.table.slots.tobytes() == before
+    assert env.table._backend.slots.tobytes() == before
 
 
 def test_a_masked_out_action_is_replaced_and_flagged():

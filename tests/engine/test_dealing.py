@@ -39,7 +39,7 @@ def one_card_of(hands, seed=0):
 
 def test_poker_hands(dealt):
     batch = dealt("poker", {"button": 5}, players=6)
-    hands = batch.table.slots["game"]["hands"]
+    hands = batch.table.state("hands")
     for seat in range(6):
         assert_uniform(one_card_of(hands[:, seat]), 52)
     first, last = one_card_of(hands[:, 0]), one_card_of(hands[:, 5], seed=1)
@@ -50,12 +50,12 @@ def test_poker_hands(dealt):
         batch.step(np.full(SIZE, 31))
     assert_uniform(52 * first + one_card_of(hands[:, 0], seed=2), 52 * 51)
     assert_uniform(one_card_of(hands[:, 5]), 52)
-    came_back = hands[:, 5:] & batch.table.slots["game"]["thrown"][:, :4]
+    came_back = hands[:, 5:] & batch.table.state("thrown")[:, :4]
     assert np.bitwise_count(came_back).mean(axis=0) == pytest.approx([5 * 5 / 20] * 4, abs=0.03)
 
 
 def test_the_button_and_random_stacks(dealt):
-    states = dealt("poker", players=3, stacks="random", ante=0).table.slots["game"]
+    states = dealt("poker", players=3, stacks="random", ante=0).table._backend.slots["game"]
     stacks = states["stacks"][:, :3]
     assert (stacks.sum(axis=1) == 300).all() and stacks.min() == 1
     assert_uniform(52 * states["button"].astype(int) + one_card_of(states["hands"][:, 0]), 3 * 52)
@@ -67,12 +67,12 @@ def test_the_button_and_random_stacks(dealt):
 
 
 def test_set_boards(dealt):
-    places = dealt("set").table.slots["game"]["places"].astype(int)
+    places = dealt("set").table.state("places").astype(int)
     assert_uniform(27 * places[:, 0] + places[:, 8], 27 * 26)
 
 
 def test_the_order_and_first_card_of_27_points(dealt):
     batch = dealt("27", players=4)
     batch.step(np.zeros(SIZE, int))
-    states = batch.table.slots["game"]
+    states = batch.table._backend.slots["game"]
     assert_uniform(states["order"] @ 4 ** np.arange(4) * 14 + states["last_drawn"], 24 * 13)

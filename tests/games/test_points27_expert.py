@@ -56,7 +56,7 @@ def share_on_27(spec, players):
     table.seed(0)
     for _ in range(50):
         table.deal(None, ruleset.no_outputs)
-        hits.append(table.slots["game"]["games_won"][:, :players].mean())
+        hits.append(table.state("games_won")[:, :players].mean())
     return np.mean(hits)
 
 

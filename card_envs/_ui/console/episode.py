@@ -8,9 +8,10 @@ from typing import Any
 from rich.text import Text
 
 from card_envs._ui.console.dialog import Dialog
-from card_envs._ui.console.turn import ask_agent, ask_person
+from card_envs._ui.console.turn import ask_person
 from card_envs._ui.display.look import FAINT
 from card_envs._ui.story import Story
+from card_envs.agents import Seated
 from card_envs.game import Game, Step, ends_deal, steps_of
 from card_envs.records.writing import Recorder
 
@@ -54,7 +55,7 @@ class Episode:
         game, seed = self.game, self.rng.getrandbits(64)
         if (agent := self.agents[game.seat]) is not None:
             try:
-                return steps_of(game, ask_agent(agent, game, seed))
+                return steps_of(game, Seated(agent).move(game, seed))
             except ValueError as error:
                 raise ValueError(f"{self.show.full_names[game.seat]} can't move: {error}") from error
         if self._keeps_secrets() and self.at_keyboard != game.seat:

@@ -2,9 +2,7 @@
 
 import itertools
 from collections.abc import Callable
-from typing import Any
 
-import numpy as np
 from rich.text import Text
 
 from card_envs._ui.console.dialog import Dialog
@@ -12,7 +10,7 @@ from card_envs._ui.display.drawing import Block
 from card_envs._ui.display.presentation import HintRequest
 from card_envs._ui.display.screen import Scene
 from card_envs.agents import make_agent
-from card_envs.game import Game, Move
+from card_envs.game import Game
 
 
 def ask_person(
@@ -44,13 +42,3 @@ def ask_person(
     question = show.question(game)
     prompt = Text(question, "bold") if question else show.name(game.seat)
     return dialog.ask(scene, prompt, understand, hint)
-
-
-def ask_agent(agent: Any, game: Game, seed: int) -> Move:
-    """The agent gets nothing that its seat can't see."""
-    if hasattr(agent, "choose"):
-        return agent.choose(game.resample(game.seat, seed))
-    actions = np.asarray(agent(game.observation()[None], game.action_mask()[None]))
-    if actions.shape != (1,):
-        raise ValueError(f"an agent's actions must have the shape (1,), not {actions.shape}")
-    return actions.item()
