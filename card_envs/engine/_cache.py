@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from card_envs._util.files import write_atomically
 
@@ -119,3 +120,14 @@ def store(name: str, version: str, content: bytes) -> None:
                 if time.time() - other.stat().st_mtime > STALE_SECONDS:
                     other.unlink()
             return
+
+
+def table(build: Callable[[], NDArray[Any]], dtype: np.dtype[Any]) -> NDArray[Any]:
+    """The array that `build` makes, made only once."""
+    version = fingerprint(build)
+    if content := load(build.__module__, version):
+        return np.frombuffer(bytearray(content), dtype)
+    report_miss()
+    built = build()
+    store(build.__module__, version, built.tobytes())
+    return built

@@ -58,7 +58,7 @@ class Twin:
         while draws == 2 and self.state.actor_index is not None:  # PokerKit always bets before its first draw
             self.state.check_or_call()
         self.owed_cards, self.acted = {}, set()
-        if blinds and self.state.street_index == 0 and max(self.state.bets) < blinds[1]:
+        if blinds and stacks[self.seats[game.players > 2]] - ante < blinds[1]:
             raise DocumentedDifference("a short big blind")
 
     def draw(self, game, discard):
@@ -138,6 +138,8 @@ def compare_one_hand(env_id, limit, seed):
     ante = chooser.randint(1, 3) if env_id == POKER else chooser.choice([0, 0, 1])
     blinds = None if env_id == POKER else chooser.choice([[1, 2], [1, 2], [2, 5], [1, 3]])
     button, ties = chooser.randrange(players), chooser.random() < 0.3
+    if blinds and seed % 2:  # a short big blind ends the comparison, so deal fewer of them
+        stacks[(button + 1 + (players > 2)) % players] += blinds[1]
     rules = {"stacks": stacks, "ante": ante, "blinds": blinds, "min_bet": min_bet, "limit": limit}
     setup = {"button": button, "deck": deck_with_ties(chooser) if ties else ""}
     game = card_envs.new_game(env_id, seed, setup=setup, players=players, final_call="required", **rules)

@@ -94,10 +94,4 @@ def build() -> Array:
 
 @functools.cache
 def load() -> Array:
-    version = cache.fingerprint(build)
-    if content := cache.load(__name__, version):
-        return np.frombuffer(bytearray(content), TABLES)
-    cache.report_miss()
-    tables = build()
-    cache.store(__name__, version, tables.tobytes())
-    return tables
+    return cache.table(build, TABLES)

@@ -1,0 +1,53 @@
+"""Asking an agent what it would do with each class of hand."""
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from card_envs.engine.bits import members
+from card_envs.engine.driver import Array
+from card_envs.games.poker import observation as seen
+from card_envs.games.poker.cards import DECK_SIZE, HAND_SIZE, as_bits
+from card_envs.games.poker.ranges import chances
+from card_envs.games.poker.ranges.classes import CLASSES
+from card_envs.games.poker.ranking import tables
+from card_envs.games.poker.ranking.lookup import profile_of
+from card_envs.games.poker.state import LAST_BETS, ROUNDS, STATE
+
+CARD_FIELDS = seen.TWO_DRAWS  # the fields before this one are about the seat's own cards
+MOST_THROWN = ROUNDS * HAND_SIZE
+
+
+@functools.cache
+def card_fields(advice: bool) -> Array:
+    """Those fields for the typical hands, by `final`, by class, and by how many low cards have been thrown."""
+    fields = np.zeros((2, CLASSES, MOST_THROWN + 1, CARD_FIELDS), np.float32)
+    state, lookups = np.zeros(1, STATE)[0], tables.load()[0]
+    state.advice = advice
+    for (final, number), hand in np.ndenumerate(chances.load()[0].typical):
+        if hand:
+            state.hands[0], state.profiles[0] = hand, profile_of(lookups, int(hand))
+            lowest = members(as_bits(range(DECK_SIZE)) ^ hand)[::-1]
+            seen.write_cards(state, lookups, 0, fields[final, number, 0])
+            fields[final, number] = fields[final, number, 0]
+            for thrown in range(MOST_THROWN):
+                fields[final, number, thrown + 1 :, seen.DISCARDS + lowest[thrown]] = 1
+    return fields
+
+
+def ask(agent: Any, observations: Array, masks: Array, ranges: Array | None = None, advice: bool = True) -> Array:
+    """The agent's `probabilities` in some spots, as spots × classes × actions. The cards in `observations` don't matter.
+
+    Classes that don't exist at that point, or have no chance in that spot's row of `ranges`, aren't asked and get zeros.
+    `advice` is the option of the table that the agent was made for.
+    """
+    final = (observations[:, seen.PHASE + LAST_BETS] > 0).astype(int)
+    thrown = np.count_nonzero(observations[:, seen.DISCARDS : seen.CATEGORY], axis=1)
+    asked = chances.load()[0].typical[final] != 0
+    spots, classes = np.nonzero(asked if ranges is None else asked & (ranges > 0))
+    questions = observations.take(spots, axis=0)
+    questions[:, :CARD_FIELDS] = card_fields(advice)[final[spots], classes, thrown[spots]]
+    answers = np.zeros((len(observations), CLASSES, masks.shape[1]), np.float32)
+    answers[spots, classes] = agent.probabilities(questions, masks.take(spots, axis=0))
+    return answers

@@ -1,0 +1,63 @@
+"""Ranges through a draw and into a showdown. A range, or a value for each class, is an array of float32."""
+
+import numpy as np
+
+from card_envs._util.limits import MAX_SEATS
+from card_envs.engine.bits import has
+from card_envs.engine.driver import Array
+from card_envs.engine.jit import Record, rule
+from card_envs.games.poker.pots import next_pot
+from card_envs.games.poker.ranges.classes import CLASSES
+from card_envs.games.poker.state import FOLD
+
+MOVES = 7  # at most, in any turn: the betting actions, or how many cards to draw
+
+
+@rule
+def move_for(drawing: bool, choice: int) -> int:
+    """The move for one of the MOVES, where the cards in the state are dummies."""
+    return (1 << choice) - 1 if drawing else FOLD + choice
+
+
+@rule
+def fill(vector: Array, value: float) -> None:
+    for number in range(CLASSES):
+        vector[number] = value
+
+
+@rule
+def add_scaled(total: Array, factor: float, vector: Array) -> None:
+    for number in range(CLASSES):
+        total[number] += np.float32(factor) * vector[number]
+
+
+@rule
+def multiply(vector: Array, matrix: Array, product: Array) -> None:
+    """Write `vector @ matrix`."""
+    fill(product, 0)
+    for number in range(CLASSES):
+        if vector[number] != 0:
+            add_scaled(product, vector[number], matrix[number])
+
+
+@rule
+def cost_so_far(state: Record, seat: int) -> int:
+    return state.staked[seat] + (0 if state.final_call_required else state.bets[1, seat])
+
+
+@rule
+def write_payoffs(settled: Record, seat: int, ranges: Array, shares: Array, payoffs: Array) -> None:
+    """What each class of `seat` nets in a finished hand. Each seat's row of `ranges` sums to 1; `shares` is scratch."""
+    fill(payoffs, -cost_so_far(settled, seat))
+    eligible = np.int64(settled.in_hand)
+    for pot in range(settled.pot_count):
+        if has(eligible, seat):
+            fill(shares, 1)
+            for rival in range(MAX_SEATS):
+                if rival != seat and has(eligible, rival):
+                    weaker = np.float32(0)
+                    for number in range(CLASSES):
+                        shares[number] *= weaker + np.float32(0.5) * ranges[rival, number]
+                        weaker += ranges[rival, number]
+            add_scaled(payoffs, settled.pots[pot], shares)
+        eligible = next_pot(settled, eligible, 0)[1]
