@@ -10,6 +10,8 @@ import numpy as np
 
 from card_envs._util.limits import MAX_TEXT
 
+__all__ = ["brief", "flag", "is_list", "is_whole", "known_keys", "number", "one_of", "text", "whole"]
+
 _BRIEF = reprlib.Repr()
 _BRIEF.maxstring = _BRIEF.maxother = 60
 

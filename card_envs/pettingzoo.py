@@ -16,6 +16,8 @@ from card_envs.game import Game
 with extras.needs("pettingzoo"):
     from pettingzoo import AECEnv
 
+__all__ = ["CardAECEnv", "env"]
+
 
 class CardAECEnv(AECEnv):
     """Seat `i` is the agent `player_i`. An agent terminates when it is out or the game ends: not on folding."""

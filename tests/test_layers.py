@@ -9,7 +9,8 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "card_envs"
-SOURCES = [path for path in sorted(PACKAGE.rglob("*.py")) if path.parent != PACKAGE or not path.name.startswith("__")]
+FACADES = [*PACKAGE.glob("__*.py"), PACKAGE / "engine/__init__.py"]  # they load names from any layer on first use
+SOURCES = [path for path in sorted(PACKAGE.rglob("*.py")) if path not in FACADES]
 
 
 def documented_heights():

@@ -15,7 +15,7 @@ from card_envs._util import extras
 from card_envs._util.files import write_atomically
 from card_envs.agents import make_opponents
 from card_envs.cli import common
-from card_envs.cli.ray_option import RayAddress, RayCommand, aside
+from card_envs.cli.ray_option import RayAddress, RayCommand, notices_to_stderr
 from card_envs.env import CardEnv
 from card_envs.evaluation import Evaluation
 from card_envs.evaluation import _cluster as cluster
@@ -79,7 +79,7 @@ def sweep(
 
     results, stdout = [], sys.stdout
     modules = ["train", *(spec.partition(":")[0] for spec in named)]
-    with aside(ray):
+    with notices_to_stderr(ray):
         for job, (result, files) in zip(jobs, cluster.map_jobs(_work, jobs, ray, modules), strict=True):
             _write(job.folder, files)
             results.append({"seed": job.settings.seed, "policy": str(job.folder / run.POLICY), **asdict(result)})

@@ -1,7 +1,7 @@
 """A Stable-Baselines3 `.zip` as a `Policy`.
 
 SB3's own `load` unpickles, and so runs whatever the file says. Here only two things are read: the tensors, and the
-plain descriptions that SB3 writes in its JSON beside each pickle.
+plain descriptions that SB3 writes in its JSON beside each pickle. SB3 promises neither, so its version is bounded.
 """
 
 import io
@@ -44,7 +44,7 @@ def load(path: Path, ruleset: Ruleset) -> Policy:
         data, weights = _unpack(path)
         activation = _activation(data)
         _check_spaces(data, ruleset)
-        if data.get("_last_original_obs") is not None:  # SB3 keeps this only under VecNormalize
+        if was_normalized(data):
             raise ValueError(
                 "it was trained under VecNormalize, whose statistics a zip lacks: use card_envs.sb3.export"
             )
@@ -52,6 +52,11 @@ def load(path: Path, ruleset: Ruleset) -> Policy:
         return Policy(ruleset.env_id, ruleset.observation_version, layers, activation, ruleset.hidden_information)
     except ValueError as error:
         raise ValueError(f"can't use {os.fspath(path)!r} as an SB3 model: {error}") from None
+
+
+def was_normalized(attributes: dict[str, Any]) -> bool:
+    """Whether a model, live or saved, was trained under VecNormalize."""
+    return attributes.get("_last_original_obs") is not None
 
 
 def _unpack(path: Path) -> tuple[dict[str, Any], bytes]:

@@ -8,6 +8,8 @@ from card_envs.cli.play import play
 from card_envs.cli.ray_option import RayCommand
 from card_envs.cli.replay import replay
 
+__all__ = ["main"]
+
 
 def main() -> None:
     app = common.new_app()

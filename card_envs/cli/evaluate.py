@@ -7,7 +7,7 @@ import typer
 
 from card_envs import games
 from card_envs.cli import common
-from card_envs.cli.ray_option import RayAddress, aside
+from card_envs.cli.ray_option import RayAddress, notices_to_stderr
 
 
 def evaluate(
@@ -28,7 +28,7 @@ def evaluate(
 
     options = common.parse_options(game, option)
     specs = common.parse_specs(opponents)
-    with aside(ray), common.progress_bar("Evaluating", episodes) as progress:
+    with notices_to_stderr(ray), common.progress_bar("Evaluating", episodes) as progress:
         result = evaluation.evaluate(
             game,
             agent,

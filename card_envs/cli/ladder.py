@@ -1,21 +1,20 @@
 """`card-envs ladder`."""
 
-import math
-import sys
 import textwrap
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Column, Table
 
 from card_envs import games
 from card_envs.cli import common
-from card_envs.cli.ray_option import RayAddress, aside
+from card_envs.cli.ray_option import RayAddress, notices_to_stderr
 
 if TYPE_CHECKING:
-    from card_envs.evaluation import Evaluation
-    from card_envs.evaluation._ladder import Ladder
+    from card_envs.evaluation import Ladder
 
 WIDTH = 80
 LONGEST_LABEL = 14
@@ -34,12 +33,14 @@ def ladder(
     as_json: common.AsJson = False,
 ) -> None:
     """Measure agents against each other, on the same deals."""
-    from card_envs.evaluation._ladder import climb
+    from card_envs import evaluation
 
     options = common.parse_options(game, option)
     ruleset = games.load(game, **options)
-    with aside(ray), common.progress_bar("Playing", 1) as progress:
-        outcome = climb(game, agents or [], episodes=episodes, seed=seed, ray=ray, progress=progress, **options)
+    with notices_to_stderr(ray), common.progress_bar("Playing", 1) as progress:
+        outcome = evaluation.ladder(
+            game, agents or [], episodes=episodes, seed=seed, ray=ray, progress=progress, **options
+        )
     if as_json:
         results = [pairing._asdict() | asdict(result) for pairing, result in outcome.results.items()]
         about = {"env_id": ruleset.env_id, "options": ruleset.options, "seed": outcome.seed}
@@ -53,45 +54,27 @@ def ladder(
         caption += f" The row's agent takes one seat, and the column's {others}."
     if cut_short := sum(result.truncated for result in outcome.results.values()):
         caption += f" A limit cut {cut_short:,} episodes short."
-    print(textwrap.fill(caption, WIDTH), *table(outcome, _plus_minus()), sep="\n")
+    print(textwrap.fill(caption, WIDTH))
+    _print_table(outcome, common.plain_console())
 
 
-def table(outcome: "Ladder", plus_minus: str) -> list[str]:
-    """Columns that don't fit go into a further block, and long names into a legend."""
+def _print_table(outcome: "Ladder", console: Console) -> None:
+    """Columns that don't fit go into a further table, and long names into a legend."""
     labels = {
         agent: agent if cell_len(agent) <= LONGEST_LABEL and agent.isprintable() else f"[{place}]"
         for place, agent in enumerate(outcome.agents, start=1)
     }
-    cells = {tuple(pairing): _cell(result, plus_minus) for pairing, result in outcome.results.items()}
-    alone = (outcome.agents[0], None) in cells
-    headings = {None: "alone"} if alone else labels
-    columns = [
-        _aligned([heading, *(cells[agent, opponents] for agent in labels)], right=True)
-        for opponents, heading in headings.items()
-    ]
-    margin = _aligned(["", *labels.values()], right=False)
-    blocks = [margin]
-    for column in columns:
-        if cell_len(blocks[-1][0]) + GAP + cell_len(column[0]) > WIDTH:
-            blocks.append(margin)
-        blocks[-1] = [line + " " * GAP + cell for line, cell in zip(blocks[-1], column, strict=True)]
-    legend = [
-        f"{label} {agent if agent.isprintable() else repr(agent)}" for agent, label in labels.items() if label != agent
-    ]
-    return [line for block in [*blocks, legend] if block for line in ["", *block]]
-
-
-def _cell(result: "Evaluation", plus_minus: str) -> str:
-    margin = result.ci95[1] - result.mean
-    digits = 2 if max(abs(result.mean), margin if math.isfinite(margin) else 0) < 100 else 0
-    return f"{result.mean:+z.{digits}f} {plus_minus}{margin:.{digits}f}"
-
-
-def _aligned(cells: list[str], right: bool) -> list[str]:
-    width = max(map(cell_len, cells))
-    paddings = [" " * (width - cell_len(cell)) for cell in cells]
-    return [padding + cell if right else cell + padding for cell, padding in zip(cells, paddings, strict=True)]
-
-
-def _plus_minus() -> str:
-    return "±" if "utf" in (sys.stdout.encoding or "").lower() else "+-"
+    columns = outcome.columns("+-" if console.options.ascii_only else "±")
+    widest = max(cell_len(cell) for cells in [labels.values(), *columns.values()] for cell in cells) + GAP
+    headings, fitting = list(columns), max(WIDTH // widest - 1, 1)
+    for first in range(0, len(headings), fitting):
+        shown = headings[first : first + fitting]
+        table = Table(
+            "", *(Column(labels.get(name, name), justify="right") for name in shown), box=None, pad_edge=False
+        )
+        for row in zip(labels.values(), *map(columns.get, shown), strict=True):
+            table.add_row(*row)
+        console.print("", table, width=WIDTH)
+    for agent, label in labels.items():
+        if label != agent:
+            print(label, agent if agent.isprintable() else repr(agent))

@@ -18,7 +18,7 @@ RayAddress = Annotated[
 _ADDRESS = re.compile(r"auto|local|[^-].*:\d+|\w+://.*")
 
 
-def aside(ray: str | None) -> AbstractContextManager[Any]:
+def notices_to_stderr(ray: str | None) -> AbstractContextManager[Any]:
     """Ray prints its notices, such as of a lost worker, to stdout. There they would spoil `--json`."""
     return nullcontext() if ray is None else redirect_stdout(sys.stderr)
 

@@ -2,7 +2,6 @@
 
 import functools
 import logging
-import os
 import pickle
 import socket
 import warnings
@@ -10,12 +9,12 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
-from unittest.mock import patch
 from urllib.parse import urlsplit
 
 from card_envs import __version__, checks
 from card_envs._util import extras
 from card_envs.evaluation import _user_code as user_code
+from card_envs.evaluation._local_ray import loopback_only
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -26,15 +25,8 @@ LOCAL = "local"
 RETRIES = 5  # for each job, after losing the worker that ran it
 QUEUED = 1024  # jobs on their way at once: more than a large cluster has cores, and a bound on memory
 CONNECT_SECONDS = 10
-OBJECT_STORE_BYTES = 2**29  # Ray would otherwise claim 30% of the memory
 
 _QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
-_LOCAL_SETTINGS = {
-    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system: use loopback, and don't look for a route to the internet
-    "RAY_USAGE_STATS_ENABLED": "0",
-    "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",  # or some versions warn that this default will change
-    "RAY_worker_niceness": "0",  # at Ray's 15, workers all but stand still on a busy machine
-}
 
 
 def map_jobs(
@@ -52,12 +44,12 @@ def map_jobs(
             packed = library.cloudpickle.dumps(function)
         except (TypeError, pickle.PicklingError) as error:
             raise ValueError(f"can't send this to the cluster ({error}): name agents as module:name") from None
-        parcel = library.put((__version__, user_code.collect(modules), packed))
+        shared = library.put((__version__, user_code.collect(modules), packed))
         task = library.remote(num_cpus=1, max_retries=RETRIES)(_run)
         running: deque[Any] = deque()
         try:
             for job in jobs:
-                running.append(task.remote(parcel, library.cloudpickle.dumps(job)))
+                running.append(task.remote(shared, library.cloudpickle.dumps(job)))
                 if len(running) == QUEUED:
                     yield _next_result(library, running)
             while running:
@@ -83,10 +75,7 @@ def connected(address: bool | str = True, workers: int | None = None) -> Iterato
     settings: dict[str, Any] = {}
     with ExitStack() as stack:
         if address == LOCAL:
-            _keep_to_loopback(stack)
-            # Told of no accelerators, Ray doesn't ask a cloud's metadata service about them.
-            size = {"num_cpus": workers, "num_gpus": 0, "resources": {"TPU": 0}}
-            settings = {**size, "object_store_memory": OBJECT_STORE_BYTES, "include_dashboard": False}
+            settings = stack.enter_context(loopback_only()) | {"num_cpus": workers}
         else:
             _check_reachable(address)
         stack.callback(ray.shutdown)
@@ -95,14 +84,6 @@ def connected(address: bool | str = True, workers: int | None = None) -> Iterato
         except (ConnectionError, RuntimeError) as error:
             raise ConnectionError(f"can't use Ray at {address}: {_first_line(error)}") from None
         yield ray
-
-
-def _keep_to_loopback(stack: ExitStack) -> None:
-    stack.enter_context(patch.dict(os.environ, _LOCAL_SETTINGS))
-    stack.enter_context(patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False))  # read when Ray was imported
-    # With the dashboard and usage reports off, Ray still starts their process, which asks three clouds' metadata
-    # services where it is. No setting stops that. Should Ray rename the method, this fails before anything starts.
-    stack.enter_context(patch("ray._private.node.Node.start_api_server"))
 
 
 def _check_reachable(address: str) -> None:
@@ -124,7 +105,7 @@ def _check_reachable(address: str) -> None:
 
 def _next_result(ray: Any, running: deque[Any]) -> Any:
     try:
-        result, complaints = ray.get(running[0])
+        result, caught = ray.get(running[0])
     except ray.exceptions.RayTaskError as error:
         if isinstance(error.cause, ValueError | OSError | extras.MissingExtraError):
             raise error.cause from error  # the same one line as without Ray
@@ -134,14 +115,14 @@ def _next_result(ray: Any, running: deque[Any]) -> Any:
     except ray.exceptions.RayError as error:
         raise ConnectionError(f"the cluster couldn't finish a job: {_first_line(error)}") from error
     running.popleft()
-    for message, category in complaints:
+    for message, category in caught:
         warnings.warn(message, category, stacklevel=1)
     return result
 
 
-def _run(parcel: tuple[str, dict[str, bytes], bytes], job: bytes) -> tuple[Any, list[tuple[str, type[Warning]]]]:
+def _run(shared: tuple[str, dict[str, bytes], bytes], job: bytes) -> tuple[Any, list[tuple[str, type[Warning]]]]:
     """On a worker. The function and the job are unpickled only once the code that they need is in place."""
-    version, sources, packed = parcel
+    version, sources, packed = shared
     if version != __version__:
         raise ValueError(f"a worker has card-envs {__version__}, and this machine {version}: install the same on all")
     if user_code.install(sources):

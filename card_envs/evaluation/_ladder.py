@@ -1,6 +1,7 @@
 """A game's agents against each other, all on the same deals."""
 
 import functools
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import groupby, product
@@ -27,12 +28,20 @@ class Ladder:
     """Best first, by their worst result against another."""
     results: dict[Pairing, Evaluation]
 
+    def columns(self, plus_minus: str = "±") -> dict[str, list[str]]:
+        """For each opponent, every agent's mean and margin as text."""
+        opponents = [None] if (self.agents[0], None) in self.results else self.agents
+        return {
+            name or "alone": [_cell(self.results[Pairing(agent, name)], plus_minus) for agent in self.agents]
+            for name in opponents
+        }
+
 
 def default_agents(ruleset: Ruleset) -> list[str]:
     return ["random", *ruleset.bots, "trained"]
 
 
-def climb(
+def ladder(
     env_id: str,
     agents: Sequence[str] = (),
     *,
@@ -71,3 +80,9 @@ def climb(
 def _play(contests: list[Contest], job: tuple[int, Chunk]) -> tuple[int, Tally]:
     number, chunk = job
     return number, contests[number].play(chunk)
+
+
+def _cell(result: Evaluation, plus_minus: str) -> str:
+    margin = result.ci95[1] - result.mean
+    digits = 2 if max(abs(result.mean), margin if math.isfinite(margin) else 0) < 100 else 0
+    return f"{result.mean:+z.{digits}f} {plus_minus}{margin:.{digits}f}"

@@ -1,4 +1,7 @@
-"""The user's own Python files, carried to workers that don't share this machine's folders."""
+"""The user's own Python files, carried to workers that don't share this machine's folders.
+
+Ray's `py_modules` is fixed when a connection opens, so it can't serve one that the user opened, or code edited since.
+"""
 
 import atexit
 import importlib

@@ -1,5 +1,7 @@
 """The network of a live Stable-Baselines3 model as a `Policy`, or a refusal if ours would choose differently."""
 
+import functools
+import os
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -10,6 +12,7 @@ import numpy as np
 from card_envs import checks, games
 from card_envs._util import extras
 from card_envs.agents import ruleset_of
+from card_envs.agents._sb3_zip import was_normalized
 from card_envs.engine.ruleset import Ruleset
 from card_envs.policy import Layer, Policy, Scaling
 
@@ -24,7 +27,29 @@ ACTIVATIONS = {torch.nn.Tanh: "tanh", torch.nn.ReLU: "relu"}
 PROBES = 64
 
 
-def to_policy(
+def export(
+    model: Any,
+    path: str | os.PathLike[str],
+    env_id: str | None = None,
+    *,
+    sample: bool | None = None,
+    normalizer: VecNormalize | None = None,
+    **options: Any,
+) -> None:
+    """Write the MlpPolicy of a (Maskable)PPO or A2C model as a policy file, or raise a ValueError that says why not.
+
+    The game and the `VecNormalize` are those of the model's environment. For a model without one, give `env_id`, the
+    `options` that shaped its observations, and its `normalizer`. `sample` says whether the policy draws its moves by
+    their chances or takes the likeliest; by default it draws them in games with hidden cards.
+    """
+    try:
+        policy = _to_policy(model, env_id, sample, normalizer, options)
+    except ValueError as error:
+        raise ValueError(f"can't export this model: {error}") from None
+    policy.save(path)
+
+
+def _to_policy(
     model: Any, env_id: str | None, sample: bool | None, normalizer: VecNormalize | None, options: Mapping[str, Any]
 ) -> Policy:
     network = _checked_network(model)
@@ -47,9 +72,7 @@ def to_policy(
 def _checked_network(model: Any) -> Any:
     network: Any = getattr(model, "policy", None)
     stock = next((kind for kind in (ActorCriticPolicy, MaskableActorCriticPolicy) if isinstance(network, kind)), None)
-    if stock is None or any(
-        getattr(type(network), name) is not getattr(stock, name) for name in ("predict", "_predict")
-    ):
+    if stock is None or type(network).predict is not stock.predict:
         raise ValueError(f"it needs the MlpPolicy of PPO, MaskablePPO or A2C, not {type(network or model).__name__}")
     if type(network.pi_features_extractor) is not FlattenExtractor:
         raise ValueError(f"it has its own features extractor, {type(network.pi_features_extractor).__name__}")
@@ -98,14 +121,16 @@ def _check_same_chances(policy: Policy, network: Any) -> None:
     with torch.no_grad():
         theirs = network.get_distribution(torch.as_tensor(probes, device=network.device)).distribution.logits.cpu()
     ours = torch.log_softmax(torch.as_tensor(policy.logits(probes)), dim=1)
-    if not torch.allclose(ours, theirs.float(), rtol=0, atol=1e-5 * (1 + float(ours.abs().max()))):
+    played = ours[range(PROBES), network.predict(probes, deterministic=True)[0]]
+    close = functools.partial(torch.allclose, rtol=0, atol=1e-5 * (1 + float(ours.abs().max())))
+    if not (close(ours, theirs.float()) and close(played, ours.amax(dim=1))):
         raise ValueError(f"{type(network).__name__} computes something other than its layers in a row")
 
 
 def _scaling(model: Any, normalizer: VecNormalize | None) -> Scaling | None:
     normalizer = normalizer or model.get_vec_normalize_env()
     if normalizer is None:
-        if model._last_original_obs is not None:  # SB3 keeps this only under VecNormalize
+        if was_normalized(vars(model)):
             raise ValueError("it was trained under VecNormalize, so pass that as normalizer")
         return None
     if not isinstance(normalizer, VecNormalize):

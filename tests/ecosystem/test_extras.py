@@ -22,7 +22,7 @@ def uninstall(monkeypatch, package):
 )
 def test_imports_name_their_extra(module, package, extra, monkeypatch):
     uninstall(monkeypatch, package)
-    for name in ("pettingzoo", "sb3", "sb3_network"):
+    for name in ("pettingzoo", "sb3", "sb3._export", "sb3._vec_env"):
         monkeypatch.delitem(sys.modules, f"card_envs.{name}", raising=False)
     with pytest.raises(ImportError, match=rf'^this needs {package}.*pip install "card-envs\[{extra}\]"$'):
         importlib.import_module(f"card_envs.{module}")

@@ -5,14 +5,22 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from card_envs import checks
-from card_envs.engine import rng
-from card_envs.engine.bits import count, has, lowest, members
-from card_envs.engine.driver import Array, Rules, compile_rules, slot_dtype
-from card_envs.engine.jit import Record, rule
-from card_envs.engine.layout import Layout
-from card_envs.engine.ruleset import Ruleset
-from card_envs.engine.state import TERMINATED, pay, state_dtype
+from card_envs.engine import (
+    TERMINATED,
+    Array,
+    Layout,
+    Record,
+    Rules,
+    Ruleset,
+    bits,
+    checks,
+    compile_rules,
+    pay,
+    rng,
+    rule,
+    slot_dtype,
+    state_dtype,
+)
 
 CARDS = 6
 ALL_CARDS = 0b1111110  # bit n is the card n
@@ -39,10 +47,10 @@ def begin(state: Record, tables: Record) -> None:
 def play(state: Record, tables: Record, move: int) -> None:
     if move == DRAW:
         deck = ALL_CARDS & ~state.hand
-        for _ in range(rng.below(state.streams, rng.CARDS, count(deck))):
+        for _ in range(rng.below(state.streams, rng.CARDS, bits.count(deck))):
             deck &= deck - 1
-        state.hand |= 1 << lowest(deck)
-        state.total += lowest(deck)
+        state.hand |= 1 << bits.lowest(deck)
+        state.total += bits.lowest(deck)
     else:
         pay(state, state.seat, state.total)
     if move == STOP or state.total > state.limit:
@@ -63,7 +71,7 @@ def passive_move(state: Record) -> int:
 @rule
 def observe(state: Record, tables: Record, seat: int, observation: Array) -> None:
     for card in range(1, CARDS + 1):
-        observation[HAND + card - 1] = has(state.hand, card)
+        observation[HAND + card - 1] = bits.has(state.hand, card)
     observation[ROOM] = max(state.limit - state.total, 0) / HIGHEST_LIMIT
 
 
@@ -115,7 +123,7 @@ class Ten(Ruleset):
         return MOVES[move]
 
     def describe(self, state: Record, seat: int) -> str:
-        return f"Cards {members(state.hand)}, total {state.total} of {state.limit}"
+        return f"Cards {bits.members(state.hand)}, total {state.total} of {state.limit}"
 
     def redeal(self, state: Record, seat: int, shuffler: random.Random) -> None:
         """Nothing is hidden but the cards to come, and those lie in the random streams."""
