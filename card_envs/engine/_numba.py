@@ -1,0 +1,88 @@
+"""All that we use of numba beyond its documented interface. pyproject.toml bounds its version for this file's sake."""
+
+import functools
+import pickle
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numba
+from numba.core import cgutils
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
+from numba.extending import lower_builtin, type_callable
+
+from card_envs.engine import _cache as cache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Without the runtime nothing can allocate, and no reference counts are kept.
+OPTIONS = {"_nrt": False, "error_model": "numpy"}
+
+
+def compiled_as(signature: Any, generate: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Compile calls of a function to the LLVM code of `generate(builder, *arguments)`. Its body serves Python.
+
+    An array arrives as a pointer to its first item.
+    """
+
+    def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        arguments = [
+            context.make_array(kind)(context, builder, value).data if isinstance(kind, numba.types.Array) else value
+            for kind, value in zip(signature.args, values, strict=True)
+        ]
+        result = generate(builder, *arguments)
+        return context.get_dummy_value() if result is None else result
+
+    return functools.partial(_register, signature, lower)
+
+
+def on_the_stack(item: Any, size: int) -> Callable[[Function], Function]:
+    """Compile calls of a function without arguments to an array on the caller's stack."""
+    kind = item[::1]
+
+    def lower(context: Any, builder: Any, *_: Any) -> Any:
+        memory = cgutils.alloca_once(builder, context.get_data_type(item), size=size)
+        array = context.make_array(kind)(context, builder)
+        length, stride = (context.get_constant(numba.intp, number) for number in (size, item.bitwidth // 8))
+        context.populate_array(array, data=memory, shape=[length], strides=[stride], itemsize=stride, meminfo=None)
+        return array._getvalue()
+
+    return functools.partial(_register, kind(), lower)
+
+
+def _register(signature: Any, lower: Callable[..., Any], function: Function) -> Function:
+    type_callable(function)(lambda context: functools.wraps(function)(lambda *arguments: signature))
+    lower_builtin(function, *signature.args)(lower)
+    return function
+
+
+def compile_cached(function: Callable[..., Any], name: str) -> Any:
+    """`numba.njit`, with our cache in place of numba's; see `card_envs.engine._cache` for why."""
+    function.__qualname__ = name  # it names the machine code, which loaded kernels must not share
+    compiled = numba.njit(nogil=True, **OPTIONS)(function)
+    compiled._cache = _CodeCache(name, function)
+    return compiled
+
+
+class _CodeCache(NullCache):
+    def __init__(self, name: str, function: Callable[..., Any]) -> None:
+        self.name, self.function = name, function
+
+    def version(self, signature: Any, context: Any) -> str:
+        compiler = sys.version, numba.__version__, numba.config.BOUNDSCHECK, cache.fingerprint(compile_cached)
+        return cache.digest(cache.fingerprint(self.function), signature, context.codegen().magic_tuple(), compiler)
+
+    def load_overload(self, signature: Any, context: Any) -> CompileResult | None:
+        content = cache.load(self.name, self.version(signature, context))
+        if content is None:
+            cache.report_miss()
+            return None
+        rtsys.initialize(context)  # all that loaded code needs; numba's full refresh would double the start-up time
+        return CompileResult._rebuild(context, *pickle.loads(content))
+
+    def save_overload(self, signature: Any, result: CompileResult) -> None:
+        if not result.library.has_dynamic_globals:  # those are addresses, valid in this process only
+            content = numba.core.serialize.dumps(result._reduce())
+            cache.store(self.name, self.version(signature, result.target_context), content)
