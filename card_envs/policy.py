@@ -13,7 +13,9 @@ import safetensors.numpy
 from card_envs import checks, games
 from card_envs._util.files import write_atomically
 from card_envs._util.limits import MAX_POLICY_BYTES
-from card_envs.engine.driver import Array
+from card_envs.engine import network
+from card_envs.engine.inputs import Restriction
+from card_envs.engine.jit import Array
 from card_envs.engine.ruleset import Ruleset
 
 __all__ = ["Layer", "Policy", "Scaling"]
@@ -116,10 +118,13 @@ class Policy:
         ruleset.check(ruleset.options | checks.known_keys("option", self.options, ruleset.observation_options))
 
     def logits(self, observations: Array) -> Array:
-        """The network's outputs for a batch, in plain NumPy. Agents get the same from compiled code."""
+        """The network's outputs for a batch, in plain NumPy."""
         values, variants, variant_count = observations, np.zeros(len(observations), np.int64), 1
         if self.encoder is not None:
-            encoder = games.load(self.env_id).encoders[self.encoder]
+            ruleset = games.load(self.env_id)
+            if observations.shape[1:] != (ruleset.layout.size,):
+                raise ValueError(f"observations must be rows of {ruleset.layout.size}, not {observations.shape}")
+            encoder = ruleset.encoders[self.encoder]
             (values, variants), variant_count = encoder(observations), encoder.variants
         if self.scaling:
             values = np.clip((values - self.scaling.mean) / self.scaling.std, -self.scaling.clip, self.scaling.clip)
@@ -128,6 +133,19 @@ class Policy:
                 values = np.maximum(values, 0, out=values) if self.activation == "relu" else np.tanh(values, out=values)
             values = layer.apply(values, variants, variant_count)
         return values
+
+    def packed(self, ruleset: Ruleset, sample: bool) -> network.Networks:
+        """The network as `ruleset.policy_rules` reads it."""
+        compiled = [name for name, each in ruleset.restrictions.items() if isinstance(each, Restriction)]
+        return network.pack(
+            self.layers,
+            self.scaling,
+            restriction=network.NONE if self.restriction is None else compiled.index(self.restriction),
+            encoder=network.NONE if self.encoder is None else list(ruleset.encoders).index(self.encoder),
+            variants=1 if self.encoder is None else ruleset.encoders[self.encoder].variants,
+            tanh=self.activation == "tanh",
+            sample=sample,
+        )
 
     def tensors(self) -> dict[str, Array]:
         named = {

@@ -1,15 +1,20 @@
 """The agents that come with the package: compiled bots and networks."""
 
+import functools
 from abc import ABC, abstractmethod
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from card_envs.engine import rng
 from card_envs.engine.driver import Array, Bot
+from card_envs.engine.inputs import Restriction
+from card_envs.engine.network import Networks, pick_actions
 from card_envs.engine.ruleset import Ruleset
-from card_envs.engine.sampling import choose_actions
 from card_envs.policy import Policy
+
+MOST_COMPILED_WEIGHTS = 400_000  # more overflow the processor's cache, and NumPy's matrix products are faster
 
 
 class Agent(ABC):
@@ -22,7 +27,10 @@ class Agent(ABC):
     def act(self, observations: Array, masks: Array) -> Any: ...
 
     def __call__(self, observations: Any, masks: Any) -> Any:
-        single = np.ndim(observations) == 1
+        actions = np.asarray(self.act(*self._checked(observations, masks)))
+        return actions.item() if np.ndim(observations) == 1 else actions
+
+    def _checked(self, observations: Any, masks: Any) -> tuple[Array, Array]:
         observations = np.require(np.atleast_2d(observations), np.float32, ["C", "W"])
         masks = np.require(np.atleast_2d(masks) != 0, requirements="C").view(np.int8)
         expected = (len(observations), self.ruleset.layout.size), (len(observations), self.ruleset.action_count)
@@ -30,8 +38,7 @@ class Agent(ABC):
             raise ValueError(
                 f"observations and masks must have shapes {expected}, not {(observations.shape, masks.shape)}"
             )
-        actions = np.asarray(self.act(observations, masks))
-        return actions.item() if single else actions
+        return observations, masks
 
 
 class BotAgent(Agent):
@@ -57,39 +64,47 @@ class PolicyAgent(Agent):
         self.policy = policy
         self.sample = policy.sample if deterministic is None else not deterministic
         self.generator = np.random.default_rng(seed)
+        self.is_compilable = policy.restriction is None or isinstance(
+            ruleset.restrictions[policy.restriction], Restriction
+        )
+        weights = sum(inputs * outputs for inputs, outputs in pairwise(policy.shape))
+        self.is_compiled = self.is_compilable and weights <= MOST_COMPILED_WEIGHTS
+
+    @functools.cached_property
+    def network(self) -> Networks:
+        return self.policy.packed(self.ruleset, self.sample)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "network"}  # a copy would be misaligned
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
         """The network's chance for each action, for a batch."""
-        observations, masks = self._as_trained(observations, masks)
-        logits = np.where(masks, self._logits(observations), -np.inf)
-        weights = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return weights / weights.sum(axis=1, keepdims=True)
+        return self._chances(*self._checked(observations, masks))
 
     def act(self, observations: Array, masks: Array) -> Array:
         return self.act_with(observations, masks, self.generator.random(len(observations)))
 
     def act_with(self, observations: Array, masks: Array, uniforms: Array) -> Array:
         """`uniforms` holds a number from 0 up to 1 for each row."""
-        observations, masks = self._as_trained(observations, masks)
-        actions = masks.argmax(axis=1)
-        # Forced moves need no network.
-        free = np.flatnonzero(actions + masks[:, ::-1].argmax(axis=1) < masks.shape[1] - 1)
-        if len(free):
-            chosen = np.empty(len(free), np.int64)
-            logits = self._logits(observations.take(free, axis=0))
-            choose_actions(logits, masks.take(free, axis=0), uniforms.take(free), self.sample, chosen)
-            actions[free] = chosen
+        actions = np.empty(len(observations), np.int64)
+        pick_actions(self._chances(observations, masks), self.sample, uniforms, actions)
         return actions
 
-    def _as_trained(self, observations: Array, masks: Array) -> tuple[Array, Array]:
-        observations = self.ruleset.translate(observations, self.ruleset.options | self.policy.options)
-        if self.policy.restriction:
-            masks = self.ruleset.restrictions[self.policy.restriction](observations, masks)
-        return observations, masks
-
-    def _logits(self, observations: Array) -> Array:
-        with np.errstate(all="ignore"):  # huge weights are finite, but may overflow here
-            logits = self.policy.logits(observations)
-        if not np.isfinite(logits).all():
+    def _chances(self, observations: Array, masks: Array) -> Array:
+        ruleset = self.ruleset
+        observations = ruleset.translate(observations, ruleset.options | self.policy.options)
+        if self.is_compiled:
+            network, chances = self.network, np.empty(masks.shape, np.float32)
+            arrays = np.ascontiguousarray(observations), masks.copy(), network.new_work(), chances
+            is_finite = ruleset.policy_rules.write_chances(network.layers, network.weights, *arrays)
+        else:
+            if self.policy.restriction:
+                masks = ruleset.restrictions[self.policy.restriction](observations, masks)
+            with np.errstate(all="ignore"):  # huge weights are finite, but may overflow here
+                logits = self.policy.logits(observations)
+                is_finite, logits = bool(np.isfinite(logits).all()), np.where(masks, logits, -np.inf)
+                chances = np.exp(logits - logits.max(axis=1, keepdims=True), dtype=np.float32)
+                chances /= chances.sum(axis=1, keepdims=True)
+        if not is_finite:
             raise ValueError("the policy's outputs are NaN or infinite")
-        return logits.astype(np.float32, copy=False)
+        return chances

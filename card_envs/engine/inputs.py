@@ -6,8 +6,29 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from card_envs.engine.driver import Array
-from card_envs.engine.jit import kernel
+from card_envs.engine.jit import Array, kernel
+
+__all__ = ["Encoder", "Restriction"]
+
+
+@dataclass(frozen=True)
+class Restriction:
+    """A narrower mask, as a rule. Unlike a Python function of a batch, it lets a policy play inside the kernel."""
+
+    narrow: Callable[[Array, Array], None]
+    """A rule (observation, mask): clear some actions in the mask, but never all."""
+    inputs: int
+    actions: int
+
+    def __call__(self, observations: Array, masks: Array) -> Array:
+        expected = (len(masks), self.inputs), (len(masks), self.actions)
+        if (observations.shape, masks.shape) != expected:
+            raise ValueError(
+                f"observations and masks must have shapes {expected}, not {observations.shape, masks.shape}"
+            )
+        narrowed = masks.astype(np.int8, order="C")
+        _narrow_rows(self.narrow)(np.require(observations, np.float32, ["C", "W"]), narrowed)
+        return narrowed.astype(masks.dtype, copy=False)
 
 
 @dataclass(frozen=True)
@@ -22,14 +43,23 @@ class Encoder:
     def __call__(self, observations: Array) -> tuple[Array, Array]:
         """The features and the variant of each row."""
         features, variants = np.zeros((len(observations), self.size), np.float32), np.empty(len(observations), np.int64)
-        _for_each_row(self.encode)(np.require(observations, np.float32, ["C", "W"]), features, variants)
+        _encode_rows(self.encode)(np.require(observations, np.float32, ["C", "W"]), features, variants)
         return features, variants
 
 
 @functools.cache
-def _for_each_row(function: Callable[[Array, Array], int]) -> Callable[[Array, Array, Array], None]:
-    def each_row(observations: Array, outputs: Array, results: Array) -> None:
+def _narrow_rows(narrow: Callable[[Array, Array], None]) -> Callable[[Array, Array], None]:
+    def narrow_rows(observations: Array, masks: Array) -> None:
         for row in range(len(observations)):
-            results[row] = function(observations[row], outputs[row])
+            narrow(observations[row], masks[row])
 
-    return kernel(each_row, about=function)
+    return kernel(narrow_rows, about=narrow)
+
+
+@functools.cache
+def _encode_rows(encode: Callable[[Array, Array], int]) -> Callable[[Array, Array, Array], None]:
+    def encode_rows(observations: Array, features: Array, variants: Array) -> None:
+        for row in range(len(observations)):
+            variants[row] = encode(observations[row], features[row])
+
+    return kernel(encode_rows, about=encode)

@@ -10,9 +10,10 @@ import numpy as np
 
 from card_envs import checks
 from card_envs.engine.driver import RANDOM_BOT, Array, Bot, Kernels
-from card_envs.engine.inputs import Encoder
+from card_envs.engine.inputs import Encoder, Restriction
 from card_envs.engine.jit import Record
 from card_envs.engine.layout import Layout
+from card_envs.engine.network import PolicyRules, compile_policies
 
 _NO_TABLES = np.zeros(1, np.dtype([("unused", np.int8)]))
 
@@ -101,6 +102,11 @@ class Ruleset(ABC):
     def translate(self, observations: Array, options: Mapping[str, Any]) -> Array:
         """This game's observations as they would be with other `observation_options`."""
         return observations
+
+    @functools.cached_property
+    def policy_rules(self) -> PolicyRules:
+        restrictions = tuple(each.narrow for each in self.restrictions.values() if isinstance(each, Restriction))
+        return compile_policies(restrictions, tuple(each.encode for each in self.encoders.values()))
 
     def staged(self, setup: Mapping[str, Any] | None) -> dict[str, Any]:
         return {} if setup is None else self.setup_fields(checks.known_keys("setup key", setup, self.setup_keys))

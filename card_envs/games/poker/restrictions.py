@@ -1,50 +1,48 @@
 """Narrower masks for policies. Policy files name them, so a released one never changes."""
 
-import numpy as np
-
-from card_envs.engine.driver import Array
+from card_envs.engine.inputs import Restriction
+from card_envs.engine.jit import Array, rule
 from card_envs.games.poker import observation as seen
 from card_envs.games.poker.cards import DISCARD_CHOICES, HAND_SIZE
-from card_envs.games.poker.state import CALL, FOLD, LAST_BETS, LAST_DRAW, SMALLEST_RAISE, STAND
-
-_PLACE_VALUES = (1 << np.arange(HAND_SIZE)).astype(np.uint8)
+from card_envs.games.poker.state import ACTIONS, CALL, FOLD, LAST_BETS, LAST_DRAW, SMALLEST_RAISE, STAND
 
 
-def _disguises(advised: int) -> Array:
-    """The advised discard, and what is left of it as its cards are kept after all, the highest first."""
-    allowed = np.zeros(DISCARD_CHOICES, np.int8)
-    allowed[STAND] = 1
-    while advised:
-        allowed[advised] = 1
-        advised &= advised - 1
-    return allowed
+@rule
+def _narrow(observation: Array, mask: Array, may_mislead: bool) -> None:
+    """No fold for free, and only the advised discard or, to mislead, what is left as its highest cards are kept."""
+    if not (observation[seen.TO_CALL] > 0 and mask[CALL] > 0):
+        mask[FOLD] = 0
+    advised = 0
+    for place in range(HAND_SIZE):
+        advised |= int(observation[seen.ADVISED_DISCARD + place] > 0) << place
+    allowed = 1 << advised
+    if may_mislead:
+        for kept in range(HAND_SIZE):
+            allowed |= 1 << (advised >> kept << kept)
+        allowed |= 1 << STAND
+    for discard in range(DISCARD_CHOICES):
+        mask[discard] &= (allowed >> discard) & 1
 
 
-# Row `advised` allows that discard alone; row `DISCARD_CHOICES + advised` its disguises too.
-_ALLOWED = np.concatenate([np.eye(DISCARD_CHOICES, dtype=np.int8), [_disguises(d) for d in range(DISCARD_CHOICES)]])
-
-
-def _advised(observations: Array, rows: Array | slice = slice(None)) -> Array:
-    return (observations[rows, seen.ADVISED_DISCARD : seen.ADVISED_DISCARD + HAND_SIZE] > 0) @ _PLACE_VALUES
-
-
-def sensible(observations: Array, masks: Array) -> Array:
+@rule
+def _sensible(observation: Array, mask: Array) -> None:
     """Never fold for free, and never throw a card that the advisor keeps.
 
     Drawing fewer cards than advised can only serve to mislead, so it is left open while a betting round is to come.
     """
-    narrowed = masks.copy()
-    narrowed[:, FOLD] &= (observations[:, seen.TO_CALL] > 0) & (masks[:, CALL] > 0)
-    may_mislead = observations[:, seen.EFFECTIVE_STACK] > 0
-    narrowed[:, :DISCARD_CHOICES] &= _ALLOWED[_advised(observations) + DISCARD_CHOICES * may_mislead]
-    return narrowed
+    _narrow(observation, mask, observation[seen.EFFECTIVE_STACK] > 0)
 
 
-def sound(observations: Array, masks: Array) -> Array:
+@rule
+def _sound(observation: Array, mask: Array) -> None:
     """As `sensible`, for opponents who never fold for free: no bets and no disguises for the optional round."""
-    narrowed = sensible(observations, masks)
-    optional = observations[:, seen.FINAL_CALL_REQUIRED] == 0
-    narrowed[optional & (observations[:, seen.PHASE + LAST_BETS] > 0), SMALLEST_RAISE:] = 0
-    rows = np.flatnonzero(optional & (observations[:, seen.PHASE + LAST_DRAW] > 0))
-    narrowed[rows, :DISCARD_CHOICES] &= _ALLOWED[_advised(observations, rows)]
-    return narrowed
+    optional = observation[seen.FINAL_CALL_REQUIRED] == 0
+    pointless = optional and observation[seen.PHASE + LAST_DRAW] > 0
+    _narrow(observation, mask, observation[seen.EFFECTIVE_STACK] > 0 and not pointless)
+    if optional and observation[seen.PHASE + LAST_BETS] > 0:
+        for action in range(SMALLEST_RAISE, ACTIONS):
+            mask[action] = 0
+
+
+sensible = Restriction(_sensible, seen.LAYOUT.size, ACTIONS)
+sound = Restriction(_sound, seen.LAYOUT.size, ACTIONS)

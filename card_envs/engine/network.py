@@ -1,0 +1,293 @@
+"""A policy's forward pass as rules: one decision at a time, so that it can run wherever a game does.
+
+Most inputs and most ReLUs are 0 and most actions are masked out, and none of those costs anything here.
+"""
+
+import functools
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from card_envs.engine import _simd as simd
+from card_envs.engine._simd import LANES
+from card_envs.engine.bits import lowest
+from card_envs.engine.jit import Array, Record, kernel, record_dtype, rule
+
+NONE = -1  # for a restriction or an encoder
+
+LAYER = record_dtype(
+    [
+        ("start", np.int64),  # in the weights
+        ("slice_size", np.int64),
+        ("slices", np.int64),
+        ("inputs", np.int64),  # rounded up to whole runs of LANES
+        ("outputs", np.int64),  # likewise, but for the last layer
+        # These describe the whole network, and are read from its first layer.
+        ("depth", np.int64),
+        ("variants", np.int64),
+        ("restriction", np.int8),  # its place among the game's
+        ("encoder", np.int8),
+        ("tanh", np.bool_),
+        ("sample", np.bool_),
+    ]
+)
+
+# The rows of working memory. Hidden layers write to 0 and 1 in turn.
+INPUTS, CHANCES, EARLIER_INPUTS = 2, 3, 4
+WORK_ROWS = 5
+SCALING_ROWS = 3  # mean, deviation and clip lie before a network's first layer
+
+
+class Networks(NamedTuple):
+    """One network or several, packed for the rules below. Each is known by the number of its first layer."""
+
+    layers: Array
+    weights: Array
+    width: int  # of the widest layer
+
+    def new_work(self) -> Array:
+        return np.empty((WORK_ROWS, self.width), np.float32)
+
+
+def pack(layers: Sequence[tuple[Array, Array]], scaling: Sequence[Array] | None, **described: Any) -> Networks:
+    """Lay out one network. `described` are the fields of LAYER that hold for all of it."""
+    first = layers[0][0]
+    inputs = first.shape[-1]
+    mean, deviation, clip = scaling or (np.zeros(inputs), np.ones(inputs), np.full(inputs, np.inf))
+    is_read = first.reshape(-1, inputs).any(axis=0)  # an input without weights becomes 0, and is skipped
+    parts = [_padded(mean), _padded(np.where(is_read, deviation, np.inf), fill=1), _padded(clip)]
+    records = np.zeros(len(layers), LAYER)
+    for number, (weight, bias) in enumerate(layers):
+        weight, bias = _padded(weight.reshape(-1, *weight.shape[-2:])), np.atleast_2d(bias)
+        slices, outputs, inputs = weight.shape
+        if number < len(layers) - 1:  # for each run of outputs: its biases, then its weights input by input
+            rows = _padded(np.concatenate([bias[:, None], weight.swapaxes(1, 2)], axis=1))
+            part, outputs = rows.reshape(slices, 1 + inputs, -1, LANES).swapaxes(1, 2), rows.shape[-1]
+        else:  # the weights action by action, then the biases
+            part = np.concatenate([weight.reshape(slices, -1), _padded(bias)], axis=1)
+        sizes = {"slice_size": part[0].size, "slices": slices, "inputs": inputs, "outputs": outputs}
+        for name, value in (described | sizes | {"start": sum(map(np.size, parts)), "depth": len(layers)}).items():
+            records[name][number] = value
+        parts.append(part.ravel())
+    return Networks(records, _aligned(parts), _whole_runs(int(max(*records["inputs"], records["outputs"][-1]))))
+
+
+def join(networks: Sequence[Networks]) -> Networks:
+    """All the networks in one, in that order."""
+    layers = np.concatenate([each.layers.view(np.uint8) for each in networks]).view(LAYER)
+    starts = np.cumsum([0, *(len(each.weights) for each in networks[:-1])])
+    layers["start"] += np.repeat(starts, [len(each.layers) for each in networks])
+    return Networks(layers, _aligned([each.weights for each in networks]), max(each.width for each in networks))
+
+
+def _whole_runs(size: int) -> int:
+    return size + -size % LANES
+
+
+def _padded(array: Array, fill: float = 0) -> Array:
+    padded = np.full((*array.shape[:-1], _whole_runs(array.shape[-1])), fill, np.float32)
+    padded[..., : array.shape[-1]] = array
+    return padded
+
+
+def _aligned(parts: Sequence[Array]) -> Array:
+    """The parts in one array that starts on a cache line."""
+    size, line = sum(map(len, parts)), 16
+    room = np.empty(size + line, np.float32)
+    return np.concatenate(parts, out=room[-(room.ctypes.data // room.itemsize) % line :][:size])
+
+
+@rule
+def tanh(value: Any) -> Any:
+    """To within 3e-7, and without a call, so that loops over it are vectorised: a Padé approximant, doubled."""
+    half = value * np.float32(0.5)
+    half = np.float32(4.9) if half > np.float32(4.9) else np.float32(-4.9) if half < np.float32(-4.9) else half
+    square = half * half
+    above = half * (np.float32(135135) + square * (np.float32(17325) + square * (np.float32(378) + square)))
+    below = np.float32(135135) + square * (np.float32(62370) + square * (np.float32(3150) + square * np.float32(28)))
+    return (above + above) * below / (above * above + below * below)
+
+
+@rule
+def slice_start(layer: Record, network: Record, variant: int) -> int:
+    if layer.slices == 1:
+        return layer.start
+    return layer.start + np.uint32(variant * layer.slices) // np.uint32(network.variants) * layer.slice_size
+
+
+@rule
+def scale(network: Record, weights: Array, inputs: Array) -> None:
+    size = network.inputs
+    scaling = weights[network.start - SCALING_ROWS * size :]
+    deviations, clips = scaling[size:], scaling[2 * size :]
+    for index in range(size):
+        value, clip = (inputs[index] - scaling[index]) / deviations[index], clips[index]
+        value = -clip if value < -clip else value
+        inputs[index] = clip if value > clip else value
+
+
+@rule
+def run_hidden_layers(layers: Array, first: int, weights: Array, variant: int, work: Array) -> None:
+    network, sums = layers[first], simd.registers()
+    for number in range(network.depth - 1):
+        layer, inputs, outputs = layers[first + number], work[(number - 1) & 1 if number else INPUTS], work[number & 1]
+        place, input_count, output_count = slice_start(layer, network, variant), layer.inputs, layer.outputs
+        for output in range(0, output_count, LANES):
+            simd.copy(sums, 0, weights, place)
+            place += LANES
+            for run in range(0, input_count, LANES):
+                live = simd.nonzeros(inputs, run)
+                while live:
+                    lane = lowest(live)
+                    live &= live - 1
+                    simd.add_scaled(sums, weights, place + lane * LANES, inputs[np.uint64(run + lane)])
+                place += LANES * LANES
+            simd.copy(outputs, output, sums, 0)
+        if network.tanh:
+            for index in range(output_count):
+                outputs[index] = tanh(outputs[index])
+        else:
+            for index in range(output_count):
+                outputs[index] = np.float32(0) if outputs[index] < np.float32(0) else outputs[index]  # NaN stays
+
+
+@rule
+def run_last_layer(layers: Array, first: int, weights: Array, variant: int, mask: Array, work: Array) -> bool:
+    """Write the chance of each action. Returns whether the logits were finite."""
+    network, chances = layers[first], work[CHANCES]
+    layer, inputs = layers[first + network.depth - 1], work[network.depth & 1 if network.depth > 1 else INPUTS]
+    start, size = slice_start(layer, network, variant), layer.inputs
+    top, total = np.float32(-np.inf), np.float32(0)
+    for action in range(len(mask)):
+        if mask[action]:
+            logit = weights[start + len(mask) * size + action]
+            for run in range(0, size, LANES):
+                logit += simd.dot(inputs, run, weights, start + action * size + run)
+            if not abs(logit) < np.inf:
+                return False
+            chances[action], top = logit, max(top, logit)
+    for action in range(len(mask)):
+        if mask[action]:
+            chances[action] = math.exp(chances[action] - top)
+            total += chances[action]
+    for action in range(len(mask)):
+        chances[action] /= total
+    return True
+
+
+@rule
+def spread_evenly(mask: Array, chances: Array) -> bool:
+    """Give every legal action a chance of 1, which is right for a forced move. Returns whether there is a choice."""
+    legal = 0
+    for action in range(len(mask)):
+        chances[action] = mask[action] != 0
+        legal += mask[action] != 0
+    return legal > 1
+
+
+@rule
+def pick_action(chances: Array, sample: bool, draw: float) -> int:
+    """The likeliest action or, with `sample`, the one that `draw`, from 0 up to 1, falls on."""
+    if sample:
+        for action in range(len(chances)):
+            draw -= float(chances[action])
+            if draw < 0:
+                return action
+    best = 0
+    for action in range(len(chances)):
+        best = action if chances[action] > chances[best] else best
+    return best
+
+
+@kernel
+def pick_actions(chances: Array, sample: bool, draws: Array, actions: Array) -> None:
+    for row in range(len(chances)):
+        actions[row] = pick_action(chances[row], sample, draws[row])
+
+
+@rule
+def copy_observation(observation: Array, features: Array) -> int:
+    for index in range(len(observation)):
+        features[index] = observation[index]
+    return 0
+
+
+@rule
+def keep_mask(observation: Array, mask: Array) -> None:
+    pass
+
+
+def by_number(rules: Sequence[Callable[..., Any]], otherwise: Callable[..., Any]) -> Callable[..., Any]:
+    """A rule (number, a, b) that calls that one of `rules`. Compiled code can't index a list of functions."""
+    if not rules:
+        return rule(lambda number, a, b: otherwise(a, b))
+    first, rest = rules[0], by_number(rules[1:], otherwise)
+    return rule(lambda number, a, b: first(a, b) if number == 0 else rest(number - 1, a, b))
+
+
+class PolicyRules(NamedTuple):
+    choose: Callable[..., int]
+    """A rule (layers, first, weights, observation, mask, draw, work): the action, or NONE if a logit overflowed.
+    It narrows `mask` in place."""
+    write_chances: Callable[..., bool]
+    """A kernel (layers, weights, observations, masks, work, chances) for one network; False if a logit overflowed."""
+
+
+@functools.cache
+def compile_policies(
+    restrictions: tuple[Callable[..., None], ...], encoders: tuple[Callable[..., int], ...]
+) -> PolicyRules:
+    """The forward pass for a game that has these rules."""
+    restrict, encode = by_number(restrictions, keep_mask), by_number(encoders, copy_observation)
+
+    @rule
+    def read(network: Record, weights: Array, observation: Array, inputs: Array) -> int:
+        for index in range(network.inputs):
+            inputs[index] = 0
+        variant = encode(np.int64(network.encoder), observation, inputs)
+        scale(network, weights, inputs)
+        return min(max(variant, 0), network.variants - 1)  # a caller's observation may be anything
+
+    @rule
+    def choose(
+        layers: Array, first: int, weights: Array, observation: Array, mask: Array, draw: float, work: Array
+    ) -> int:
+        network, chances = layers[first], work[CHANCES][: len(mask)]
+        restrict(np.int64(network.restriction), observation, mask)
+        if spread_evenly(mask, chances):
+            variant = read(network, weights, observation, work[INPUTS])
+            run_hidden_layers(layers, first, weights, variant, work)
+            if not run_last_layer(layers, first, weights, variant, mask, work):
+                return NONE
+        return pick_action(chances, network.sample, draw)
+
+    def write_chances(
+        layers: Array, weights: Array, observations: Array, masks: Array, work: Array, chances: Array
+    ) -> bool:
+        first, earlier_variant = np.int64(0), NONE
+        network, inputs, earlier_inputs, written = layers[0], work[INPUTS], work[EARLIER_INPUTS], work[CHANCES]
+        for row in range(len(observations)):
+            mask = masks[row]
+            restrict(np.int64(network.restriction), observations[row], mask)
+            if spread_evenly(mask, written):
+                variant = read(network, weights, observations[row], inputs)
+                # A search asks about many hands in one spot, and those may differ only in the last layer's slice.
+                changed = earlier_variant == NONE
+                for index in range(network.inputs):
+                    changed |= inputs[index] != earlier_inputs[index]
+                    earlier_inputs[index] = inputs[index]
+                for number in range(0 if changed else network.depth - 1):
+                    layer = layers[number]
+                    changed |= slice_start(layer, network, variant) != slice_start(layer, network, earlier_variant)
+                earlier_variant = variant
+                if changed:
+                    run_hidden_layers(layers, first, weights, variant, work)
+                if not run_last_layer(layers, first, weights, variant, mask, work):
+                    return False
+            for action in range(len(mask)):
+                chances[row, action] = written[action]
+        return True
+
+    return PolicyRules(choose, kernel(write_chances, about=(*encoders, *restrictions, keep_mask)[0]))
