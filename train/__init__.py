@@ -1,4 +1,4 @@
-"""Training on MaskablePPO. Run `python -m train --help`."""
+"""From settings to a saved policy. Run `python -m train --help`; docs/training.md lists the files in reading order."""
 
 import os
 

@@ -1,118 +1,140 @@
-"""The VecEnv that training uses: one table of mixed games, seen through a view."""
+"""The games of a training run as the learner meets them: who it plays, what it sees, and what it may do."""
 
-from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-import gymnasium as gym
 import numpy as np
-from stable_baselines3.common.vec_env import VecEnv
+import torch
+from torch import Tensor
 
+from card_envs import checks, games
 from card_envs._table import Table
 from card_envs._util.limits import MAX_SEATS
+from card_envs.agents import make_agent, make_opponents
 from card_envs.engine.driver import DEAL, NOBODY, SKIP, Array
 from card_envs.engine.ruleset import Ruleset
-from card_envs.env import LEARNER
-from train.settings import Settings
-from train.views import View
+from card_envs.env import LEARNER, CardEnv
+from card_envs.policy import Policy
+from train.games import MIXES, VIEWS
+from train.settings import SELF, Settings
 
-# Far more forced moves in a row than any game with choices has.
-MAX_FORCED_MOVES = 1000
+VARIANTS = 1024  # of the rule options, when training across a mix
+MAX_FORCED_MOVES = 1000  # far more in a row than any game with choices has
+NO_CHOICE = "with these options the learner never has a choice, so there is nothing to train"
+EXAMPLE_MOVES = 12
 
 
-class Arena(VecEnv):
-    """Asks the learner only where it has a choice. Its observations end with the view's secrets, for the critic."""
+class Turn(NamedTuple):
+    """The learner's next move in each game."""
 
-    def __init__(self, table: Table, view: View, settings: Settings) -> None:
-        self.table, self.view, self.settings = table, view, settings
-        self.penalty_scale = 1.0
-        self.exploring = np.zeros((table.size, MAX_SEATS), bool)
-        self.head_of_action = np.eye(view.heads.max() + 1, dtype=np.float32)[view.heads]
-        self.observations, self.masks = table.new_outputs()
-        self.allowed = np.zeros_like(self.masks)
-        self.all_rows = np.arange(table.size)
-        self.render_mode = None
-        space = gym.spaces.Box(
-            -1, 1, (len(view.inputs) + view.secret_count + (settings.explorer_share > 0),), np.float32
-        )
-        super().__init__(table.size, space, gym.spaces.Discrete(self.head_of_action.shape[1]))
+    seats: Tensor
+    inputs: Tensor
+    """The view's columns, then the critic's secrets, then with an explorer whether the move is its own."""
+    masks: Tensor
+    """Over the network's outputs."""
 
-    def reset(self) -> Array:
-        self._play(np.full(self.num_envs, DEAL))
-        return self.seen(self.all_rows)
 
-    def step_async(self, actions: Array) -> None:
-        self.chosen = actions
+class Arena:
+    def __init__(self, settings: Settings, generator: np.random.Generator) -> None:
+        self.settings, self.size = settings, settings.envs
+        self.env = CardEnv(settings.game, **settings.options)
+        self.ruleset = self.env.ruleset
+        self.view = VIEWS[checks.one_of("view", settings.view, VIEWS)](self.ruleset)
+        self.input_count = len(self.view.inputs) + self.view.secret_count + (settings.explorer_share > 0)
+        self.output_count = len(self.view.entropy_weights)
+        if self.output_count < self.ruleset.action_count and settings.restriction is None:
+            raise ValueError(f"the view {settings.view!r} needs a restriction; without one, set view=plain")
 
-    def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
-        rewards, dones = self._play(self.actions_for(self.chosen, self.all_rows))
-        rewards[rewards < 0] *= self.penalty_scale
-        # A limit counts as an end: the observation tells how near it is.
-        return self.seen(self.all_rows), rewards * np.float32(self.settings.reward_scale), dones, [{}] * self.num_envs
+        self.table = Table(self.ruleset, self.size)
+        if settings.tables is not None:
+            self.table.mix([self._random_variant(generator) for _ in range(min(VARIANTS, self.size))])
+        if settings.opponents == SELF:
+            self.rivals, self.lineups = self._self_play_lineups(generator)
+        else:
+            self.rivals = make_opponents(settings.opponents, self.env)
+            self.lineups = np.tile([0, *np.resize(range(1, len(self.rivals) + 1), MAX_SEATS - 1)], (self.size, 1))
+            self.table.seat([None, *self.rivals], self.lineups.astype(int), LEARNER)
+        self.table.seed(generator.integers(2**64, size=self.size, dtype=np.uint64))
+        # Only at the learner's own tables, so that it learns to exploit exactly that policy.
+        self.has_explorer = self.tensor(~self.lineups.any(1) & (generator.random(self.size) < settings.explorer_share))
 
-    def _play(self, orders: Array) -> tuple[Array, Array]:
-        """Carry out the orders, then forced moves and new deals, until the learner has a choice in every game."""
-        rewards, dones = np.zeros(self.num_envs, np.float32), np.zeros(self.num_envs, bool)
-        rows = self.all_rows
-        for _ in range(MAX_FORCED_MOVES):
-            self.table.run(orders, self.observations, self.masks)
-            reports = self.table.reports.take(rows)
-            ended = reports["terminated"] | reports["truncated"]
-            rewards[rows] += reports["reward"] * ~dones[rows]  # a later episode without a choice teaches nothing
-            dones[rows] |= ended
-            live = rows[~ended]
-            forced = live[self.narrow(live)]
-            orders = np.full(self.num_envs, SKIP)
-            orders[rows[ended]], orders[forced] = DEAL, self.allowed[forced].argmax(axis=1)
-            rows = np.flatnonzero(orders != SKIP)
-            if len(rows) == 0:
-                return rewards, dones
-        raise ValueError("with these options the learner never has a choice, so there is nothing to train")
+        self.outputs = self.table.new_outputs()
+        self.observations, masks = map(self.tensor, self.outputs)
+        self.allowed = torch.zeros_like(masks)
+        self.columns, self.heads = self.tensor(self.view.inputs), self.tensor(self.view.heads)
+        self.head_of_action = torch.nn.functional.one_hot(self.heads).float()
 
-    def narrow(self, rows: Array) -> Array:
-        """Work out what the learner may do in these games. Returns where that leaves it no choice."""
-        allowed = self.masks.take(rows, axis=0)
+    def seat_pool(self, pool: list[Policy]) -> None:
+        """Seat self-play's rivals, with these past policies. The games go on."""
+        snapshots = [make_agent(policy, self.env, 0, deterministic=False) for policy in pool]
+        self.table.seat([None, *self.rivals, *snapshots], self.lineups, NOBODY)
+
+    def tensor(self, array: Any) -> Tensor:
+        return torch.as_tensor(array)
+
+    def state(self, name: str) -> Tensor:
+        return self.tensor(self.table.state(name))
+
+    def run(self, orders: Tensor) -> tuple[Tensor, Tensor]:
+        """Carry out an order in each game. Returns the reward against fixed opponents, and where episodes ended."""
+        self.table.run(orders.numpy(), *self.outputs)
+        rewards, terminated, truncated, _ = map(self.tensor, self.table.results())
+        return rewards, terminated | truncated  # a limit counts as an end: the observation tells how near it is
+
+    def narrow(self, rows: Any = slice(None)) -> None:
+        """Work out what the learner may do in these games."""
+        observations, masks = (output[rows] for output in self.outputs)
         if self.settings.restriction:
-            restrict = self.table.ruleset.restrictions[self.settings.restriction]
-            allowed = restrict(self.observations.take(rows, axis=0), allowed)
-        self.allowed[rows] = allowed
-        return allowed.sum(axis=1, dtype=np.int16) == 1
+            masks = self.ruleset.restrictions[self.settings.restriction](observations, masks)
+        self.allowed[rows] = self.tensor(masks)
 
-    def seen(self, rows: Array) -> Array:
-        seats = self.table.reports["seat"][rows]
-        parts = [
-            self.observations.take(rows, axis=0).take(self.view.inputs, axis=1),
-            self.view.secrets(self.table.slots["game"], rows, seats),
-        ]
+    def deal(self, where: Tensor | None = None) -> None:
+        self.run(torch.full((self.size,), DEAL) if where is None else torch.where(where, DEAL, SKIP))
+        self.narrow()
+
+    def turn(self) -> Turn:
+        seats = self.tensor(self.table.seats())
+        parts = [self.observations.index_select(1, self.columns), self.view.secrets(self.state, seats)]
         if self.settings.explorer_share:
-            parts.append(self.exploring[rows, seats, None])
-        return np.hstack(parts, dtype=np.float32)
+            parts.append((self.has_explorer & (seats == LEARNER))[:, None])
+        return Turn(seats, torch.cat(parts, 1), self.allowed.float() @ self.head_of_action > 0)
 
-    def action_masks(self, rows: Array | slice = slice(None)) -> Array:
-        return self.allowed[rows].astype(np.float32) @ self.head_of_action > 0
+    def actions_for(self, heads: Tensor) -> Tensor:
+        return (self.allowed * (self.heads == heads[:, None])).argmax(1)
 
-    def actions_for(self, heads: Array, rows: Array) -> Array:
-        return (self.allowed[rows] & (self.view.heads == heads[:, None])).argmax(axis=1)
+    def step(self, heads: Tensor) -> tuple[Tensor, Tensor]:
+        """Make one move in every game, and deal again where it ended. Returns where, and each seat's return before."""
+        _, ended = self.run(self.actions_for(heads))
+        returns = self.state("returns")
+        self.deal(ended)
+        return ended, returns
 
-    def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> Any:
-        return getattr(self, method_name)(*args, **kwargs)
+    def examples(self) -> Tensor:
+        """The inputs at the first choices of random play."""
+        seen = []
+        for _ in range(MAX_FORCED_MOVES):
+            _, inputs, masks = self.turn()
+            if (choices := masks.sum(1) > 1).any():
+                seen.append(inputs[choices])
+            if len(seen) == EXAMPLE_MOVES:
+                break
+            self.step(masks.float().multinomial(1)[:, 0])
+        if not seen:
+            raise ValueError(NO_CHOICE)
+        return torch.cat(seen)
 
-    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
-        return [getattr(self, attr_name)] * self.num_envs
+    def _random_variant(self, generator: np.random.Generator) -> Ruleset:
+        settings = self.settings
+        drawn = MIXES[checks.one_of("tables", settings.tables, MIXES)](self.ruleset, generator)
+        if settings.options.keys() & {"players", "stacks"}:  # the two belong together
+            drawn = {name: value for name, value in drawn.items() if name not in ("players", "stacks")}
+        return games.load(settings.game, **drawn | settings.options)
 
-    def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
-        setattr(self, attr_name, value)
-
-    def env_is_wrapped(self, wrapper_class: type, indices: Any = None) -> list[bool]:
-        return [False] * self.num_envs
-
-    def close(self) -> None:
-        pass
-
-
-def mixed_table(variants: Sequence[Ruleset], size: int, agents: list[Any], lineups: Array | None) -> Table:
-    """A table whose games take their options from `variants` in turn."""
-    table = Table(variants[0], size)
-    for number, variant in enumerate(variants):
-        table.slots[number :: len(variants)] = variant.new_slots(1)
-    table.seat(agents, lineups, LEARNER if lineups is None else NOBODY)
-    return table
+    def _self_play_lineups(self, generator: np.random.Generator) -> tuple[list[Any], Array]:
+        """The bots, and who sits where: 0 is the learner, then come the bots, then the pool."""
+        settings, bots = self.settings, self.ruleset.bots
+        shares = [max(1 - settings.pool_share - settings.bot_share, 0)]
+        shares += [settings.bot_share * ((name == self.ruleset.baseline) * 0.7 + 0.3 / len(bots)) for name in bots]
+        shares += [settings.pool_share / settings.pool] * settings.pool
+        lineups = generator.choice(len(shares), (self.size, 1), p=shares).repeat(MAX_SEATS, axis=1)
+        lineups[:, LEARNER] = 0
+        return [make_agent(name, self.env) for name in bots], lineups

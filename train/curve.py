@@ -14,14 +14,14 @@ class Point(NamedTuple):
     high: float
 
 
-def draw(curve: Sequence[Point], title: str, unit: str) -> bytes:
-    steps, means, lows, highs = zip(*curve, strict=True)
-    millions = [count / 1e6 for count in steps]
+def draw(points: Sequence[Sequence[float]], title: str, x_label: str, y_label: str) -> bytes:
+    """A PNG of rows of x, a mean, and the ends of its 95% interval."""
+    xs, means, lows, highs = zip(*points, strict=True)
     figure = Figure(figsize=(6, 3.2), layout="constrained")
     axes = figure.subplots()
-    axes.fill_between(millions, lows, highs, alpha=0.25, linewidth=0, label="95% interval")
-    axes.plot(millions, means, marker=".", markersize=4)
-    axes.set(xlabel="million steps", ylabel=f"{unit} an episode", xlim=(0, None))
+    axes.fill_between(xs, lows, highs, alpha=0.25, linewidth=0, label="95% interval")
+    axes.plot(xs, means, marker=".", markersize=4)
+    axes.set(xlabel=x_label, ylabel=y_label, xlim=(0, None))
     axes.set_title(title, parse_math=False)
     axes.grid(alpha=0.3)
     axes.legend(loc="lower right")

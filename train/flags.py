@@ -1,5 +1,6 @@
 """The flags that the training commands share."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -7,6 +8,10 @@ import typer
 from card_envs.cli import common
 
 Steps = Annotated[int | None, typer.Option(help="The learner's decisions, in all. Each game has its default.")]
+Out = Annotated[Path | None, typer.Option(metavar="DIR", help="The run's folder.  [default: in runs/]")]
+Opponents = Annotated[str | None, typer.Option(metavar="SPEC|self", help="Who sits in the other seats.")]
+Resume = Annotated[bool, typer.Option("--resume", help="Continue what the folder holds.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what the folder holds.")]
 Overrides = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Override a setting of train/settings.py.")
 ]

@@ -1,25 +1,25 @@
-"""MaskablePPO with a critic that sees secrets, and regularisers for games in which a good policy mixes its moves."""
+"""PPO's update, with a critic that sees secrets, and regularisers for games in which a good policy mixes its moves."""
 
 import copy
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import gymnasium as gym
 import torch
-from sb3_contrib import MaskablePPO
-from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
-from stable_baselines3.common.policies import BasePolicy
-from torch import Tensor
+from torch import Tensor, nn
 
+from card_envs import checks
 from train.arena import Arena
-from train.networks import NETWORKS, Network
-from train.settings import SELF, Settings, annealed
+from train.games import NETWORKS
+from train.networks import Network
+from train.settings import annealed
 
 MASKED_LOGIT = -1e8
 VALUE_WEIGHT = 0.5
 
 
 class Experience(NamedTuple):
-    observations: Tensor
+    """A row for each decision."""
+
+    inputs: Tensor
     masks: Tensor
     actions: Tensor
     logs: Tensor
@@ -27,130 +27,96 @@ class Experience(NamedTuple):
     returns: Tensor
 
 
-class ActorCritic(MaskableActorCriticPolicy):
-    """The part of SB3's policy interface that MaskablePPO's rollouts use, over our own networks."""
+def log_chances(actor: Network, inputs: Tensor, masks: Tensor) -> Tensor:
+    return actor(inputs[:, : actor.inputs]).masked_fill(~masks, MASKED_LOGIT).log_softmax(1)
 
-    def __init__(
-        self, observations: gym.spaces.Box, actions: gym.spaces.Discrete, _: Any, settings: Settings, inputs: int
-    ) -> None:
-        BasePolicy.__init__(self, observations, actions)
-        build = NETWORKS[settings.network]
-        self.actor = build(inputs, settings.hidden, int(actions.n))
-        self.critic = build(observations.shape[0], settings.hidden, 1)
-        self.explorer = build(inputs, settings.hidden, int(actions.n)) if settings.explorer_share else None
+
+def sample(logs: Tensor) -> Tensor:
+    running = logs.exp().cumsum(1)
+    return (running <= torch.rand_like(running[:, -1:]) * running[:, -1:]).sum(1).clamp_(max=logs.shape[1] - 1)
+
+
+class Learner(nn.Module):
+    """The networks and their optimiser: all that a checkpoint holds of the learner."""
+
+    entropy_weights: Tensor
+
+    def __init__(self, arena: Arena) -> None:
+        super().__init__()
+        self.settings = settings = arena.settings
+        build = NETWORKS[checks.one_of("network", settings.network, NETWORKS)]
+        shape = len(arena.view.inputs), settings.hidden, arena.output_count
+        self.actor = build(*shape)
+        self.critic = build(arena.input_count, settings.hidden, 1)
+        self.explorer = build(*shape) if settings.explorer_share else None
+        self.reference = copy.deepcopy(self.actor).requires_grad_(False)
+        self.register_buffer("entropy_weights", arena.view.entropy_weights, persistent=False)
         groups = [{"params": [*self.actor.parameters(), *self.critic.parameters()]}]
         groups += [{"params": list(self.explorer.parameters())}] if self.explorer else []
         self.optimizer = torch.optim.AdamW(
             groups, settings.explorer_rate, weight_decay=settings.weight_decay, fused=True
         )
-        self.reference = copy.deepcopy(self.actor).requires_grad_(False)
 
-    def players(self, observations: Tensor) -> list[tuple[Network, Tensor]]:
-        """Each network that plays, with its rows. The last secret tells which are the explorer's."""
-        if self.explorer is None:
-            return [(self.actor, torch.arange(len(observations)))]
-        exploring = observations[:, -1] > 0
-        return [(self.actor, (~exploring).nonzero()[:, 0]), (self.explorer, exploring.nonzero()[:, 0])]
-
-    def fit_inputs(self, observations: Tensor) -> None:
+    def fit_inputs(self, examples: Tensor) -> None:
         for network in filter(None, [self.actor, self.critic, self.reference, self.explorer]):
-            network.fit_inputs(observations[:, : network.inputs])
+            network.fit_inputs(examples[:, : network.inputs])
 
-    def forward(
-        self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        masks = torch.as_tensor(action_masks)
-        logs = torch.empty(masks.shape)
-        for actor, rows in self.players(obs):
-            logs[rows] = log_chances(actor, obs.index_select(0, rows), masks.index_select(0, rows))
-        running = logs.exp().cumsum(1)
-        actions = (running <= torch.rand(len(obs), 1) * running[:, -1:]).sum(1).clamp_(max=logs.shape[1] - 1)
-        return actions, self.critic(obs), logs.gather(1, actions[:, None])[:, 0]
+    def act(self, inputs: Tensor, masks: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """For each row an action, the critic's value, and the action's log chance."""
+        logs = log_chances(self.actor, inputs, masks)
+        if self.explorer:
+            logs = torch.where(inputs[:, -1:] > 0, log_chances(self.explorer, inputs, masks), logs)
+        actions = sample(logs)
+        return actions, self.critic(inputs)[:, 0], logs.gather(1, actions[:, None])[:, 0]
 
-    def predict_values(self, obs: Any) -> Tensor:
-        return self.critic(obs)
+    def update(self, experience: Experience, progress: float) -> dict[str, float]:
+        """Learn from a rollout. Returns figures for the log."""
+        figures: list[Tensor] = []
+        for _ in range(self.settings.epochs):
+            for actor, rows in self._batches(experience.inputs):
+                batch = Experience(*(column.index_select(0, rows) for column in experience))
+                self.descend(self._loss(actor, batch, progress, figures), [actor, self.critic], progress)
+        means = torch.stack(figures).mean(0).tolist() if figures else []
+        return dict(zip(["entropy", "value_loss"], means, strict=False))
 
+    def descend(self, loss: Tensor, networks: list[Network], progress: float) -> None:
+        self.optimizer.param_groups[0]["lr"] = annealed(self.settings.learning_rate, progress)
+        self.optimizer.zero_grad()
+        loss.backward()
+        for network in networks:
+            nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
+        self.optimizer.step()
 
-def log_chances(actor: Network, observations: Tensor, masks: Tensor) -> Tensor:
-    return actor(observations[:, : actor.inputs]).masked_fill(~masks, MASKED_LOGIT).log_softmax(1)
-
-
-class Learner(MaskablePPO):
-    policy: ActorCritic
-
-    def __init__(self, arena: Arena, settings: Settings, seed: int) -> None:
-        self.settings, self.arena = settings, arena
-        self.entropy_weights = torch.from_numpy(arena.view.entropy_weights())
-        torch.manual_seed(seed)
-        super().__init__(
-            ActorCritic,
-            arena,
-            n_steps=settings.rollout if settings.opponents != SELF else 1,
-            batch_size=settings.batch,
-            gamma=settings.gamma,
-            gae_lambda=settings.gae_lambda,
-            policy_kwargs={"settings": settings, "inputs": len(arena.view.inputs)},
-            device="cpu",
-        )
-
-    @property
-    def progress(self) -> float:
-        """How far the schedules have run, from 0 to 1."""
-        return min(self.num_timesteps / self.settings.steps, 1)
-
-    def experience(self) -> Experience:
-        buffer = self.rollout_buffer
-        taken = buffer.observations, buffer.action_masks > 0, buffer.actions[..., 0].astype("int64"), buffer.log_probs
-        columns = *taken, buffer.advantages, buffer.returns
-        return Experience(*(torch.from_numpy(column).flatten(0, 1) for column in columns))
-
-    def train(self) -> None:
-        settings, policy, experience = self.settings, self.policy, self.experience()
-        policy.optimizer.param_groups[0]["lr"] = annealed(settings.learning_rate, self.progress)
-        for _ in range(settings.epochs):
-            batches = [
-                (actor, batch)
-                for actor, rows in policy.players(experience.observations)
-                if len(rows)
-                for batch in self._batches(actor, rows)
-            ]
-            for number in torch.randperm(len(batches)).tolist():
-                actor, rows = batches[number]
-                loss = self._loss(actor, Experience(*(column.index_select(0, rows) for column in experience)))
-                policy.optimizer.zero_grad()
-                loss.backward()
-                for network in (actor, policy.critic):
-                    torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
-                policy.optimizer.step()
-
-        # Early on the average is a short one, or the reference would remember the random start for long.
-        share = min(max(settings.averaging, 8 * len(experience.actions) / self.num_timesteps), 1.0)
-        for average, weights in zip(policy.reference.parameters(), policy.actor.parameters(), strict=True):
+    def move_reference(self, share: float) -> None:
+        for average, weights in zip(self.reference.parameters(), self.actor.parameters(), strict=True):
             average.lerp_(weights.detach(), share)
 
-    def _batches(self, actor: Network, rows: Tensor) -> tuple[Tensor, ...]:
-        # The explorer has fewer rows, and must learn faster.
-        size = self.settings.batch // (1 if actor is self.policy.actor else 2)
-        return rows[torch.randperm(len(rows))].chunk(max(len(rows) // size, 1))
+    def _batches(self, inputs: Tensor) -> list[tuple[Network, Tensor]]:
+        """Each is the rows of one network. The explorer has fewer, and must learn faster."""
+        rows, size = torch.randperm(len(inputs), device=inputs.device), self.settings.batch
+        players = [(self.actor, rows, size)]
+        if self.explorer:
+            exploring = inputs[rows, -1] > 0
+            players = [(self.actor, rows[~exploring], size), (self.explorer, rows[exploring], size // 2)]
+        batches = [(actor, part) for actor, own, size in players for part in own.chunk(max(len(own) // size, 1))]
+        return [batches[number] for number in torch.randperm(len(batches)).tolist() if len(batches[number][1])]
 
-    def _loss(self, actor: Network, batch: Experience) -> Tensor:
-        settings, policy, advantages = self.settings, self.policy, batch.advantages
+    def _loss(self, actor: Network, batch: Experience, progress: float, figures: list[Tensor]) -> Tensor:
+        settings, advantages = self.settings, batch.advantages
         if settings.normalize:
             advantages = (advantages - advantages.mean()) / (advantages.std(correction=0) + 1e-8)
-        logs = log_chances(actor, batch.observations, batch.masks)
+        logs = log_chances(actor, batch.inputs, batch.masks)
         chances = logs.exp()
         ratios = (logs.gather(1, batch.actions[:, None])[:, 0] - batch.logs).exp()
         gain = torch.min(ratios * advantages, ratios.clamp(1 - settings.clip, 1 + settings.clip) * advantages)
         entropy, barrier = -((chances * logs) @ self.entropy_weights).mean(), (logs * batch.masks).sum(1).mean()
-        value_loss = (policy.critic(batch.observations)[:, 0] - batch.returns).square().mean()
+        value_loss = (self.critic(batch.inputs)[:, 0] - batch.returns).square().mean()
         loss = VALUE_WEIGHT * value_loss - gain.mean()
-        if actor is policy.explorer:
+        if actor is self.explorer:
             return loss - settings.explorer_entropy * entropy - settings.explorer_barrier * barrier
 
-        self.logger.record_mean("train/entropy", entropy.item())
-        self.logger.record_mean("train/value_loss", value_loss.item())
+        figures.append(torch.stack([entropy, value_loss]).detach())
         if settings.pull:
-            reference = log_chances(policy.reference, batch.observations, batch.masks)
+            reference = log_chances(self.reference, batch.inputs, batch.masks)
             loss = loss + settings.pull * (chances * (logs - reference)).sum(1).mean()
-        loss = loss - annealed(settings.entropy, self.progress) * entropy
-        return loss - annealed(settings.barrier, self.progress) * barrier
+        return loss - annealed(settings.entropy, progress) * entropy - annealed(settings.barrier, progress) * barrier

@@ -1,10 +1,6 @@
 """A training run in a folder: the loop, with its checkpoints, logs and progress bar."""
 
-import signal
 import sys
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -16,17 +12,16 @@ from card_envs.agents import names_a_factory
 from card_envs.cli import common
 from train import checkpoint, curve
 from train.curve import Point
+from train.folder import CHECKPOINT, CURVE, LOGS, POLICY, check_free, deferred_interrupt
 from train.settings import SELF, Settings
 from train.trainer import Trainer
 
-POLICY, CHECKPOINT, CURVE, LOGS = "policy.safetensors", "checkpoint.safetensors", "curve.png", "logs"
 HALF_PRECISION_ABOVE = 500_000  # weights, which would make a file of 2 MB
 
 
 def start(folder: Path, settings: Settings, overwrite: bool = False) -> Trainer:
     """Train from scratch. An earlier run in `folder` stays whole until the first checkpoint replaces it."""
-    if not overwrite and any((folder / name).exists() for name in (POLICY, CHECKPOINT)):
-        raise ValueError(f"{folder} already holds a run: continue it with --resume, or replace it with --overwrite")
+    check_free(folder, False, overwrite)
     return _train(folder, Trainer(settings), [])
 
 
@@ -56,19 +51,15 @@ def _train(folder: Path, trainer: Trainer, points: list[Point]) -> Trainer:
     settings = trainer.settings
     folder.mkdir(parents=True, exist_ok=True)
     logger = configure(str(folder / LOGS), ["tensorboard"])
-    trainer.model.set_logger(logger)
     if trainer.steps >= settings.steps:  # finished, but perhaps killed between its files
         _save(folder, trainer, points)
-    with _deferred_interrupt() as interrupted, common.progress_bar("Training", settings.steps) as progress:
+    with deferred_interrupt() as interrupted, common.progress_bar("Training", settings.steps) as progress:
         while trainer.steps < settings.steps and not interrupted.is_set():
-            intervals = trainer.steps // settings.interval
-            trainer.learn_rollout()
+            due = min((trainer.steps // settings.interval + 1) * settings.interval, settings.steps)
+            for name, value in trainer.learn_rollout().items():
+                logger.record_mean(f"train/{name}", value)
             progress(trainer.steps)
-            if (
-                trainer.steps // settings.interval > intervals
-                or trainer.steps >= settings.steps
-                or interrupted.is_set()
-            ):
+            if trainer.steps >= due or interrupted.is_set():
                 trainer.take_snapshot()
                 result = trainer.measure(settings.episodes)
                 points.append(Point(trainer.steps, result.mean, *result.ci95))
@@ -90,24 +81,6 @@ def _save(folder: Path, trainer: Trainer, points: list[Point]) -> None:
     checkpoint.save(folder / CHECKPOINT, trainer, points)
     policy = trainer.policy()
     policy.save(folder / POLICY, half=sum(layer.weight.size for layer in policy.layers) > HALF_PRECISION_ABOVE)
-    title = trainer.ruleset.env_id + opponents_of(trainer)
-    write_atomically(folder / CURVE, curve.draw(points, title, trainer.ruleset.reward_unit))
-
-
-@contextmanager
-def _deferred_interrupt() -> Iterator[threading.Event]:
-    """Let the first Ctrl-C wait until the rollout is learned and saved. A second one stops at once."""
-    interrupted = threading.Event()
-    if threading.current_thread() is not threading.main_thread():
-        yield interrupted
-        return
-
-    def note(*_: Any) -> None:
-        interrupted.set()
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-
-    earlier = signal.signal(signal.SIGINT, note)
-    try:
-        yield interrupted
-    finally:
-        signal.signal(signal.SIGINT, earlier)
+    title, unit = trainer.ruleset.env_id + opponents_of(trainer), f"{trainer.ruleset.reward_unit} an episode"
+    millions = [(steps / 1e6, *figures) for steps, *figures in points]
+    write_atomically(folder / CURVE, curve.draw(millions, title, "million steps", unit))

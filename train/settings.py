@@ -1,9 +1,10 @@
-"""Every training setting, and its value for each game. `--set name=value` overrides any of them."""
+"""Every training setting. `games/` has each game's own values, and `--set name=value` overrides any of them."""
 
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from card_envs import checks, games
+from card_envs._util import extras
 from card_envs._util.limits import MAX_BATCH
 from card_envs.engine import rng
 
@@ -28,9 +29,9 @@ class Settings:
 
     # The network.
     view: str = "plain"
-    """What the learner sees and chooses from: a name in `views.VIEWS`."""
+    """What the learner sees and chooses from: a name in `games.VIEWS`."""
     network: str = "mlp"
-    """A name in `networks.NETWORKS`."""
+    """A name in `games.NETWORKS`."""
     hidden: list[int] = field(default_factory=lambda: [128, 128])
     restriction: str | None = None
     """A narrower mask that the game offers. It is stored in the policy file."""
@@ -40,7 +41,7 @@ class Settings:
     # PPO. A pair is the value at the start and at the end, with a geometric change between.
     envs: int = 1024
     rollout: int = 16
-    """Steps in each game between updates. In self-play, the most moves of the one episode that each game plays."""
+    """Steps in each game between updates. In self-play and on a GPU, moves without a choice count here too."""
     batch: int = 1024
     epochs: int = 2
     learning_rate: list[float] = field(default_factory=lambda: [2e-3, 1e-4])
@@ -71,13 +72,13 @@ class Settings:
     bot_share: float = 0.15
     """Most of these tables go to the game's baseline."""
     explorer_share: float = 0.0
-    """Of the learner's own tables, those with an explorer: a second network that learns to exploit the learner.
-    It keeps rare lines of play common enough for the learner to find their answers, so it never slows down."""
+    """Of the learner's own tables, those with an explorer: a second network, trained as a best response to the
+    learner. It keeps rare lines of play common enough to be answered, so its settings are not annealed."""
     explorer_rate: float = 1e-3
     explorer_entropy: float = 0.025
     explorer_barrier: float = 0.004
     tables: str | None = None
-    """A mix of rule options to train across: a name in `mixes.MIXES`."""
+    """A mix of rule options to train across: a name in `games.MIXES`."""
 
     def checked(self) -> "Settings":
         """These settings, if each is of the right kind and within its limits."""
@@ -98,6 +99,12 @@ class Settings:
             raise ValueError("a restriction builds on the advice, so it can't go with advice=False")
         if self.restriction is not None:
             checks.one_of("restriction", self.restriction, [*ruleset.restrictions, "none"])
+        if self.opponents == SELF and ruleset.players == 1:
+            raise ValueError(f"{ruleset.env_id} is played alone, so it has no self-play")
+        if self.opponents == SELF and any(scale != 1 for scale in _listed(self.penalty_scale)):
+            raise ValueError("the setting penalty_scale is not for self-play")
+        if self.opponents != SELF and self.explorer_share:
+            raise ValueError("the setting explorer_share is for self-play")
         return replace(
             self,
             hidden=[checks.whole("each hidden size", size, 1, 4096) for size in _listed(self.hidden)],
@@ -126,67 +133,6 @@ def annealed(span: list[float], progress: float) -> float:
     return float(span[0] ** (1 - progress) * span[-1] ** progress)
 
 
-_POKER: dict[str, Any] = {
-    "steps": 2_500_000,
-    "view": "poker",
-    "restriction": "sensible",
-    "sample": True,
-    "reward_scale": 0.1,
-    "entropy": [0.05, 0.005],
-    "gae_lambda": 0.8,
-}
-_POKER_SELF_PLAY: dict[str, Any] = {
-    "steps": 80_000_000,
-    "interval": 1_000_000,
-    "restriction": "sound",
-    "tables": "poker",
-    "envs": 4096,
-    "rollout": 64,
-    "explorer_share": 1.0,
-    "weight_decay": 0.05,
-    "barrier": [0.006, 0.0005],
-    "batch": 2048,
-    "epochs": 1,
-    "learning_rate": [1.2e-3, 1e-4],
-    "entropy": [0.05, 0.008],
-    "averaging": 0.006,
-    "pull": 0.05,
-}
-
-GAMES: dict[str, dict[str, Any]] = {
-    "poker": _POKER,
-    "draw": _POKER,
-    "set": {
-        "steps": 1_500_000,
-        "sample": True,  # or it would repeat a wrong claim until the game is cut short
-        "interval": 250_000,
-        "episodes": 500,
-        "view": "set",
-        "network": "lines",
-        "hidden": [8, 12, 10],
-        "envs": 256,
-        "batch": 256,
-        "epochs": 1,
-        "learning_rate": [3e-3, 1e-4],
-        "entropy": [0.02, 0.002],
-        "barrier": [0.002, 0.00002],
-        # A cheap wrong claim becomes a way to take back a pick. A dear one from the start teaches never to claim.
-        "penalty_scale": [2, 15],
-        "normalize": True,
-        "gamma": 0.99,
-        "gae_lambda": 0.8,
-    },
-    "27": {"steps": 2_000_000, "interval": 100_000, "normalize": True, "gae_lambda": 0.8, "entropy": [0.05, 0.01]},
-}
-
-# Laid over a game's own settings.
-SELF_PLAY: dict[str, dict[str, Any]] = {
-    # The advisor's honest raises teach the learner to fold too much, and here a few of its tables are enough.
-    "poker": _POKER_SELF_PLAY | {"bot_share": 0.05, "explorer_entropy": 0.012, "explorer_barrier": 0.0025},
-    "draw": _POKER_SELF_PLAY | {"steps": 150_000_000, "interval": 2_000_000, "averaging": 0.004},
-    "27": {"rollout": 48},
-}
-WITHOUT_ADVICE: dict[str, Any] = {"view": "plain", "restriction": None}
 EXPLOITER: dict[str, Any] = {
     "steps": 5_000_000,
     "sample": False,  # a best response has no need to mix
@@ -200,11 +146,11 @@ EXPLOITER: dict[str, Any] = {
 
 
 def for_game(game: str, options: dict[str, Any], opponents: Any = None, *layers: dict[str, Any]) -> Settings:
-    """The game's settings, with each of `layers` laid over them. A game that isn't listed gets the plain defaults."""
-    name = games.find(game).name
-    changes = GAMES.get(name, {}) | (SELF_PLAY.get(name, {}) if opponents == SELF else {})
-    if options.get("advice") is False:
-        changes |= WITHOUT_ADVICE
+    """The game's settings, with each of `layers` laid over them."""
+    with extras.needs("train"):
+        from train.games import DEFAULTS  # here, so that a command's --help needs no torch
+    name, asked = games.find(game).name, {"opponents": opponents}
     for layer in layers:
-        changes |= layer
-    return Settings(name, options, opponents).changed(changes)
+        asked |= layer
+    own = DEFAULTS[name](games.load(name, **options), asked) if name in DEFAULTS else {}
+    return Settings(name, options).changed(own | asked)

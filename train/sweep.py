@@ -20,6 +20,7 @@ from card_envs.env import CardEnv
 from card_envs.evaluation import Evaluation
 from card_envs.evaluation import _cluster as cluster
 from train import flags, settings
+from train.folder import CHECKPOINT, POLICY, check_free, holds_a_run
 
 app = common.new_app()
 
@@ -31,7 +32,7 @@ class Job(NamedTuple):
     settings: settings.Settings
     folder: Path
     resume: bool
-    luggage: Files | None
+    files: Files | None
     """For a worker, which has none of our folders: the checkpoint and the opponents' files. None at home."""
 
 
@@ -39,19 +40,17 @@ class Job(NamedTuple):
 def sweep(
     game: common.GameName,
     seeds: Annotated[str, typer.Option(metavar="N,N,...", help="One run for each.")] = "0,1,2",
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="[default: runs/GAME-sweep]")] = None,
+    out: flags.Out = None,
     steps: flags.Steps = None,
-    opponents: Annotated[str | None, typer.Option(metavar="SPEC|self", help="Who sits in the other seats.")] = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Continue the runs in the folder.")] = False,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the runs in the folder.")] = False,
+    opponents: flags.Opponents = None,
+    resume: flags.Resume = False,
+    overwrite: flags.Overwrite = False,
     ray: RayAddress = None,
     option: common.RuleOptions = None,
     overrides: flags.Overrides = None,
     as_json: common.AsJson = False,
 ) -> None:
     """Train once for each seed, into DIR/seed-N, and compare the policies."""
-    if resume and overwrite:
-        raise ValueError("choose one of --resume and --overwrite")
     name, options, specs = games.find(game).name, common.parse_options(game, option), common.parse_specs(opponents)
     asked = flags.asked_settings(overrides, steps=steps)
     if "seed" in asked:
@@ -60,21 +59,18 @@ def sweep(
     runs = [chosen.changed({"seed": seed}) for seed in _parse_seeds(seeds)]
     if specs != settings.SELF:
         make_opponents(specs, CardEnv(name, **options))  # a bad spec fails here, and a good one's code is imported
-    with extras.needs("train"):
-        from train import run
 
     top = out or Path("runs") / f"{name}-sweep"
     named = [specs] if isinstance(specs, str) else specs or []
     jobs = []
     for one in runs:
         folder = top / f"seed-{one.seed}"
-        taken = any((folder / file).exists() for file in (run.POLICY, run.CHECKPOINT))
-        if taken and not (resume or overwrite):
-            raise ValueError(f"{folder} already holds a run: continue it with --resume, or replace it with --overwrite")
-        luggage = _opponents_files(named) if ray is not None else None
-        if luggage is not None and taken and resume:
-            luggage[f"{folder.name}/{run.CHECKPOINT}"] = (folder / run.CHECKPOINT).read_bytes()
-        jobs.append(Job(one, folder, taken and resume, luggage))
+        check_free(folder, resume, overwrite)
+        resuming = resume and holds_a_run(folder)
+        files = _opponents_files(named) if ray is not None else None
+        if files is not None and resuming:
+            files[f"{folder.name}/{CHECKPOINT}"] = (folder / CHECKPOINT).read_bytes()
+        jobs.append(Job(one, folder, resuming, files))
     top.mkdir(parents=True, exist_ok=True)
 
     results, stdout = [], sys.stdout
@@ -82,9 +78,9 @@ def sweep(
     with notices_to_stderr(ray):
         for job, (result, files) in zip(jobs, cluster.map_jobs(_work, jobs, ray, modules), strict=True):
             _write(job.folder, files)
-            results.append({"seed": job.settings.seed, "policy": str(job.folder / run.POLICY), **asdict(result)})
+            results.append({"seed": job.settings.seed, "policy": str(job.folder / POLICY), **asdict(result)})
             if not as_json:
-                print(f"{job.folder / run.POLICY}: {result}", file=stdout, flush=True)
+                print(f"{job.folder / POLICY}: {result}", file=stdout, flush=True)
     means = [result["mean"] for result in results]
     if as_json:
         common.print_json({"mean": statistics.fmean(means), "runs": results})
@@ -108,10 +104,10 @@ def _opponents_files(specs: list[str]) -> Files:
 
 
 def _work(job: Job) -> tuple[Evaluation, Files]:
-    if job.luggage is None:
+    if job.files is None:
         return _train(job, job.folder), {}
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
-        _write(Path(), job.luggage)
+        _write(Path(), job.files)
         folder = Path(job.folder.name)
         result = _train(job, folder)
         return result, {

@@ -1,142 +1,72 @@
-"""One learner and its opponents. It trains a rollout at a time, and knows nothing of files."""
+"""One learner in its arena. It trains a rollout at a time, and knows nothing of files."""
 
+import copy
 from dataclasses import asdict
-from typing import Any
 
 import numpy as np
 import torch
-from stable_baselines3.common.logger import Logger
 
-from card_envs import checks, games
-from card_envs._util.limits import MAX_SEATS
-from card_envs.agents import PolicyAgent, make_agent, make_opponents
 from card_envs.engine import rng
-from card_envs.engine.driver import Array
-from card_envs.engine.ruleset import Ruleset
-from card_envs.env import LEARNER, CardEnv
 from card_envs.evaluation import Evaluation, evaluate
 from card_envs.policy import Layer, Policy
-from train.arena import Arena, mixed_table
-from train.mixes import MIXES
-from train.networks import NETWORKS, Network
+from train.arena import Arena
 from train.ppo import Learner
-from train.self_play import SelfPlayer
-from train.settings import SELF, Settings, annealed
-from train.views import VIEWS
-
-VARIANTS = 1024  # of the rule options, when training across a mix
+from train.sb3_loop import Sb3Loop
+from train.settings import SELF, Settings
+from train.torch_loop import TorchLoop
 
 
 class Trainer:
     def __init__(self, settings: Settings, steps_done: int = 0) -> None:
-        self.settings = settings
-        self.ruleset = games.load(settings.game, **settings.options)
-        self.view = VIEWS[checks.one_of("view", settings.view, VIEWS)](self.ruleset)
-        checks.one_of("network", settings.network, NETWORKS)
-        if len(set(self.view.heads)) < len(self.view.heads) and settings.restriction is None:
-            raise ValueError(f"the view {settings.view!r} needs a restriction; without one, set view=plain")
-        if settings.opponents == SELF and self.ruleset.players == 1:
-            raise ValueError(f"{self.ruleset.env_id} is played alone, so it has no self-play")
-        if settings.opponents == SELF and set(settings.penalty_scale) != {1}:
-            raise ValueError("the setting penalty_scale is not for self-play")
-
+        self.settings, self.steps = settings.checked(), steps_done
         self.generator = np.random.default_rng([settings.seed, steps_done])  # so a resumed run deals fresh cards
-        self.snapshots: list[PolicyAgent] = []
-        """The pool, newest first."""
-        table = mixed_table(self._variants(), settings.envs, *self._seating())
-        table.seed(self._new_seed())
-        arena = Arena(table, self.view, settings)
-        self.model = (SelfPlayer if settings.opponents == SELF else Learner)(arena, settings, self._new_seed())
-        self.model.set_logger(Logger(None, []))
-        self.model.num_timesteps = steps_done
+        torch.manual_seed(self._new_seed())
+        self.arena = Arena(self.settings, self.generator)
+        self.ruleset = self.arena.ruleset
+        self.learner = Learner(self.arena)
+        self.loop = (TorchLoop if settings.opponents == SELF else Sb3Loop)(self.arena, self.learner)
+        self.pool: list[list[Layer]] = []
+        """Self-play's past policies, newest first."""
+        if settings.opponents == SELF:
+            self.set_pool([self.policy().layers] * settings.pool)
+        self.arena.deal()
         if steps_done == 0:
-            self.model.policy.fit_inputs(self._sample_observations(arena))
+            self.learner.fit_inputs(self.arena.examples())
 
-    @property
-    def steps(self) -> int:
-        return self.model.num_timesteps
-
-    def learn_rollout(self) -> None:
-        self.model.arena.penalty_scale = annealed(self.settings.penalty_scale, self.model.progress)
-        self.model.learn(1, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
+    def learn_rollout(self) -> dict[str, float]:
+        """Play a rollout and learn from it. Returns figures for the log."""
+        steps, figures = self.loop.learn_rollout(min(self.steps / self.settings.steps, 1))
+        self.steps += steps
+        # Early on the average is a short one, or the reference would remember the random start for long.
+        self.learner.move_reference(min(max(self.settings.averaging, 8 * steps / max(self.steps, 1)), 1.0))
+        return figures
 
     def take_snapshot(self) -> None:
-        if self.snapshots:
-            self.set_pool([self.policy().layers, *self.pool()[:-1]])
-
-    def pool(self) -> list[list[Layer]]:
-        return [snapshot.policy.layers for snapshot in self.snapshots]
+        if self.pool:
+            self.set_pool([self.policy().layers, *self.pool[:-1]])
 
     def set_pool(self, pool: list[list[Layer]]) -> None:
-        for snapshot, layers in zip(self.snapshots, pool, strict=True):
-            snapshot.policy = self._as_policy(layers)
+        self.pool = pool
+        self.arena.seat_pool([self._as_policy(layers) for layers in pool])
 
     def policy(self) -> Policy:
-        return self._export(self.model.policy.reference)
+        """The reference, without the view: unread inputs get zero weights, and actions that share an output a copy."""
+        layers, view = copy.deepcopy(self.learner.reference).cpu().dense_layers(), self.arena.view
+        first, heads = np.zeros((len(layers[0].bias), self.ruleset.layout.size), np.float32), view.heads.numpy()
+        first[:, view.inputs.numpy()] = layers[0].weight
+        layers[0] = Layer(first, layers[0].bias)
+        layers[-1] = Layer(layers[-1].weight[heads], layers[-1].bias[heads])
+        return self._as_policy(layers)
 
     def measure(self, episodes: int) -> Evaluation:
         """The policy on new deals, without training aids. After self-play it meets the game's baseline."""
-        options = {
-            name: value for name, value in self.settings.options.items() if name not in self.ruleset.training_aids
-        }
+        game, aids = self.settings.game, self.ruleset.training_aids
+        options = {name: value for name, value in self.settings.options.items() if name not in aids}
         opponents = None if self.settings.opponents == SELF else self.settings.opponents
-        game = self.settings.game
         return evaluate(game, self.policy(), opponents=opponents, episodes=episodes, seed=self._new_seed(), **options)
 
     def _new_seed(self) -> int:
         return int(self.generator.integers(rng.MAX_SEED, dtype=np.uint64))
-
-    def _variants(self) -> list[Ruleset]:
-        settings = self.settings
-        if settings.tables is None:
-            return [self.ruleset]
-        mix = MIXES[checks.one_of("tables", settings.tables, MIXES)]
-        variants = []
-        for _ in range(min(VARIANTS, settings.envs)):
-            drawn = mix(self.ruleset, self.generator)
-            if settings.options.keys() & {"players", "stacks"}:  # the two belong together
-                drawn = {name: value for name, value in drawn.items() if name not in ("players", "stacks")}
-            variants.append(games.load(settings.game, **drawn | settings.options))
-        return variants
-
-    def _seating(self) -> tuple[list[Any], Array | None]:
-        settings = self.settings
-        env = CardEnv(settings.game, **settings.options)
-        if settings.opponents != SELF:
-            if settings.tables is not None or settings.explorer_share:
-                raise ValueError("the settings tables and explorer_share are for self-play")
-            return [None, *make_opponents(settings.opponents, env)], None
-        blank = Layer(
-            np.zeros((self.ruleset.action_count, self.ruleset.layout.size), np.float32),
-            np.zeros(self.ruleset.action_count, np.float32),
-        )
-        self.snapshots = [PolicyAgent(self.ruleset, self._as_policy([blank]), 0, False) for _ in range(settings.pool)]
-        baseline, bots = self.ruleset.baseline, list(self.ruleset.bots)
-        bot_shares = [settings.bot_share * ((name == baseline) * 0.7 + 0.3 / len(bots)) for name in bots]
-        shares = [
-            max(1 - settings.pool_share - settings.bot_share, 0),
-            *[settings.pool_share / settings.pool] * settings.pool,
-        ]
-        rivals = self.generator.choice(len(shares) + len(bots), settings.envs, p=shares + bot_shares)
-        lineups = rivals[:, None].repeat(MAX_SEATS, axis=1)
-        lineups[:, LEARNER] = 0
-        return [None, *self.snapshots, *(make_agent(name, env) for name in bots)], lineups
-
-    def _sample_observations(self, arena: Arena) -> torch.Tensor:
-        seen = [arena.reset()]
-        for _ in range(min(self.settings.rollout, 8)):
-            masks = arena.action_masks()
-            seen.append(arena.step((masks * (1 + self.generator.random(masks.shape))).argmax(axis=1))[0])  # type: ignore[arg-type]
-        return torch.from_numpy(np.concatenate(seen))
-
-    def _export(self, actor: Network) -> Policy:
-        """Undo the view: unread inputs get zero weights, and actions that share an output get a copy each."""
-        layers = actor.dense_layers()
-        first = np.zeros((len(layers[0].bias), self.ruleset.layout.size), np.float32)
-        first[:, self.view.inputs] = layers[0].weight
-        layers[0] = Layer(first, layers[0].bias)
-        layers[-1] = Layer(layers[-1].weight[self.view.heads], layers[-1].bias[self.view.heads])
-        return self._as_policy(layers)
 
     def _as_policy(self, layers: list[Layer]) -> Policy:
         ruleset, settings = self.ruleset, self.settings

@@ -1,5 +1,7 @@
 """Policies really learn, and what is saved is what was learned."""
 
+from collections import defaultdict
+
 import numpy as np
 import pytest
 import torch
@@ -7,8 +9,9 @@ import torch
 import card_envs
 from card_envs.agents import PolicyAgent
 from train import settings
-from train.networks import LineNetwork, set_lines
+from train.games.set import LineNetwork, set_lines
 from train.ppo import log_chances
+from train.torch_loop import Moves, TorchLoop
 from train.trainer import Trainer
 
 SMALL = {"envs": 64, "batch": 64}
@@ -33,7 +36,7 @@ def test_27_points_learns_without_an_aid():
 
 @pytest.mark.slow
 def test_self_play_learns_to_beat_callers():
-    policy = trained("draw", "self", steps=120_000, envs=512, batch=256).policy()
+    policy = trained("draw", "self", steps=120_000, envs=128, batch=256).policy()
     assert card_envs.evaluate("draw", policy, opponents="caller", episodes=8000, seed=0).ci95[0] > 0
 
 
@@ -50,32 +53,55 @@ def test_self_play_learns_to_beat_callers():
 )
 def test_the_policy_file_gives_the_chances_of_the_torch_network(game, opponents, options):
     trainer = trained(game, opponents, options, steps=1500, averaging=1.0, **SMALL)
-    arena = trainer.model.arena
-    arena.exploring[:] = False
-    seen = torch.from_numpy(arena.reset())
-    by_head = log_chances(trainer.model.policy.reference, seen, torch.from_numpy(arena.action_masks())).exp().numpy()
-    chances = PolicyAgent(trainer.ruleset, trainer.policy(), 0).probabilities(arena.observations, arena.masks)
-    np.testing.assert_allclose(chances, by_head[:, arena.view.heads] * arena.allowed, atol=1e-4)
+    arena, (_, inputs, masks) = trainer.arena, trainer.arena.turn()
+    by_head = log_chances(trainer.learner.reference, inputs, masks).exp()
+    chances = PolicyAgent(trainer.ruleset, trainer.policy(), 0).probabilities(*arena.outputs)
+    np.testing.assert_allclose(chances, by_head[:, arena.heads] * arena.allowed, atol=1e-4)
 
 
 def test_the_actor_never_reads_the_critics_secrets():
     trainer = trained("poker", steps=1000, **SMALL)
-    arena, policy = trainer.model.arena, trainer.model.policy
-    seen, masks = torch.from_numpy(arena.reset()), torch.from_numpy(arena.action_masks())
-    blinded = seen.clone()
-    blinded[:, len(arena.view.inputs) :] = 0
-    assert torch.equal(log_chances(policy.actor, seen, masks), log_chances(policy.actor, blinded, masks))
-    assert not torch.equal(policy.critic(seen), policy.critic(blinded))
+    learner, (_, inputs, masks) = trainer.learner, trainer.arena.turn()
+    blinded = inputs.clone()
+    blinded[:, len(trainer.arena.view.inputs) :] = 0
+    assert torch.equal(log_chances(learner.actor, inputs, masks), log_chances(learner.actor, blinded, masks))
+    assert not torch.equal(learner.critic(inputs), learner.critic(blinded))
 
 
-def test_self_play_credits_each_seat_with_its_own_chips():
-    changes = {"gae_lambda": 1.0, "reward_scale": 1.0, "rollout": 4096, "pool_share": 0, "bot_share": 0, **SMALL}
-    model = Trainer(settings.for_game("draw", {}, "self", changes)).model
-    history = model._play_episodes()
-    returns = model.arena.table.slots["game"]["returns"]
-    expected = np.concatenate([returns[step.rows, step.seats] for step in history])
-    np.testing.assert_allclose(model._with_advantages(history).returns, expected, atol=1e-3)
-    assert expected.any()
+def targets_by_hand(rollouts, gamma, gae_lambda):
+    """For each rollout, the targets of the decisions that it completes, from one list for each seat of each game."""
+    waiting = defaultdict(list)
+    for moves in rollouts:
+        targets = []
+
+        def settle(decisions, earned, target, targets=targets):
+            for before, value in reversed(decisions):
+                targets.append(earned - before + gamma * target)
+                earned, target = before, value + gae_lambda * (targets[-1] - value)
+
+        for row, game in np.ndindex(moves.seats.shape):
+            if moves.decided[row, game]:
+                waiting[game, moves.seats[row, game]].append((moves.earned[row, game], moves.values[row, game]))
+            for seat, returned in enumerate(moves.returns[row, game]) if moves.ended[row, game] else []:
+                settle(waiting.pop((game, seat), []), returned, 0)
+        for decisions in waiting.values():
+            settle(decisions[:-1], *decisions[-1])
+            del decisions[:-1]
+        yield sorted(targets)
+
+
+@pytest.mark.parametrize(("opponents", "options"), [("self", {}), ("self", {"episode": "match"}), ("advisor", {})])
+def test_each_seat_is_credited_with_its_own_chips_and_a_cut_episode_is_bootstrapped(opponents, options):
+    changes = {"gamma": 0.9, "gae_lambda": 0.7, "reward_scale": 1.0, "rollout": 7, **SMALL}
+    trainer = Trainer(settings.for_game("draw", options, opponents, changes))
+    loop, rollouts, learned = TorchLoop(trainer.arena, trainer.learner), [], []
+    for _ in range(4):
+        moves = loop.play()
+        rollouts.append(Moves(*(column[loop.seats :].numpy().copy() for column in moves)))
+        learned.append(loop.experience(moves, 0).returns.sort().values)
+    for ours, expected in zip(learned, targets_by_hand(rollouts, 0.9, 0.7), strict=True):
+        np.testing.assert_allclose(ours, expected, atol=1e-3)
+    assert learned[-1].abs().max() > 2
 
 
 def test_penalties_grow_in_training_and_gains_dont():
@@ -83,7 +109,7 @@ def test_penalties_grow_in_training_and_gains_dont():
     trainer = Trainer(settings.for_game("set", {"needless_deal": -0.1}, None, changes))
     for wrong_claim in (-0.1, -1.0):  # at the start, and halfway
         trainer.learn_rollout()
-        assert np.unique(trainer.model.rollout_buffer.rewards) == pytest.approx([wrong_claim, 0, 1])
+        assert np.unique(trainer.loop.rollout_buffer.rewards) == pytest.approx([wrong_claim, 0, 1])
 
 
 def test_self_play_refuses_scaled_penalties():

@@ -24,7 +24,7 @@ TINY_FLAGS = ["--set=envs=32", "--set=batch=64", "--set=hidden=8", "--set=interv
 
 
 def tiny(opponents="self", **changes):
-    return settings.for_game("draw", {}, opponents, TINY, {"steps": 1000}, changes)
+    return settings.for_game("draw", {}, opponents, TINY, {"steps": 1000, "rollout": 16}, changes)
 
 
 def command(module, *arguments):
@@ -66,14 +66,13 @@ def test_a_checkpoint_restores_weights_optimiser_schedule_and_pool(finished, tmp
     assert (tmp_path / "again").read_bytes() == (source / run.CHECKPOINT).read_bytes()
     assert {name.partition(".")[0] for name in saved.tensors} == {"model", "optimizer", "pool"}
     assert restored.steps == trainer.steps
-    assert np.array_equal(restored.pool()[0][0].weight, trainer.policy().layers[0].weight)
+    assert np.array_equal(restored.pool[0][0].weight, trainer.policy().layers[0].weight)
 
 
 def test_a_resumed_run_deals_fresh_cards_and_keeps_its_curve(folder):
     saved = checkpoint.load(folder / run.CHECKPOINT)
-    first, later = (checkpoint.Trainer(saved.settings, steps).model.arena for steps in (0, saved.steps))
-    later.reset()
-    assert not set(first.table.slots["game"]["seed"]) & set(later.table.slots["game"]["seed"])
+    first, later = (checkpoint.Trainer(saved.settings, steps).arena.table for steps in (0, saved.steps))
+    assert not set(first.state("seed")) & set(later.state("seed"))
     assert run.resume(folder, {"steps": 2000}).steps >= 2000
     assert checkpoint.load(folder / run.CHECKPOINT).curve[: len(saved.curve)] == saved.curve
 

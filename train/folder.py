@@ -1,0 +1,40 @@
+"""A run's folder, and stopping a run in good order."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+POLICY, CHECKPOINT, CURVE, LOGS = "policy.safetensors", "checkpoint.safetensors", "curve.png", "logs"
+
+
+def holds_a_run(folder: Path) -> bool:
+    return any((folder / name).exists() for name in (POLICY, CHECKPOINT))
+
+
+def check_free(folder: Path, resume: bool, overwrite: bool) -> None:
+    if resume and overwrite:
+        raise ValueError("choose one of --resume and --overwrite")
+    if holds_a_run(folder) and not (resume or overwrite):
+        raise ValueError(f"{folder} already holds a run: continue it with --resume, or replace it with --overwrite")
+
+
+@contextmanager
+def deferred_interrupt() -> Iterator[threading.Event]:
+    """Let the first Ctrl-C wait until the work at hand is saved. A second one stops at once."""
+    interrupted = threading.Event()
+    if threading.current_thread() is not threading.main_thread():
+        yield interrupted
+        return
+
+    def note(*_: Any) -> None:
+        interrupted.set()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    earlier = signal.signal(signal.SIGINT, note)
+    try:
+        yield interrupted
+    finally:
+        signal.signal(signal.SIGINT, earlier)

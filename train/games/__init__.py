@@ -1,0 +1,24 @@
+"""What is special to each game, under the names that settings use. A game that isn't here gets the plain defaults."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from card_envs.engine.ruleset import Ruleset
+from train.games import points27, poker
+from train.games import set as set_game
+from train.networks import Mlp, Network
+from train.view import View
+
+DEFAULTS: dict[str, Callable[[Ruleset, dict[str, Any]], dict[str, Any]]] = {
+    "poker": poker.defaults,
+    "draw": poker.defaults,
+    "set": set_game.defaults,
+    "27": points27.defaults,
+}
+"""(ruleset, the settings that were asked for) -> the game's values for the rest."""
+VIEWS: dict[str, type[View]] = {"plain": View, "poker": poker.PokerView, "set": set_game.SetView}
+NETWORKS: dict[str, Callable[[int, list[int], int], Network]] = {"mlp": Mlp, "lines": set_game.LineNetwork}
+MIXES: dict[str, Callable[[Ruleset, np.random.Generator], dict[str, Any]]] = {"poker": poker.random_table}
+"""Each draws rule options, so that one policy learns all the tables that it may sit at."""
