@@ -6,26 +6,40 @@ Importing this package registers the ids. Everything else loads on first use, wh
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-import gymnasium
-
-from card_envs.games import GAMES
+from card_envs.games import add_installed_games, register
 
 if TYPE_CHECKING:
+    from card_envs._contract import check_game
     from card_envs.agents import make_agent
     from card_envs.all_seats import AllSeats
-    from card_envs.evaluation import Evaluation, evaluate
+    from card_envs.evaluation import Evaluation, Ladder, evaluate, ladder
     from card_envs.game import Game, new_game
     from card_envs.records.writing import RecordGames
 
 __version__ = "0.1.0"
-__all__ = ["AllSeats", "Evaluation", "Game", "RecordGames", "evaluate", "make_agent", "new_game"]
+__all__ = [
+    "AllSeats",
+    "Evaluation",
+    "Game",
+    "Ladder",
+    "RecordGames",
+    "check_game",
+    "evaluate",
+    "ladder",
+    "make_agent",
+    "new_game",
+    "register",
+]
 
 _HOMES = {
     "AllSeats": "all_seats",
     "Evaluation": "evaluation",
     "Game": "game",
+    "Ladder": "evaluation",
     "RecordGames": "records.writing",
+    "check_game": "_contract",
     "evaluate": "evaluation",
+    "ladder": "evaluation",
     "make_agent": "agents",
     "new_game": "game",
 }
@@ -41,10 +55,4 @@ def __dir__() -> list[str]:
     return sorted({*globals(), *__all__})
 
 
-for _entry in GAMES:
-    gymnasium.register(
-        _entry.env_id,
-        entry_point="card_envs.env:CardEnv",
-        vector_entry_point="card_envs.vector:CardVectorEnv",
-        kwargs={"env_id": _entry.env_id},
-    )
+add_installed_games()

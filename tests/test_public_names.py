@@ -12,6 +12,9 @@ from card_envs import games
 SIGNATURES = {
     "card_envs:make_agent": "spec env seed * deterministic",
     "card_envs:evaluate": "env_id agent * opponents episodes seed threads ray progress options",
+    "card_envs:ladder": "env_id agents * episodes seed ray progress options",
+    "card_envs:register": "name env_id ruleset",
+    "card_envs:check_game": "env_id options",
     "card_envs:new_game": "env_id seed * setup options",
     "card_envs:AllSeats": "env_id num_games * threads on_illegal options",
     "card_envs:AllSeats.reset": "self seed setup",

@@ -3,8 +3,6 @@
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib import import_module
-from importlib.util import find_spec
 from itertools import groupby
 
 from rich.text import Text
@@ -21,9 +19,8 @@ MAX_RETOLD = 60  # sentences, which is more than a screen holds
 
 
 def presentation_of(game: str) -> type[Presentation]:
-    """The class `Show` in the game's `show` package, or the plain one if it has none."""
-    module = f"{games.find(game).package}.show"
-    return import_module(module).Show if find_spec(module) else Presentation
+    """The game's class `Show`, or the plain one if it has none."""
+    return games.find(game).part("Show") or Presentation
 
 
 def seat_names(players: int, viewer: int | None = None) -> list[str]:

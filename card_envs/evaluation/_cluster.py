@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from card_envs import __version__, checks
+from card_envs import __version__, checks, games
 from card_envs._util import extras
 from card_envs.evaluation import _user_code as user_code
 from card_envs.evaluation._local_ray import loopback_only
@@ -41,10 +41,10 @@ def map_jobs(
         return
     with connected(ray) as library:
         try:
-            packed = library.cloudpickle.dumps(function)
+            rows, packed = map(library.cloudpickle.dumps, (games.GAMES, function))
         except (TypeError, pickle.PicklingError) as error:
             raise ValueError(f"can't send this to the cluster ({error}): name agents as module:name") from None
-        shared = library.put((__version__, user_code.collect(modules), packed))
+        shared = library.put((__version__, user_code.collect(modules), rows, packed))
         task = library.remote(num_cpus=1, max_retries=RETRIES)(_run)
         running: deque[Any] = deque()
         try:
@@ -120,20 +120,22 @@ def _next_result(ray: Any, running: deque[Any]) -> Any:
     return result
 
 
-def _run(shared: tuple[str, dict[str, bytes], bytes], job: bytes) -> tuple[Any, list[tuple[str, type[Warning]]]]:
+def _run(shared: tuple[str, dict[str, bytes], bytes, bytes], job: bytes) -> tuple[Any, list[tuple[str, type[Warning]]]]:
     """On a worker. The function and the job are unpickled only once the code that they need is in place."""
-    version, sources, packed = shared
+    version, sources, rows, packed = shared
     if version != __version__:
         raise ValueError(f"a worker has card-envs {__version__}, and this machine {version}: install the same on all")
     if user_code.install(sources):
         _unpacked.cache_clear()
     with warnings.catch_warnings(record=True) as caught:
-        result = _unpacked(packed)(pickle.loads(job))
+        result = _unpacked(rows, packed)(pickle.loads(job))
     return result, [(str(warning.message), warning.category) for warning in caught]
 
 
 @functools.lru_cache(maxsize=1)
-def _unpacked(packed: bytes) -> Any:
+def _unpacked(rows: bytes, packed: bytes) -> Any:
+    for entry in pickle.loads(rows):  # games that a program registered, rather than installed
+        games.add(entry)
     return pickle.loads(packed)
 
 

@@ -274,7 +274,7 @@ def test_any_bytes_on_the_input_end_cleanly(name, content):
 
 
 def test_a_game_without_a_presentation_is_played_plainly(monkeypatch):
-    monkeypatch.setattr(story, "find_spec", lambda module: None)
+    monkeypatch.setattr(games.Entry, "part", lambda entry, name: None)
     assert story.presentation_of("poker") is Presentation
     result = play("poker", "--opponents", "caller", typed=["hint", "stand", "check", "stand", "check"])
     assert "Your hand:" in result.out

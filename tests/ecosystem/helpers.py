@@ -43,6 +43,14 @@ def write_module(folder, name, source):
     (folder / f"{name}.py").write_text(textwrap.dedent(source))
 
 
+def install_game(folder, *more_entry_points):
+    """Make `folder` look like a site-packages in which the example game is installed."""
+    (metadata := folder / "ten-1.0.dist-info").mkdir()
+    (metadata / "METADATA").write_text("Name: ten\nVersion: 1.0")
+    lines = "[card_envs.games]", "ten = docs.examples.ten.ruleset:Ten", *more_entry_points
+    (metadata / "entry_points.txt").write_text("\n".join(lines))
+
+
 def command(capsys, *arguments, app=None):
     """Run `card-envs`, or another of our commands, in this process. Returns its status, output and errors."""
     with (

@@ -1,22 +1,28 @@
 """Ray, on a local cluster of two workers. Starting one takes seconds, so all that needs it shares one test."""
 
+import contextlib
+import functools
 import json
 import os
 import socket
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 from unittest.mock import patch
 
+import gymnasium as gym
 import pytest
 import ray
 
 import card_envs
+from card_envs import games
 from card_envs.evaluation import _cluster as cluster
 from card_envs.evaluation import _evaluate as evaluation
 from card_envs.evaluation import _user_code as user_code
-from tests.ecosystem.helpers import POKER, command, refusal, write_module, write_policy
+from tests.ecosystem.helpers import POKER, command, install_game, refusal, write_module, write_policy
+from tests.engine.programs import ROOT, run, start
 from train import sweep
 
 TINY_RUNS = "poker", "--seeds", "3,4", "--set", "envs=16", "--set", "batch=64", "--set", "episodes=40", "--json"
@@ -54,6 +60,23 @@ AGENTS = """
 """
 
 
+@contextlib.contextmanager
+def client_server(cluster_address):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    flags = f"--address={cluster_address} --host=127.0.0.1 --port={port} --mode=legacy"
+    with start("-m", "ray.util.client.server", *flags.split()) as server:
+        try:
+            while server.poll() is None:
+                with socket.socket() as probe:
+                    if probe.connect_ex(("127.0.0.1", port)) == 0:
+                        break
+                time.sleep(0.1)
+            yield f"ray://127.0.0.1:{port}"
+        finally:
+            server.kill()
+
+
 @pytest.mark.slow
 def test_a_cluster_of_two_workers(tmp_path, monkeypatch, capsys, subtests):
     monkeypatch.setattr(evaluation, "DEALS_PER_CHUNK", 16)
@@ -63,6 +86,9 @@ def test_a_cluster_of_two_workers(tmp_path, monkeypatch, capsys, subtests):
     write_module(tmp_path, "carried", AGENTS.format(driver=os.getpid(), marker=str(marker)))
     write_module(tmp_path, "carried_helper", "BIAS = 0.01")
     write_policy(tmp_path / "policy.safetensors")
+    (site := tmp_path / "site").mkdir()
+    install_game(site)
+    monkeypatch.setenv("PYTHONPATH", f"{site}:{ROOT}")
 
     def evaluate(agent, **arguments):
         return card_envs.evaluate(POKER, agent, episodes=500, seed=1, **arguments)
@@ -111,11 +137,26 @@ def test_a_cluster_of_two_workers(tmp_path, monkeypatch, capsys, subtests):
                 at_home = command(capsys, *arguments, "--seed", 1)
                 assert at_home[0] == 0 and command(capsys, *arguments, "--ray", "--seed", 1) == at_home
 
+        with subtests.test("outside games are there, installed or registered"):
+            assert list(cluster.map_jobs(lambda name: games.find(name).env_id, ["ten"], ray=True)) == [
+                "CardEnvs/Ten-v0"
+            ]
+            write_module(tmp_path, "carried_game", "from docs.examples.ten.ruleset import Ten\nclass Dix(Ten): ...")
+            sys.path.append(str(tmp_path))
+            with patch.object(games, "GAMES", games.GAMES.copy()), patch.dict(gym.registry):
+                card_envs.register("dix", "Dix-v0", "carried_game:Dix")
+                measure = functools.partial(card_envs.evaluate, "dix", "careful", episodes=40, seed=1)
+                assert measure(ray=True) == measure()
+
         with subtests.test("another process joins by address"):
             address = ray.get_runtime_context().gcs_address
             arguments = f"eval poker carried:make --episodes 64 --seed 1 --json --ray {address}".split()
             output = subprocess.check_output([sys.executable, "-B", "-m", "card_envs", *arguments])
             expected = card_envs.evaluate(POKER, "carried:make", episodes=64, seed=1)  # one chunk, here as there
+            assert json.loads(output)["ci95"] == list(expected.ci95)
+
+        with subtests.test("and through Ray's client"), client_server(address) as address:
+            output = run("-B", "-m", "card_envs", *arguments[:-1], address, cwd=tmp_path)
             assert json.loads(output)["ci95"] == list(expected.ci95)
 
         with subtests.test("a sweep comes home, and resumes"):
@@ -136,8 +177,8 @@ def test_a_sweep_keeps_each_seeds_run(tmp_path, capsys):
     arguments = *TINY_RUNS, "--steps", 256, "--out", tmp_path
     status, output, _ = command(capsys, *arguments, app=sweep.app)
     runs = json.loads(output)["runs"]
-    assert (status, [run["seed"] for run in runs]) == (0, [3, 4])
-    first, second = (card_envs.make_agent(run["policy"], POKER).policy for run in runs)
+    assert (status, [one["seed"] for one in runs]) == (0, [3, 4])
+    first, second = (card_envs.make_agent(one["policy"], POKER).policy for one in runs)
     assert (first.settings["seed"], second.settings["seed"]) == (3, 4)
     assert (first.layers[0].weight != second.layers[0].weight).any()
 
