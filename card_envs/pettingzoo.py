@@ -96,7 +96,7 @@ class CardAECEnv(AECEnv):
             self.rewards[agent] = paid[seat]
             self._cumulative_rewards[agent] += paid[seat]
             self.terminations[agent] = terminated or bool(out >> seat & 1)
-            self.truncations[agent] = truncated and not self.terminations[agent]
+            self.truncations[agent] = truncated  # even with `terminated`: RLlib sees an end only if all agree
         self._pass_turn()
         self._deads_step_first()
 

@@ -14,5 +14,6 @@ def needs(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        message = f'this needs {error.name or "a package"}, which is not installed: pip install "card-envs[{extra}]"'
+        cure = f'in your clone of card-envs, run pip install ".[{extra}]"'
+        message = f"this needs {error.name or 'a package'}, which is not installed: {cure}"
         raise MissingExtraError(message, name=error.name) from None

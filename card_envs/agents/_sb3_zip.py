@@ -7,6 +7,7 @@ plain descriptions that SB3 writes in its JSON beside each pickle. SB3 promises 
 import io
 import json
 import os
+import re
 import warnings
 import zipfile
 from pathlib import Path
@@ -30,12 +31,19 @@ KNOWN_ARGUMENTS = {
     *("log_std_init", "normalize_images", "optimizer_class", "optimizer_kwargs", "ortho_init"),
     "share_features_extractor",
 }
+NUMBER = re.compile(r"-?(?:inf|[0-9]+\.?[0-9]*(?:e[-+][0-9]+)?)")  # in an array, however NumPy was told to print it
 CRITIC = ("mlp_extractor.value_net.", "value_net.")
 TOO_LARGE = f"it is larger than the limit of {MAX_POLICY_BYTES // 2**20} MB"
 
 
 class _RefusalError(ValueError):
     """Our own reason, as opposed to the many errors with which libraries meet a damaged file."""
+
+
+def is_zip(path: Path) -> bool:
+    """SB3 adds no `.zip` to a name with a dot in it, such as `ppo_lr0.001`."""
+    suffix = path.suffix.lower()
+    return suffix == ".zip" or (suffix != ".safetensors" and os.path.isfile(path) and zipfile.is_zipfile(path))  # noqa: PTH113
 
 
 def load(path: Path, ruleset: Ruleset) -> Policy:
@@ -111,9 +119,9 @@ def _activation(data: dict[str, Any]) -> str:
 
 def _check_spaces(data: dict[str, Any], ruleset: Ruleset) -> None:
     seen, actions = _described(data, "observation_space"), _described(data, "action_space")
-    bounds = [set(str(seen.get(side)).strip("[]").split()) - {"..."} for side in ("low", "high")]
+    bounds = [set(map(float, NUMBER.findall(str(seen.get(side))))) for side in ("low", "high")]
     has = seen.get("_shape"), bounds, str(actions.get("n")), str(actions.get("start"))
-    if has != ([ruleset.layout.size], [{"0."}, {"1."}], str(ruleset.action_count), "0"):
+    if has != ([ruleset.layout.size], [{0}, {1}], str(ruleset.action_count), "0"):
         needs = f"{ruleset.layout.size} numbers from 0 to 1, and {ruleset.action_count} actions"
         raise ValueError(f"its spaces are not those of {ruleset.env_id} with these options: {needs}")
 
@@ -125,6 +133,7 @@ def _tensors(weights: bytes) -> dict[str, Any]:
     try:
         with warnings.catch_warnings(action="ignore"):
             state = torch.load(io.BytesIO(weights), map_location="cpu", weights_only=True)
+        state = {name.replace("_orig_mod.", ""): tensor for name, tensor in state.items()}  # from torch.compile
         tensors = {name: tensor.detach().numpy() for name, tensor in state.items() if not name.startswith(CRITIC)}
     except Exception:  # torch's own message goes on to advise loading the file unsafely
         raise ValueError("its policy.pth is damaged, or holds something other than tensors") from None

@@ -122,7 +122,7 @@ def make_opponents(opponents: Any, env: Any) -> list[Any]:
 
 
 def _load_policy(path: Path, ruleset: Ruleset) -> Policy:
-    return sb3_zip.load(path, ruleset) if path.suffix.lower() == ".zip" else Policy.load(path)
+    return sb3_zip.load(path, ruleset) if sb3_zip.is_zip(path) else Policy.load(path)
 
 
 def names_a_factory(spec: str) -> bool:

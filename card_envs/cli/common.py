@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
@@ -37,6 +38,8 @@ def new_app() -> typer.Typer:
 def parse_value(text: str) -> Any:
     """A value as people type it: a number, true, false, none, a word, or a list with or without brackets."""
     text = text.strip()
+    if re.fullmatch(r"\d+( */ *\d+)+", text):  # as blinds are written
+        text = text.replace("/", ",")
     if "," in text or text[:1] in {"[", "("}:
         return [_parse_item(item) for item in text.strip("[]()").split(",") if item.strip()]
     return _parse_item(text)
@@ -52,24 +55,35 @@ def _parse_item(text: str) -> Any:
     return _WORDS.get(text.lower(), text)
 
 
-def parse_pairs(pairs: Sequence[str] | None) -> dict[str, Any]:
-    values = {}
+def _split_pairs(pairs: Sequence[str] | None) -> dict[str, str]:
+    texts = {}
     for pair in pairs or []:
-        key, equals, value = checks.text("an option", pair).partition("=")
+        key, equals, text = checks.text("an option", pair).partition("=")
         if not equals:
             raise ValueError(f"write an option as KEY=VALUE, not {checks.brief(pair)}")
-        values[key.strip().replace("-", "_")] = parse_value(value)
-    return values
+        texts[key.strip().replace("-", "_")] = text.strip()
+    return texts
+
+
+def parse_pairs(pairs: Sequence[str] | None) -> dict[str, Any]:
+    return {key: parse_value(text) for key, text in _split_pairs(pairs).items()}
 
 
 def parse_options(game: str, pairs: Sequence[str] | None) -> dict[str, Any]:
     """The rule options among `-o` flags. Their names are checked here; their values when the game is made."""
-    return checks.known_keys("option", parse_pairs(pairs), games.load(game).defaults)
+    defaults, options = games.load(game).defaults, {}
+    for key, text in checks.known_keys("option", _split_pairs(pairs), defaults).items():
+        value = parse_value(text.lower() if games.find(game) in games.OWN_GAMES else text)
+        options[key] = "none" if value is None and isinstance(defaults[key], str) else value
+        if checks.is_whole(defaults[key]) and re.fullmatch(r"\d{1,3}(,\d{3})+", text):
+            number = text.replace(",", "")
+            print(f"note: {key}={text} is read as the list {value}; for one number, write {number}", file=sys.stderr)
+    return options
 
 
 def parse_specs(specs: str | None) -> str | list[str] | None:
     """`--opponents`: one spec for all the seats, or one for each."""
-    if specs is None or "," not in specs or os.path.exists(specs):  # noqa: PTH110  (never raises)
+    if specs is None or "," not in specs or os.path.exists(os.path.expanduser(specs)):  # noqa: PTH110, PTH111
         return specs
     return [spec.strip() for spec in specs.split(",")]
 

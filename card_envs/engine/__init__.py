@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from card_envs._ui.display.presentation import HintRequest, News, Position, Presentation
     from card_envs.engine import bits, rng
     from card_envs.engine.driver import Array, Rules, compile_rules, slot_dtype
+    from card_envs.engine.inputs import Encoder, Restriction
     from card_envs.engine.jit import Record, rule
     from card_envs.engine.layout import Layout
     from card_envs.engine.ruleset import Ruleset
@@ -15,12 +16,13 @@ if TYPE_CHECKING:
     from card_envs.engine.state import TERMINATED, TRUNCATED, pay, state_dtype
 
 __all__ = [
-    "TERMINATED", "TRUNCATED", "Array", "HintRequest", "Layout", "News", "Position", "Presentation", "Record", "Rules",
-    "Ruleset", "bits", "checks", "compile_rules", "pay", "rng", "rule", "scratch_numbers", "slot_dtype", "state_dtype",
+    "TERMINATED", "TRUNCATED", "Array", "Encoder", "HintRequest", "Layout", "News", "Position", "Presentation",
+    "Record", "Restriction", "Rules", "Ruleset", "bits", "checks", "compile_rules", "pay", "rng", "rule",
+    "scratch_numbers", "slot_dtype", "state_dtype",
 ]  # fmt: skip
 
 _MODULES = {"bits": ".bits", "checks": "..checks", "rng": ".rng"}
-_HOMES = (".jit", ".layout", ".scratch", ".state", ".driver", ".ruleset", ".._ui.display.presentation")
+_HOMES = (".jit", ".layout", ".scratch", ".state", ".driver", ".inputs", ".ruleset", ".._ui.display.presentation")
 
 
 def __getattr__(name: str) -> Any:

@@ -1,5 +1,6 @@
 """The network of a live Stable-Baselines3 model as a `Policy`, or a refusal if ours would choose differently."""
 
+import copy
 import functools
 import os
 from collections.abc import Mapping
@@ -11,17 +12,19 @@ import numpy as np
 
 from card_envs import checks, games
 from card_envs._util import extras
-from card_envs.agents import ruleset_of
+from card_envs.agents import make_agent, ruleset_of
 from card_envs.agents._sb3_zip import was_normalized
 from card_envs.engine.ruleset import Ruleset
 from card_envs.policy import Layer, Policy, Scaling
+from card_envs.sb3._vec_env import make_vec_env
 
 with extras.needs("train"):
     import torch
     from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
-    from stable_baselines3.common.policies import ActorCriticPolicy
+    from stable_baselines3.common.base_class import BaseAlgorithm
+    from stable_baselines3.common.policies import ActorCriticPolicy, BasePolicy
     from stable_baselines3.common.torch_layers import FlattenExtractor
-    from stable_baselines3.common.vec_env import VecNormalize
+    from stable_baselines3.common.vec_env import VecEnvWrapper, VecMonitor, VecNormalize, VecVideoRecorder
 
 ACTIVATIONS = {torch.nn.Tanh: "tanh", torch.nn.ReLU: "relu"}
 PROBES = 64
@@ -66,14 +69,18 @@ def _to_policy(
     )
     policy.check_fits(ruleset)
     _check_same_chances(policy, network)
+    _check_wrappers(model.get_env(), ruleset)
     return replace(policy, scaling=_scaling(model, normalizer))
 
 
 def _checked_network(model: Any) -> Any:
-    network: Any = getattr(model, "policy", None)
+    if not isinstance(model, BaseAlgorithm):
+        raise ValueError(f"it must be a Stable-Baselines3 algorithm, not a {type(model).__name__}")
+    # torch.compile puts a module around the policy.
+    network: Any = next(part for part in model.policy.modules() if isinstance(part, BasePolicy))
     stock = next((kind for kind in (ActorCriticPolicy, MaskableActorCriticPolicy) if isinstance(network, kind)), None)
     if stock is None or type(network).predict is not stock.predict:
-        raise ValueError(f"it needs the MlpPolicy of PPO, MaskablePPO or A2C, not {type(network or model).__name__}")
+        raise ValueError(f"it needs the MlpPolicy of PPO, MaskablePPO or A2C, not {type(network).__name__}")
     if type(network.pi_features_extractor) is not FlattenExtractor:
         raise ValueError(f"it has its own features extractor, {type(network.pi_features_extractor).__name__}")
     if not isinstance(getattr(network.mlp_extractor, "policy_net", None), torch.nn.Sequential):
@@ -125,6 +132,36 @@ def _check_same_chances(policy: Policy, network: Any) -> None:
     close = functools.partial(torch.allclose, rtol=0, atol=1e-5 * (1 + float(ours.abs().max())))
     if not (close(ours, theirs.float()) and close(played, ours.amax(dim=1))):
         raise ValueError(f"{type(network).__name__} computes something other than its layers in a row")
+
+
+def _check_wrappers(env: Any, ruleset: Ruleset) -> None:
+    """One `VecNormalize` goes into the file. Any other wrapper must pass observations and actions on as they are."""
+    known: set[type] = {VecNormalize, VecMonitor, VecVideoRecorder}  # the last two hold files, so can't be copied
+    while isinstance(env, VecEnvWrapper):
+        if type(env) not in known and not _is_transparent(env, ruleset):
+            raise ValueError(f"the wrapper {type(env).__name__} changes the game's observations or actions")
+        if isinstance(env, VecNormalize):
+            known.discard(VecNormalize)
+        env = env.venv
+
+
+def _is_transparent(wrapper: Any, ruleset: Ruleset) -> bool:
+    """Plays a copy of the wrapper around new games, beside the same games without it."""
+    inner, bare = (make_vec_env(ruleset.env_id, wrapper.num_envs, 0, **ruleset.options) for _ in range(2))
+    twin, player = object.__new__(type(wrapper)), make_agent("random", bare, 0)
+    stand_ins = {id(wrapper): twin, id(wrapper.venv): inner, id(wrapper.class_attributes): wrapper.class_attributes}
+    try:
+        vars(twin).update(copy.deepcopy(vars(wrapper), stand_ins))
+    except (TypeError, RuntimeError) as error:
+        cure = "if it changes no observation or action, give the model an environment without it"
+        raise ValueError(f"the wrapper {type(wrapper).__name__} can't be copied to try it ({error}): {cure}") from None
+    seen, expected = twin.reset(), bare.reset()
+    for _ in range(PROBES):
+        if not np.array_equal(seen, expected):
+            return False
+        actions = player(expected, bare.action_masks())
+        seen, expected = twin.step(actions.copy())[0], bare.step(actions)[0]
+    return True
 
 
 def _scaling(model: Any, normalizer: VecNormalize | None) -> Scaling | None:

@@ -46,14 +46,15 @@ class CardVecEnv(VecEnv):
         seeds, setups, self._next_seeds = self._next_seeds, self._next_setups, None
         self.set_options()
         if all(setup == setups[0] for setup in setups):
-            observations, _ = self.batch.reset(seed=seeds, options=setups[0])
+            observations, batched = self.batch.reset(seed=seeds, options=setups[0])
         else:
             self.batch.reset()
             for row, setup in enumerate(setups):
-                observations, _ = self.batch.reset(
+                observations, batched = self.batch.reset(
                     seed=seeds, options={**setup, "reset_mask": np.arange(self.num_envs) == row}
                 )
         self._returns[:] = self._lengths[:] = 0
+        self.reset_infos = [{"action_mask": mask, "illegal_action": False} for mask in batched["action_mask"]]
         return observations
 
     def step_async(self, actions: Array) -> None:
@@ -64,11 +65,10 @@ class CardVecEnv(VecEnv):
         dones = terminated | truncated
         self._returns += rewards
         self._lengths += 1
+        replaced = np.where(dones, batched.get("final_info", batched)["illegal_action"], batched["illegal_action"])
         infos = [
             {"action_mask": mask, "illegal_action": illegal, "TimeLimit.truncated": cut}
-            for mask, illegal, cut in zip(
-                batched["action_mask"], batched["illegal_action"].tolist(), truncated.tolist(), strict=True
-            )
+            for mask, illegal, cut in zip(batched["action_mask"], replaced.tolist(), truncated.tolist(), strict=True)
         ]
         rows, seconds = np.flatnonzero(dones), round(time.time() - self._started, 6)
         for row, total, length in zip(
@@ -76,6 +76,7 @@ class CardVecEnv(VecEnv):
         ):
             infos[row]["terminal_observation"] = batched["final_obs"][row]
             infos[row]["episode"] = {"r": total, "l": length, "t": seconds}
+            self.reset_infos[row] = {"action_mask": infos[row]["action_mask"], "illegal_action": False}
         self._returns[rows] = self._lengths[rows] = 0
         return observations, rewards.astype(np.float32), dones, infos
 
@@ -83,7 +84,7 @@ class CardVecEnv(VecEnv):
         return self.batch.action_masks()
 
     def get_images(self) -> Sequence[Any]:
-        return self.batch.render()
+        return self.env_method("render")
 
     def close(self) -> None:
         self.batch.close()
@@ -101,6 +102,8 @@ class CardVecEnv(VecEnv):
         if method_name not in {"action_masks", "render"}:
             raise AttributeError(f"the games of a native batch have only action_masks and render, not {method_name}")
         results = getattr(self.batch, method_name)(*method_args, **method_kwargs)
+        if results is None:  # a render mode without frames
+            results = [None] * self.num_envs
         return results if indices is None else [results[row] for row in self._rows(indices)]
 
     def env_is_wrapped(self, wrapper_class: type, indices: Indices = None) -> list[bool]:

@@ -14,7 +14,7 @@ from sb3_contrib import MaskablePPO, RecurrentPPO
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.torch_layers import FlattenExtractor
-from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
+from stable_baselines3.common.vec_env import VecCheckNan, VecEnvWrapper, VecFrameStack, VecMonitor, VecNormalize
 
 import card_envs
 from card_envs.agents import _sb3_zip as sb3_zip
@@ -156,6 +156,65 @@ def test_what_cannot_run_exactly_is_refused_in_one_line(build, reason, file, tmp
     model.save(tmp_path / "model.zip")
     with pytest.raises(ValueError, match=f"^can't use .* as an SB3 model: .*({reason}).*$"):
         card_envs.make_agent(tmp_path / "model.zip", POKER)
+
+
+class Transformed(VecEnvWrapper):
+    def __init__(self, venv, observation=np.copy, reward=np.copy, action=np.copy):
+        super().__init__(venv)
+        self.observation, self.reward, self.action, self.steps = observation, reward, action, [0]
+
+    def reset(self):
+        return self.venv.reset()
+
+    def step_async(self, actions):
+        self.venv.step_async(self.action(actions))
+
+    def step_wait(self):
+        self.steps[0] += 1
+        observations, rewards, *rest = self.venv.step_wait()
+        return self.observation(observations), self.reward(rewards), *rest
+
+
+@pytest.mark.filterwarnings("ignore:a masked-out action")
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda env: VecCheckNan(Transformed(env, observation=np.sqrt)),
+        lambda env: Transformed(env, action=np.zeros_like),
+        lambda env: VecNormalize(VecNormalize(env)),
+    ],
+)
+def test_a_vec_env_wrapper_that_changes_observations_or_actions_is_refused(wrap, file):
+    with pytest.raises(ValueError, match=r"the wrapper (Transformed|VecNormalize) changes"):
+        export(new_model(wrap(make_vec_env(POKER, 2))), file)
+
+
+@pytest.mark.filterwarnings("ignore:The environment is already wrapped")
+def test_other_vec_env_wrappers_are_accepted_and_left_alone(file, tmp_path):
+    env = Transformed(VecMonitor(make_vec_env(POKER, 2), str(tmp_path / "log")), reward=np.sign)
+    export(model := new_model(env), file)
+    assert env.steps == [0]
+    assert_plays_as(model, file, POKER)
+    env.close()
+
+
+def test_a_compiled_policy_is_exported_and_its_zip_is_read(file, tmp_path):
+    plain, compiled = new_model(), new_model()
+    compiled.policy = torch.compile(compiled.policy, backend="eager")
+    export(compiled, file)
+    compiled.save(tmp_path / "model.zip")
+    for path in (file, tmp_path / "model.zip"):
+        assert_plays_as(plain, path, POKER)
+
+
+@pytest.mark.parametrize(
+    "printing",
+    [{}, {"floatmode": "fixed", "sign": "+"}, {"threshold": 5}, {"formatter": {"float_kind": "{:.2e}".format}}],
+)
+def test_a_zip_is_read_under_any_name_and_print_options(printing, tmp_path):
+    with np.printoptions(**printing):
+        (model := new_model()).save(tmp_path / "ppo_lr0.001")
+    assert_plays_as(model, tmp_path / "ppo_lr0.001", POKER)
 
 
 def replace(archive, name, content, compression=zipfile.ZIP_DEFLATED):

@@ -24,17 +24,17 @@ def test_imports_name_their_extra(module, package, extra, monkeypatch):
     uninstall(monkeypatch, package)
     for name in ("pettingzoo", "sb3", "sb3._export", "sb3._vec_env"):
         monkeypatch.delitem(sys.modules, f"card_envs.{name}", raising=False)
-    with pytest.raises(ImportError, match=rf'^this needs {package}.*pip install "card-envs\[{extra}\]"$'):
+    with pytest.raises(ImportError, match=rf'^this needs {package}.*pip install "\.\[{extra}\]"$'):
         importlib.import_module(f"card_envs.{module}")
 
 
 @pytest.mark.parametrize("arguments", [("eval", "poker", "caller"), ("ladder", "poker", "caller")])
 def test_commands_name_the_ray_extra(arguments, monkeypatch, capsys):
     uninstall(monkeypatch, "ray")
-    assert 'pip install "card-envs[ray]"' in refusal(capsys, *arguments, "--ray")
+    assert 'pip install ".[ray]"' in refusal(capsys, *arguments, "--ray")
 
 
 def test_a_zip_names_the_train_extra(tmp_path, monkeypatch, capsys):
     MaskablePPO("MlpPolicy", make_vec_env(POKER)).save(tmp_path / "model.zip")
     uninstall(monkeypatch, "torch")
-    assert 'pip install "card-envs[train]"' in refusal(capsys, "eval", "poker", tmp_path / "model.zip")
+    assert 'pip install ".[train]"' in refusal(capsys, "eval", "poker", tmp_path / "model.zip")

@@ -98,6 +98,14 @@ def test_a_bankrupt_agent_leaves_at_once_and_a_limit_truncates_the_rest():
     assert sorted(endings[1:]) == [("player_1", False, True, True), ("player_2", False, True, True)]
 
 
+def test_a_bankruptcy_in_the_last_hand_leaves_all_truncated():
+    env = make(POKER, players=3, stacks=[1, 50, 50], episode="match", max_hands=1)
+    env.reset(seed=0, options={"deck": "7s 5d 4c 3h 2s As Ah Ad Ac Kd"})
+    while not env.game.done:
+        env.step(0 if env.last()[0]["action_mask"][0] else 33)
+    assert (list(env.terminations.values()), all(env.truncations.values())) == ([True, False, False], True)
+
+
 def test_waiting_agents_see_their_own_cards_and_have_no_move():
     env = make(POKER)
     env.reset(seed=3)

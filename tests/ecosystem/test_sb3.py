@@ -43,6 +43,7 @@ def test_the_native_batch_is_a_dummy_vec_env_step_for_step(env_id):
     generator, episodes = np.random.default_rng(0), 0
     for _ in range(25):
         np.testing.assert_equal(get_action_masks(native), get_action_masks(dummy))
+        np.testing.assert_equal(native.reset_infos, dummy.reset_infos)
         actions = pick(get_action_masks(native), generator)
         ours, theirs = native.step(actions), dummy.step(actions)
         np.testing.assert_equal(ours[:3], theirs[:3])
@@ -138,3 +139,19 @@ def test_attributes_follow_the_vec_env_contract():
         env.set_attr("anything", 1, indices=0)
     with pytest.raises(ValueError, match="same step"):
         make_vec_env(POKER, autoreset_mode="NextStep")
+
+
+@pytest.mark.parametrize("render_mode", ["human", None])
+def test_modes_without_frames_render_none_for_each_game(render_mode):
+    env = make_vec_env(POKER, 2, render_mode=render_mode)
+    env.reset()
+    assert (env.env_method("render", indices=0), env.env_method("render")) == ([None], [None, None])
+
+
+def test_a_final_step_tells_of_its_own_action_and_the_next_episodes_mask():
+    env = make_vec_env(POKER, 2, seed=0, max_episode_steps=1)
+    env.reset()
+    with pytest.warns(UserWarning, match="masked-out"):
+        _, _, dones, infos = env.step(np.array([38, 0]))
+    assert dones.all() and [info["illegal_action"] for info in infos] == [True, False]
+    np.testing.assert_equal([info["action_mask"] for info in infos], env.action_masks())

@@ -1,0 +1,37 @@
+"""Values on the command line, as people type them."""
+
+import pytest
+
+from card_envs.cli import common
+from tests.ecosystem.helpers import command, write_policy
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    [
+        ("blinds=10/20", [10, 20]),
+        ("blinds=50,100", [50, 100]),
+        ("blinds=None", None),
+        ("limit=None", "none"),
+        ("final_call=Required", "required"),
+        ("stacks=RANDOM", "random"),
+        ("stacks=[1,500]", [1, 500]),
+        ("stacks=10,50", [10, 50]),
+    ],
+)
+def test_an_option_is_read_as_it_was_meant(typed, value, capsys):
+    assert common.parse_options("draw", [typed]) == {typed.partition("=")[0]: value}
+    assert capsys.readouterr() == ("", "")
+
+
+def test_a_list_that_looks_like_one_number_is_remarked_on(capsys):
+    assert common.parse_options("draw", ["stacks=1,500"]) == {"stacks": [1, 500]}
+    assert capsys.readouterr().err == "note: stacks=1,500 is read as the list [1, 500]; for one number, write 1500\n"
+
+
+@pytest.mark.parametrize("opponents", ["caller, ~/p.safetensors", "~/p,q.safetensors"])
+def test_a_tilde_is_the_home_folder(opponents, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    write_policy(opponents[opponents.index("~") :])
+    status, _, errors = command(capsys, "eval", "poker", "caller", f"--opponents={opponents}", "-o", "players=3")
+    assert (status, errors, len(list(tmp_path.glob("p*.safetensors")))) == (0, "", 1)
