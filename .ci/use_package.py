@@ -1,8 +1,10 @@
 """Use an installed card-envs: `core` needs no extra, and `train` also trains."""
 
+import json
 import subprocess
 import sys
 from importlib.metadata import files
+from pathlib import Path
 
 import gymnasium as gym
 
@@ -23,6 +25,17 @@ for entry in GAMES:
         ["card-envs", "play", entry.name, "--names", "Ann", "--seed", "0"], input=typed, text=True, capture_output=True
     )
     assert table.returncode == 0 and "Ann" in table.stdout, table
+
+
+def report(*arguments):
+    return json.loads(subprocess.check_output(["card-envs", *arguments, "--json"]))
+
+
+Path("hand.jsonl").unlink(missing_ok=True)
+play = "card-envs play poker --names Ann --seed 0 --no-rules --record hand.jsonl"
+subprocess.run(play.split(), input="stand\nfold\nquit\n", text=True, stdout=subprocess.DEVNULL, check=True)
+assert report("review", "hand.jsonl")["decisions"]
+assert report("exploitability", "draw", "caller", "-o", "limit=fixed", "--episodes", "2000", "--seed", "0")["mean"] > 0
 
 if sys.argv[1] == "train":
     from sb3_contrib import MaskablePPO
