@@ -1,22 +1,33 @@
 """A batch of games, who sits in each seat, and the turns of everyone but the caller."""
 
+import functools
+import itertools
 import traceback
 import warnings
-from collections.abc import Mapping, Sequence
-from typing import Any, Protocol
+import weakref
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Protocol, TypeVar, cast
 
 import numpy as np
 
 from card_envs import checks
-from card_envs._util.limits import MAX_BATCH, MAX_COUNT, MAX_THREADS
-from card_envs.agents import BotAgent, GameAgent, PolicyAgent, Seated, UserAgent
+from card_envs._history import Past
+from card_envs._util.limits import MAX_BATCH, MAX_COUNT, MAX_SEATS, MAX_THREADS
+from card_envs.agents import BotAgent, GameAgent, MemoryAgent, PolicyAgent, Seated, UserAgent
 from card_envs.engine import rng
 from card_envs.engine._cpu import CpuBackend
-from card_envs.engine.driver import CALLER, DEAL, NOBODY, PROCEED, PYTHON, SKIP, Array
+from card_envs.engine.driver import CALLER, DEAL, NOBODY, PASSIVE, PROCEED, PYTHON, SKIP, Array
 from card_envs.engine.ruleset import Ruleset
 from card_envs.game import Game
 
 CHECKERS = ("gymnasium.utils.env_checker", "stable_baselines3.common.env_checker")
+FOREIGN_KEYS = ("minari_",)  # other libraries pass their own settings through `reset`
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+Follower = Callable[[Array, Array, Array, Array], None]
+"""(rows, states before, moves, states after), for the games in which a move has just been made."""
+
+_REMEMBERED: "weakref.WeakValueDictionary[int, Table]" = weakref.WeakValueDictionary()
 
 
 class Watcher(Protocol):
@@ -29,7 +40,13 @@ class Watcher(Protocol):
 
 class Table:
     def __init__(
-        self, ruleset: Ruleset, size: int, on_illegal: str = "replace", threads: int = 1, step_limit: int | None = None
+        self,
+        ruleset: Ruleset,
+        size: int,
+        on_illegal: str = "replace",
+        threads: int = 1,
+        step_limit: int | None = None,
+        setup: Mapping[str, Any] | None = None,
     ) -> None:
         self.ruleset = ruleset
         self.size = checks.whole("the number of games in a batch", size, 1, MAX_BATCH)
@@ -37,8 +54,17 @@ class Table:
         self._backend = CpuBackend(ruleset, self.size, checks.whole("threads", threads, 1, MAX_THREADS))
         if step_limit is not None:
             self._backend.slots["step_limit"] = checks.whole("max_episode_steps", step_limit, 1, MAX_COUNT)
+        self._staged = ruleset.staged(setup)
+        self.setup = dict(setup or {})
+        """For every episode."""
+        self.replaced = np.zeros((self.size, MAX_SEATS), np.int64)
+        """In each game and seat: how many of the seated agents' moves have been illegal."""
         self.watchers: list[Watcher] = []
-        self.ready = False  # dealt, and not left halfway through a step by an agent's error
+        self.ready = False  # dealt, and not left halfway through a step by an error
+        self.runs = 0
+        self._followers: list[Follower] = []
+        self._pasts: dict[int, tuple[bytes, list[int], Past]] = {}
+        self._first_id = 0
         self._warned = False
         self.seat([None] * ruleset.players)
         self.seed(None)
@@ -55,11 +81,22 @@ class Table:
         self._lineups = np.array([list(distinct).index(id(agent)) for agent in agents], np.int16)[lineups]
         takers = np.array([_taker(agent) for agent in distinct.values()])
         self._backend.seat(takers[self._lineups, 0], takers[self._lineups, 1], heroes)
+        kinds = {seated.kind for seated in self._seated}
+        if self.size == 1 or GameAgent in kinds:  # only these hand out games whose history someone may ask for
+            self._backend.keep_journals()
+        if MemoryAgent in kinds and self not in _REMEMBERED.values():  # tables may share an agent, but never an id
+            number = next(number for number in itertools.count() if number not in _REMEMBERED)
+            _REMEMBERED[number], self._first_id = self, number * MAX_BATCH * MAX_SEATS
 
     def mix(self, variants: Sequence[Ruleset]) -> None:
         """Let the games take their options from `variants` in turn."""
         for number, variant in enumerate(variants):
             self._backend.write({"players": variant.players, **variant.option_fields()}, np.s_[number :: len(variants)])
+
+    def load(self, states: Array) -> None:
+        """Put a state in each game. The next orders must be legal moves, and needn't be actions."""
+        self._backend.load(states)
+        self.ready = True
 
     def seed(self, seed: int | Sequence[int | None] | Array | None, rows: Array | None = None) -> None:
         """Seed the games, or those marked in `rows`: all from one number, or each from its own."""
@@ -84,9 +121,15 @@ class Table:
         self.watchers.append(watcher)
         self._backend.slots["watched"][0] = True
 
+    def follow(self, follower: Follower) -> None:
+        """Report every move of every game. It changes no result."""
+        self._followers.append(follower)
+        self._backend.slots["watched"] = True
+
     def game(self, row: int = 0) -> Game:
         """A copy of one game."""
-        return Game.from_slot(self.ruleset, self._backend.slots[row : row + 1].view(np.uint8).tobytes())
+        memory = self._backend.slots[row : row + 1].view(np.uint8).tobytes()
+        return Game.from_slot(self.ruleset, memory, self._past(row) if len(self._backend.journals) else None)
 
     def state(self, name: str) -> Array:
         """A copy of one field of every game's state."""
@@ -134,28 +177,50 @@ class Table:
             raise ValueError(f"{who} must be from 0 to {self.ruleset.action_count - 1}, not {wrong}")
         return orders
 
+    def setup_for(self, options: Mapping[str, Any] | None) -> dict[str, Any]:
+        """The setup that the `options` of a reset make of the table's own, or a ValueError."""
+        if isinstance(options, Mapping):
+            options = {key: value for key, value in options.items() if not str(key).startswith(FOREIGN_KEYS)}
+        self.ruleset.staged(options)
+        return {**self.setup, **(options or {})}
+
     def deal(self, setup: Mapping[str, Any] | None, outputs: tuple[Array, Array], rows: Array | None = None) -> None:
         """Start a new episode in every game, or in those marked in `rows`."""
-        self._backend.write(self.ruleset.staged(setup), slice(None) if rows is None else rows)
-        self.run(np.full(self.size, DEAL) if rows is None else np.where(rows, DEAL, SKIP), *outputs)
+        orders = np.full(self.size, DEAL) if rows is None else np.where(rows, DEAL, SKIP)
+        self.run(orders, *outputs, staged=self.ruleset.staged({**self.setup, **setup}) if setup else None)
         self.ready = True
 
-    def run(self, orders: Array, observations: Array, masks: Array) -> None:
+    def run(self, orders: Array, observations: Array, masks: Array, staged: Mapping[str, Any] | None = None) -> None:
         """Carry out the orders, then play on until each game is over or waits for the caller. See `results` after."""
         if self.strict:
             self._refuse_illegal(orders)
-        if (self._advance_watched if self.watchers else self._backend.run)(orders, observations, masks):
+        self.runs += 1
+        if staged := staged or self._staged:
+            self._backend.write(staged, orders == DEAL)
+        advance = self._advance_watched if self.watchers or self._followers else self._backend.run
+        if advance(orders, observations, masks):
             self.ready = False
-            self._play_on(observations, masks, orders != SKIP)
+            self._play_on(advance, observations, masks, orders != SKIP)
             self.ready = True
 
-    def warn_of_illegal_action(self) -> None:
+    def warn_of_illegal_action(self, what: str = "a masked-out action", cure: str = "use the action mask") -> None:
         if not self._warned and not _is_being_checked():
             self._warned = True
-            warnings.warn(
-                "a masked-out action was replaced by a passive move; use the action mask, or pass on_illegal='raise'",
-                stacklevel=3,
-            )
+            warnings.warn(f"{what} was replaced by a passive move; {cure}, or pass on_illegal='raise'", stacklevel=4)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_pasts": {}}
+
+    def _past(self, row: int) -> Past:
+        """Builds on the one that was last asked for, so that no move is replayed twice."""
+        dealt, moves = self._backend.journal(row)
+        known_deal, known, past = self._pasts.get(row, (b"", [], None))
+        if past is None or known_deal != dealt or moves[: len(known)] != known:
+            known, past = [], Past.at(dealt)
+        if len(moves) > len(known):
+            past = Past(past, moves[len(known) :])
+        self._pasts[row] = dealt, moves, past
+        return past
 
     def _refuse_illegal(self, orders: Array) -> None:
         masks, rows = self.masks(), np.flatnonzero((orders >= 0) & (orders < self.ruleset.action_count))
@@ -164,46 +229,80 @@ class Table:
             raise ValueError(f"action {orders[row]} is illegal in game {row}; the mask allows {legal}")
 
     def _advance_watched(self, orders: Array, observations: Array, masks: Array) -> int:
-        before = self.game() if orders[0] not in (DEAL, SKIP) else None
+        slots = self._backend.slots
+        before = self.game() if self.watchers and orders[0] not in (DEAL, SKIP) else None
+        rows = np.flatnonzero((orders != DEAL) & (orders != SKIP) & bool(self._followers))
+        states = slots.take(rows)["game"]
         pending = self._backend.run(orders, observations, masks)
+        for follower in self._followers:
+            moved = slots["last_move"][rows] >= 0
+            after = slots.take(rows[moved])
+            follower(rows[moved], states[moved], after["last_move"], after["game"])
         for watcher in self.watchers:
             if orders[0] == DEAL:
                 watcher.dealt(self.game())
-            elif before and not before.done:
-                watcher.moved(before, int(self._backend.slots["last_move"][0]), self.game())
+            elif before and (move := slots["last_move"].item(0)) >= 0:
+                watcher.moved(before, move, self.game())
         return pending
 
-    def _play_on(self, observations: Array, masks: Array, ordered: Array) -> None:
+    def _play_on(self, advance: Callable[..., int], observations: Array, masks: Array, ordered: Array) -> None:
         reports = self._backend.reports
         illegal = reports["illegal"].copy()  # the caller's, which the turns to come would overwrite
         queued: dict[int, list[int]] = {}
         while len(rows := np.flatnonzero(reports["pending"] & ordered)):
-            orders = np.full(self.size, SKIP)
-            numbers = self._lineups[rows, reports["seat"][rows]]
+            orders, seats = np.full(self.size, SKIP), reports["seat"][rows]
+            numbers = self._lineups[rows, seats]
             for number in np.flatnonzero(np.bincount(numbers)):
                 theirs = rows[numbers == number]
                 orders[theirs] = self._ask(self._seated[number], theirs, observations, masks, queued)
             if self.strict:
                 self._refuse_illegal(orders)
-            (self._advance_watched if self.watchers else self._backend.run)(orders, observations, masks)
-            if reports["illegal"][rows].any():
+            advance(orders, observations, masks)
+            if (replaced := reports["illegal"][rows]).any():
+                self.replaced[rows, seats] += replaced
                 self.warn_of_illegal_action()
         reports["illegal"] = illegal
 
     def _ask(self, seated: Seated, rows: Array, observations: Array, masks: Array, queued: dict[int, list[int]]) -> Any:
-        agent, uniforms = seated.agent, self._backend.reports["uniform"]
-        if isinstance(agent, BotAgent):  # it stopped for a watcher
+        agent, reports = seated.agent, self._backend.reports
+        if agent is None or isinstance(agent, BotAgent):  # the game has only paused
             return PROCEED
         if isinstance(agent, PolicyAgent):
             seen = self.ruleset.translate(observations.take(rows, axis=0), agent.ruleset.options)
-            return agent.act_with(seen, masks.take(rows, axis=0), uniforms[rows])
-        if seated.kind is not GameAgent:
-            return self.orders_from(seated.actions(observations[rows], masks[rows]), len(rows), "an agent's actions")
-        for row in rows.tolist():
-            if not queued.get(row):
-                game = self.game(row)
-                queued[row] = game.read(seated.move(game, int(uniforms[row] * 2**53)))
-        return [queued[row].pop(0) for row in rows.tolist()]
+            return agent.act_with(seen, masks.take(rows, axis=0), reports["uniform"][rows])
+        if seated.kind is GameAgent:
+            for row in rows.tolist():
+                queued[row] = queued.get(row) or self._choice(seated, row)
+            return [queued[row].pop(0) for row in rows.tolist()]
+        ids = self._first_id + rows * self.ruleset.players + reports["seat"][rows]
+        actions = seated.actions(observations[rows], masks[rows], ids, reports["first"][rows])
+        return self.orders_from(actions, len(rows), "an agent's actions")
+
+    def _choice(self, seated: Seated, row: int) -> list[int]:
+        game = self.game(row)
+        move = seated.move(game, int(self._backend.reports["uniform"][row] * 2**53))
+        try:
+            return game.read(move)
+        except ValueError as error:
+            if self.strict:
+                raise
+            self.warn_of_illegal_action(f"an agent's illegal move ({error})", "choose among the legal moves")
+            return [PASSIVE]
+
+
+def all_or_nothing(method: Method) -> Method:
+    """For `step` and `reset` of whatever has a `table`: once Ctrl-C or an error loses results, a reset is needed."""
+
+    @functools.wraps(method)
+    def guarded(self: Any, *arguments: Any, **named: Any) -> Any:
+        runs = self.table.runs
+        try:
+            return method(self, *arguments, **named)
+        except BaseException:
+            self.table.ready &= self.table.runs == runs
+            raise
+
+    return cast(Method, guarded)
 
 
 def _is_being_checked() -> bool:

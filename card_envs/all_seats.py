@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import gymnasium as gym
 
 from card_envs import games
-from card_envs._table import Table
+from card_envs._table import Table, all_or_nothing
 from card_envs.engine.driver import Array
 from card_envs.env import observation_space
 
@@ -28,15 +28,23 @@ class AllSeats:
     """Each step makes one move in every game. A game that ends is dealt again in the same step."""
 
     def __init__(
-        self, env_id: str, num_games: int, *, threads: int = 1, on_illegal: str = "replace", **options: Any
+        self,
+        env_id: str,
+        num_games: int,
+        *,
+        threads: int = 1,
+        on_illegal: str = "replace",
+        setup: Mapping[str, Any] | None = None,
+        **options: Any,
     ) -> None:
         self.ruleset = games.load(env_id, **options)
-        self.table = Table(self.ruleset, num_games, on_illegal, threads)
+        self.table = Table(self.ruleset, num_games, on_illegal, threads, setup=setup)
         self.num_games, self.players = self.table.size, self.ruleset.players
         self.single_observation_space = observation_space(self.ruleset)
         self.single_action_space = gym.spaces.Discrete(self.ruleset.action_count)
         self.observation_fields = dict(self.ruleset.layout.fields)
 
+    @all_or_nothing
     def reset(self, seed: Any = None, setup: Mapping[str, Any] | None = None) -> Turns:
         self.ruleset.staged(setup)  # a refused setup must change nothing, not even the seeds
         if seed is not None:
@@ -45,6 +53,7 @@ class AllSeats:
         self.table.deal(setup, outputs)
         return Turns(self.table.seats(), *outputs, self.table.collect_rewards(), *self.table.results()[1:3])
 
+    @all_or_nothing
     def step(self, actions: Any) -> Turns:
         table = self.table
         orders, outputs = table.orders_from(actions), table.new_outputs()

@@ -1,18 +1,21 @@
 """The Gymnasium environment: a table of one game, with the learner in seat 0."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
-from card_envs import games
-from card_envs._table import Table
+from card_envs import checks, games
+from card_envs._table import Table, all_or_nothing
 from card_envs._ui.rendering import RENDER_FPS, RENDER_MODES, make_renderer
 from card_envs.agents import make_opponents
 from card_envs.engine import rng
 from card_envs.engine.driver import DEAL, Array
 from card_envs.engine.ruleset import Ruleset
-from card_envs.game import Game
+from card_envs.game import Game, ends_deal
+
+__all__ = ["LEARNER", "CardEnv", "observation_space"]
 
 LEARNER = 0
 
@@ -21,8 +24,25 @@ def observation_space(ruleset: Ruleset) -> gym.spaces.Box:
     return gym.spaces.Box(0, 1, (ruleset.layout.size,), np.float32)
 
 
+class _Showdowns:
+    """A table's watcher that keeps what has been shown since a step last reported it."""
+
+    def __init__(self) -> None:
+        self.unreported: dict[int, str] | None = None
+
+    def dealt(self, game: Game) -> None:
+        self.unreported = None
+
+    def moved(self, before: Game, move: int, after: Game) -> None:
+        if ends_deal(before, after):  # a hand that everyone folds may follow in the same step
+            self.unreported = self.unreported or after.ruleset.shown(after.state)
+
+
 class CardEnv(gym.Env[Array, Any]):
-    """`step` makes the learner's move and the opponents' replies. The game's page in the docs lists `options`."""
+    """`step` makes the learner's move and the opponents' replies. The game's page in the docs lists `options`.
+
+    `setup` is for every episode. With `shown`, the info of a step that settles a hand has the cards of its showdown.
+    """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
 
@@ -33,6 +53,8 @@ class CardEnv(gym.Env[Array, Any]):
         opponents: Any = None,
         on_illegal: str = "replace",
         render_mode: str | None = None,
+        setup: Mapping[str, Any] | None = None,
+        shown: bool = False,
         **options: Any,
     ) -> None:
         self.ruleset = games.load(env_id, **options)
@@ -40,9 +62,13 @@ class CardEnv(gym.Env[Array, Any]):
         self.action_space = gym.spaces.Discrete(self.ruleset.action_count)
         self.observation_fields = dict(self.ruleset.layout.fields)
         self.render_mode = render_mode
-        self.table = Table(self.ruleset, 1, on_illegal)
+        self.table = Table(self.ruleset, 1, on_illegal, setup=setup)
+        self._seed(None)
         self.table.seat([None, *make_opponents(opponents, self)], heroes=LEARNER)
         self._renderer = make_renderer(render_mode, self.table)
+        self._showdowns = _Showdowns()
+        if checks.flag("shown", shown):
+            self.table.watch(self._showdowns)
         self._action_count = self.ruleset.action_count
         self._orders = np.zeros(1, np.int64)
         self._observations, self._masks = self.table.new_outputs()
@@ -53,15 +79,14 @@ class CardEnv(gym.Env[Array, Any]):
         self._check_dealt()
         return self.table.game()
 
+    @all_or_nothing
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
         """`options` is a setup, as for `new_game`."""
         table = self.table
         if options is not None:
-            self.ruleset.staged(options)  # a refused setup must change nothing, not even the seed
+            options = table.setup_for(options)  # a refused setup must change nothing, not even the seed
         if seed is not None:
-            seed = rng.checked_seed(seed)
-            super().reset(seed=seed)
-            table.seed(seed)
+            self._seed(seed)
         if options:
             table.deal(options, (self._observations, self._masks))
         else:
@@ -70,8 +95,9 @@ class CardEnv(gym.Env[Array, Any]):
             table.ready = True
         if self.render_mode == "human":
             self.render()
-        return self._observations[0].copy(), {"action_mask": self._masks[0].copy(), "illegal_action": False}
+        return self._observations[0].copy(), {"action_mask": self._masks[0].copy(), "illegal_action": np.False_}
 
+    @all_or_nothing
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         table = self.table
         if type(action) not in _PLAIN_INTEGERS or not 0 <= action < self._action_count:
@@ -87,7 +113,12 @@ class CardEnv(gym.Env[Array, Any]):
             table.warn_of_illegal_action()
         if self.render_mode == "human":
             self.render()
-        info = {"action_mask": self._masks[0].copy(), "illegal_action": illegal}
+        info: dict[str, Any] = {
+            "action_mask": self._masks[0].copy(),
+            "illegal_action": np.True_ if illegal else np.False_,
+        }
+        if self._showdowns.unreported is not None:
+            info["shown"], self._showdowns.unreported = self._showdowns.unreported, None
         return self._observations[0].copy(), reward, terminated, truncated, info
 
     def action_masks(self) -> Array:
@@ -96,8 +127,14 @@ class CardEnv(gym.Env[Array, Any]):
     def render(self) -> Any:
         return self._renderer(self.game, LEARNER) if self._renderer else None
 
+    def _seed(self, seed: int | None) -> None:
+        """One number seeds Gymnasium and the table, so that `np_random_seed` repeats the deals."""
+        seed = rng.checked_seed(seed)
+        super().reset(seed=seed)
+        self.table.seed(seed)
+
     def _check_dealt(self) -> None:
-        if not self.table.masks().any():
+        if not self.table.runs:
             raise gym.error.ResetNeeded("no game has been dealt: call reset")
 
 

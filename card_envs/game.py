@@ -1,37 +1,48 @@
 """One game with all its seats: for search, scripted deals, replays and the console."""
 
+import html
 import random
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from card_envs import checks, games
+from card_envs._history import Notes, Past, redealt
 from card_envs.engine import rng
-from card_envs.engine.driver import CALLER, DEAL, NOBODY, PROCEED, REPORT, Array
+from card_envs.engine.driver import DEAL, PROCEED, Array
 from card_envs.engine.jit import Record
-from card_envs.engine.ruleset import Ruleset
-from card_envs.engine.state import LIVE, TRUNCATED
+from card_envs.engine.ruleset import Note, Ruleset
+from card_envs.engine.state import LIVE, TRUNCATED, state_dtype
+
+__all__ = ["Game", "Move", "Step", "ends_deal", "new_game", "steps_of"]
 
 Move = str | int | np.integer[Any]
 
+# A search reads these fields most often, and bytes are quicker to read than a record.
+_FIELDS: Any = state_dtype([]).fields
+_SEAT, _STATUS = _FIELDS["seat"][1], _FIELDS["status"][1]
+_DEAL = slice(_FIELDS["streams"][1] + 8 * rng.DEALS, _FIELDS["streams"][1] + 8 * (rng.DEALS + 1))
+
 
 class Game:
-    """A game in progress. It knows every card, so hand players only `text`, `observation` or `resample`."""
+    """A game in progress. It knows every card, so hand players only what takes a `seat`, such as `resample`."""
 
-    __slots__ = ("_memory", "_slots", "ruleset")
+    __slots__ = ("_array", "_memory", "_past", "ruleset")
 
-    def __init__(self, ruleset: Ruleset, memory: bytes | bytearray) -> None:
+    def __init__(self, ruleset: Ruleset, memory: bytes | bytearray, notes: Notes | None = None) -> None:
         self.ruleset = ruleset
         self._memory = bytearray(memory)
-        self._slots = np.ndarray(1, ruleset.slot, self._memory)
+        self._array: Array | None = None
+        self._past = Past.at(bytes(memory), notes) if notes else None
 
     @classmethod
-    def from_slot(cls, ruleset: Ruleset, memory: bytes, order: int = PROCEED) -> "Game":
+    def from_slot(cls, ruleset: Ruleset, memory: bytes, past: Past | None = None) -> "Game":
         """A copy of a table's game, with nobody in its seats."""
         game = cls(ruleset, memory)
-        game._slots["takers"], game._slots["hero"] = CALLER, NOBODY
-        game._run(order)
+        game._past = past
+        ruleset.unseat(game._slots, PROCEED)
         return game
 
     @property
@@ -55,16 +66,16 @@ class Game:
     @property
     def seat(self) -> int:
         """Whose turn it is. Once the game is done, who moved last."""
-        return self._field("seat").item()
+        return self._memory[_SEAT]
 
     @property
     def done(self) -> bool:
-        return self._field("status").item() != LIVE
+        return self._memory[_STATUS] != LIVE
 
     @property
     def truncated(self) -> bool:
         """Whether a limit ended the game, not its rules."""
-        return self._field("status").item() == TRUNCATED
+        return self._memory[_STATUS] == TRUNCATED
 
     @property
     def returns(self) -> list[float]:
@@ -80,6 +91,9 @@ class Game:
         mask = self._slots["mask"][0, : self.ruleset.action_count]
         return np.zeros_like(mask) if self.done else mask.copy()
 
+    def legal_actions(self) -> list[int]:
+        return self.action_mask().nonzero()[0].tolist()
+
     def observation(self, seat: int | None = None) -> Array:
         """What a seat sees; by default the one whose turn it is."""
         observations = np.zeros((1, self.ruleset.layout.size), np.float32)
@@ -89,6 +103,29 @@ class Game:
     def text(self, seat: int | None = None) -> str:
         """What a seat sees, in words."""
         return self.ruleset.describe(self.state, self._checked(seat))
+
+    def history(self, seat: int | None = None) -> list[tuple[int, str]]:
+        """This deal's moves as `(seat, text)`, as a seat saw them: another player's discard is only a count."""
+        return [(mover, move) for mover, move, _ in self._notes_of(seat)[1:]]
+
+    def information_state(self, seat: int | None = None) -> str:
+        """All that a seat has seen of this deal. Two states share it exactly when the seat can't tell them apart."""
+        notes = self._notes_of(seat)
+        lines = [f"Dealt: {notes[0].view}"]
+        for earlier, (mover, move, view) in pairwise(notes):
+            lines.append(f"Seat {mover}: {move}" + (f" -> {view}" if view != earlier.view else ""))
+        return "\n".join([*lines, self.text(seat)])
+
+    def prompt(self, seat: int | None = None) -> str:
+        """For a person or a language model: the table, the history and, on the seat's turn, its legal moves."""
+        seat = self._checked(seat)
+        lines = [self.text(seat)]
+        if history := self.history(seat):
+            lines += ["Moves so far:", *(f"  seat {by}{' (you)' * (by == seat)}: {move}" for by, move in history)]
+        if seat == self.seat and not self.done:
+            moves = self.ruleset.describe_moves(self.state, self.legal_actions())
+            lines += ["Your legal moves:", *(f"  {move}" for move in moves)]
+        return "\n".join(lines)
 
     def move_text(self, move: int) -> str:
         """The words for an action number, as `play` reads them."""
@@ -117,7 +154,12 @@ class Game:
 
     def clone(self) -> "Game":
         """A copy with the same cards and the same future."""
-        return Game(self.ruleset, self._memory)
+        copy = object.__new__(Game)
+        copy.ruleset = self.ruleset
+        copy._memory = self._memory.copy()
+        copy._array = None
+        copy._past = self._past
+        return copy
 
     def resample(self, seat: int, seed: int | None = None) -> "Game":
         """A copy in which all that `seat` can't see is dealt anew."""
@@ -127,13 +169,39 @@ class Game:
         self.ruleset.redeal(copy.state, seat, shuffler)
         copy._field("streams")[0] = [shuffler.getrandbits(64) for _ in range(rng.STREAM_COUNT)]
         copy._field("seed")[0] = copy._slots["last_move"][0] = 0  # the last move may tell which cards were thrown
+        if self._past:
+            notes = redealt(self._past.notes(self.ruleset), self.ruleset, copy.state, seat, shuffler)
+            copy._past = Past.at(bytes(copy._memory), notes)
         return copy
 
+    def __copy__(self) -> "Game":
+        return self.clone()
+
+    def __deepcopy__(self, memo: Any) -> "Game":
+        return self.clone()
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return Game, (self.ruleset, bytes(self._memory))
+        return Game, (self.ruleset, bytes(self._memory), self._past and self._past.notes(self.ruleset))
 
     def __repr__(self) -> str:
         return f"<Game {self.env_id}: {'done' if self.done else f'seat {self.seat} to move'}>"
+
+    def __str__(self) -> str:
+        return self.text()
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(self.text())}</pre>"
+
+    @property
+    def _slots(self) -> Array:
+        if self._array is None:  # made on first use, since it costs more than a clone
+            self._array = np.ndarray(1, self.ruleset.slot, self._memory)
+        return self._array
+
+    def _notes_of(self, seat: int | None) -> tuple[Note, ...]:
+        if self._past is None:
+            raise ValueError("this game has no history: a batch keeps one only if an agent in it has `choose`")
+        return self._past.notes(self.ruleset)[self._checked(seat)]
 
     def _field(self, name: str) -> Array:
         return self._slots["game"][name]
@@ -142,10 +210,12 @@ class Game:
         return self.seat if seat is None else checks.whole("seat", seat, 0, self.players - 1)
 
     def _run(self, order: int) -> None:
-        ruleset = self.ruleset
-        ruleset.kernels.run(
-            self._slots, ruleset.tables, np.array([order], np.int64), *ruleset.no_outputs, np.empty(1, REPORT)
-        )
+        memory, deal = self._memory, self._memory[_DEAL]
+        self.ruleset.run_one(self._slots, order)
+        if memory[_DEAL] != deal and memory[_STATUS] == LIVE:
+            self._past = Past.at(bytes(memory))
+        elif self._past:
+            self._past = Past(self._past, (order,))
 
 
 class Step(NamedTuple):
@@ -180,4 +250,6 @@ def new_game(env_id: str, seed: int | None = None, *, setup: Mapping[str, Any] |
     slots["game"]["streams"][0, rng.EPISODES] = rng.checked_seed(seed)
     for name, value in ruleset.staged(setup).items():
         slots["game"][name] = value
-    return Game.from_slot(ruleset, slots.tobytes(), DEAL)
+    ruleset.unseat(slots, DEAL)
+    memory = slots.view(np.uint8).tobytes()
+    return Game.from_slot(ruleset, memory, Past.at(memory))

@@ -1,5 +1,6 @@
 """The native Gymnasium vector environment: one table of many games."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import gymnasium as gym
@@ -8,9 +9,10 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
 from card_envs import checks, games
-from card_envs._table import Table
+from card_envs._table import Table, all_or_nothing
 from card_envs._ui.rendering import RENDER_FPS, RENDER_MODES, make_renderer
 from card_envs.agents import make_opponents
+from card_envs.engine import rng
 from card_envs.engine.driver import DEAL, Array
 from card_envs.env import LEARNER, observation_space
 
@@ -34,6 +36,7 @@ class CardVectorEnv(gym.vector.VectorEnv[Array, Array, Array]):
         opponents: Any = None,
         on_illegal: str = "replace",
         render_mode: str | None = None,
+        setup: Mapping[str, Any] | None = None,
         **options: Any,
     ) -> None:
         if not isinstance(autoreset_mode, AutoresetMode):
@@ -41,7 +44,9 @@ class CardVectorEnv(gym.vector.VectorEnv[Array, Array, Array]):
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
         self.ruleset = games.load(env_id, **options)
-        self.table = Table(self.ruleset, num_envs, on_illegal, threads, max_episode_steps)
+        self.table = Table(self.ruleset, num_envs, on_illegal, threads, max_episode_steps, setup)
+        super().reset(seed=rng.checked_seed(None))
+        self.table.seed(self.np_random_seed)
         self.num_envs = self.table.size
         self.single_observation_space = observation_space(self.ruleset)
         self.single_action_space = gym.spaces.Discrete(self.ruleset.action_count)
@@ -59,11 +64,14 @@ class CardVectorEnv(gym.vector.VectorEnv[Array, Array, Array]):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         return self.observation_space
 
+    @all_or_nothing
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
         """`seed` is one number, or a list with one for each game. `options` is a setup, and may hold a `reset_mask`."""
-        setup = checks.known_keys("setup key", options or {}, [*self.ruleset.setup_keys, "reset_mask"])
-        rows = self._checked_reset_mask(setup.pop("reset_mask", None))
-        self.ruleset.staged(setup)  # a refused setup must change nothing, not even the seeds
+        rows = None
+        if isinstance(options, Mapping):
+            options = dict(options)
+            rows = self._checked_reset_mask(options.pop("reset_mask", None))
+        setup = self.table.setup_for(options)  # a refused setup must change nothing, not even the seeds
         if seed is not None:
             self.table.seed(seed, rows)
             if checks.is_whole(seed):
@@ -76,6 +84,7 @@ class CardVectorEnv(gym.vector.VectorEnv[Array, Array, Array]):
             self.render()
         return observations, self._infos(masks, np.zeros(self.num_envs, bool))
 
+    @all_or_nothing
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         table, mode = self.table, self.autoreset_mode
         orders = table.orders_from(actions)

@@ -1,10 +1,26 @@
 """Agents, and the specs that name them."""
 
 from card_envs.agents._builtin import Agent, BotAgent, PolicyAgent
-from card_envs.agents._kinds import BatchAgent, GameAgent, Seated, kind_of
-from card_envs.agents._specs import PRETRAINED, UserAgent, make_agent, make_opponents, names_a_factory, ruleset_of
+from card_envs.agents._kinds import BatchAgent, GameAgent, MemoryAgent, Seated, kind_of
+from card_envs.agents._specs import make_agent, make_opponents, ruleset_of
+from card_envs.agents._trained import PRETRAINED, has_trained
+from card_envs.agents._user import UserAgent, is_agents_fault, names_a_factory
 
 __all__ = [
-    "PRETRAINED", "Agent", "BatchAgent", "BotAgent", "GameAgent", "PolicyAgent", "Seated", "UserAgent", "kind_of",
-    "make_agent", "make_opponents", "names_a_factory", "ruleset_of",
-]  # fmt: skip
+    "PRETRAINED",
+    "Agent",
+    "BatchAgent",
+    "BotAgent",
+    "GameAgent",
+    "MemoryAgent",
+    "PolicyAgent",
+    "Seated",
+    "UserAgent",
+    "has_trained",
+    "is_agents_fault",
+    "kind_of",
+    "make_agent",
+    "make_opponents",
+    "names_a_factory",
+    "ruleset_of",
+]

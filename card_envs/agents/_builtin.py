@@ -8,13 +8,17 @@ from typing import Any
 import numpy as np
 
 from card_envs.engine import rng
-from card_envs.engine.driver import Array, Bot
+from card_envs.engine.driver import RANDOM_BOT, Array, Bot
 from card_envs.engine.inputs import Restriction
 from card_envs.engine.network import Networks, pick_actions
 from card_envs.engine.ruleset import Ruleset
 from card_envs.policy import Policy
 
 MOST_COMPILED_WEIGHTS = 400_000  # more overflow the processor's cache, and NumPy's matrix products are faster
+
+# A bot that simulates is asked again and again for its probabilities: the smaller the batch, the more often.
+SIMULATIONS_PER_ESTIMATE = 1_000_000
+FEWEST_SAMPLES, MOST_SAMPLES = 8, 1000
 
 
 class Agent(ABC):
@@ -41,7 +45,17 @@ class Agent(ABC):
         return observations, masks
 
 
-class BotAgent(Agent):
+class BuiltInAgent(Agent):
+    @abstractmethod
+    def _chances(self, observations: Array, masks: Array) -> Array: ...
+
+    def probabilities(self, observations: Any, masks: Any) -> Array:
+        """The chance of each action, for a batch or for one observation."""
+        chances = self._chances(*self._checked(observations, masks))
+        return chances[0] if np.ndim(observations) == 1 else chances
+
+
+class BotAgent(BuiltInAgent):
     """A compiled bot. At a table it runs inside the kernel and draws on each game's own random stream."""
 
     def __init__(self, ruleset: Ruleset, bot: Bot, seed: int) -> None:
@@ -50,12 +64,28 @@ class BotAgent(Agent):
         self.streams = rng.scramble(np.full(rng.STREAM_COUNT, seed, np.uint64))
 
     def act(self, observations: Array, masks: Array) -> Array:
+        return self._decide(observations, masks, self.streams)
+
+    def _chances(self, observations: Array, masks: Array) -> Array:
+        if self.bot.kind == RANDOM_BOT:
+            return masks / np.maximum(masks.sum(axis=1, keepdims=True, dtype=np.float32), 1)
+        simulations = max(len(masks) * self.bot.effort, len(masks), 1)
+        samples = min(max(SIMULATIONS_PER_ESTIMATE // simulations, FEWEST_SAMPLES), MOST_SAMPLES)
+        counts, rows = np.zeros(masks.shape, np.float32), np.arange(len(masks))
+        streams = self.streams.copy()  # asking must not change what it plays
+        for _ in range(samples):
+            counts[rows, self._decide(observations, masks, streams)] += 1
+            if (streams == self.streams).all():  # it left nothing to chance
+                return counts
+        return counts / samples
+
+    def _decide(self, observations: Array, masks: Array, streams: Array) -> Array:
         actions = np.empty(len(observations), np.int64)
-        self.ruleset.kernels.decide(observations, masks, self.ruleset.tables, *self.bot, self.streams, actions)
+        self.ruleset.kernels.decide(observations, masks, self.ruleset.tables, *self.bot, streams, actions)
         return actions
 
 
-class PolicyAgent(Agent):
+class PolicyAgent(BuiltInAgent):
     """A network. At a table it samples with each game's own random stream."""
 
     def __init__(self, ruleset: Ruleset, policy: Policy, seed: int, deterministic: bool | None = None) -> None:
@@ -77,10 +107,6 @@ class PolicyAgent(Agent):
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "network"}  # a copy would be misaligned
 
-    def probabilities(self, observations: Array, masks: Array) -> Array:
-        """The network's chance for each action, for a batch."""
-        return self._chances(*self._checked(observations, masks))
-
     def act(self, observations: Array, masks: Array) -> Array:
         return self.act_with(observations, masks, self.generator.random(len(observations)))
 
@@ -91,6 +117,7 @@ class PolicyAgent(Agent):
         return actions
 
     def _chances(self, observations: Array, masks: Array) -> Array:
+        """The network's own, even where the agent takes the likeliest."""
         ruleset = self.ruleset
         observations = ruleset.translate(observations, ruleset.options | self.policy.options)
         if self.is_compiled:

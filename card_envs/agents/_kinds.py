@@ -1,5 +1,6 @@
 """The kinds of agent, and how each is asked."""
 
+from collections.abc import Callable
 from typing import Any, Protocol
 
 import numpy as np
@@ -13,16 +14,28 @@ class BatchAgent(Protocol):
         """An action for each row."""
 
 
+class MemoryAgent(Protocol):
+    def act_with_memory(self, observations: Array, masks: Array, ids: Array, starts: Array) -> Any:
+        """An action for each row. An id names one seat of one game; `starts` marks its first decision in an episode."""
+
+
 class GameAgent(Protocol):
     def choose(self, game: Game) -> Move:
         """One move. All that the seat can't see in `game` has been dealt anew."""
 
 
-_METHODS = {GameAgent: "choose", BatchAgent: "__call__"}  # an agent of two kinds is asked as the first
+METHODS = {MemoryAgent: "act_with_memory", GameAgent: "choose", BatchAgent: "__call__"}  # the first that fits counts
 
 
 def kind_of(agent: Any) -> type | None:
-    return next((kind for kind, method in _METHODS.items() if hasattr(agent, method)), None)
+    return next((kind for kind, method in METHODS.items() if hasattr(agent, method)), None)
+
+
+def call(function: Callable[..., Any], *arguments: Any) -> Any:
+    try:
+        return function(*arguments)
+    except StopIteration as error:  # any loop above us would take it for its own end
+        raise RuntimeError("an agent raised StopIteration") from error
 
 
 class Seated:
@@ -30,15 +43,21 @@ class Seated:
 
     def __init__(self, agent: Any) -> None:
         self.agent, self.kind = agent, kind_of(agent)
+        self._started: set[int] = set()
 
-    def actions(self, observations: Array, masks: Array) -> Array:
-        actions = np.asarray(self.agent(observations, masks))
-        if actions.shape != (len(masks),):
-            raise ValueError(f"an agent's actions must have the shape {(len(masks),)}, not {actions.shape}")
+    def actions(self, observations: Array, masks: Array, ids: Array, starts: Array) -> Array:
+        if self.kind is MemoryAgent:
+            actions = np.asarray(call(self.agent.act_with_memory, observations, masks, ids, starts))
+        else:
+            actions = np.asarray(call(self.agent, observations, masks))
+        if actions.shape != ids.shape:
+            raise ValueError(f"an agent's actions must have the shape {ids.shape}, not {actions.shape}")
         return actions
 
     def move(self, game: Game, seed: int) -> Move:
-        """One decision, from any kind of agent."""
+        """One decision, from any kind of agent. For one with memory, a `Seated` lasts for one episode of one game."""
         if self.kind is GameAgent:
-            return self.agent.choose(game.resample(game.seat, seed))
-        return self.actions(game.observation()[None], game.action_mask()[None]).item()
+            return call(self.agent.choose, game.resample(game.seat, seed))
+        ids, starts = np.array([game.seat]), np.array([game.seat not in self._started])
+        self._started.add(game.seat)
+        return self.actions(game.observation()[None], game.action_mask()[None], ids, starts).item()

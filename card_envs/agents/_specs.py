@@ -1,57 +1,23 @@
 """From a spec to an agent."""
 
 import os
-import sys
-from collections.abc import Callable
-from importlib import import_module
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-import gymnasium as gym
-
 import card_envs.agents._sb3_zip as sb3_zip
 from card_envs import checks, games
-from card_envs.agents._builtin import Agent, BotAgent, PolicyAgent
+from card_envs.agents._builtin import BotAgent, PolicyAgent
 from card_envs.agents._kinds import kind_of
+from card_envs.agents._trained import trained_policy
+from card_envs.agents._user import UserAgent, names_a_factory
 from card_envs.engine import rng
-from card_envs.engine.driver import Array
 from card_envs.engine.ruleset import Ruleset
 from card_envs.policy import Policy
 
-PRETRAINED = Path(__file__).parents[1] / "pretrained"
-HUMAN = "card_envs._ui.console.human:make"  # by name, because the console is built on this module
-
-
-class UserAgent(Agent):
-    """What a `module:name` spec built. It is built again when a table is seeded, so that the seed fixes its moves."""
-
-    def __init__(self, ruleset: Ruleset, spec: str, env: Any, seed: int) -> None:
-        super().__init__(ruleset)
-        if not hasattr(getattr(env, "unwrapped", None), "observation_fields"):  # factories may count on these
-            env = gym.make(ruleset.env_id, **ruleset.options)
-        self.spec, self.env = spec, env
-        self.rebuild(seed)
-
-    def rebuild(self, seed: int) -> None:
-        self.inner = _import_factory(self.spec)(self.env, seed % 2**32)  # the seeds that every library accepts
-        if not kind_of(self.inner):
-            raise ValueError(
-                f"{self.spec} must return a callable or an object with `choose`, not {checks.brief(self.inner)}"
-            )
-
-    def act(self, observations: Array, masks: Array) -> Any:
-        return self.inner(observations, masks)
-
-    def __call__(self, observations: Any, masks: Any) -> Any:
-        if not callable(self.inner):
-            raise TypeError(f"{self.spec} needs a game, not an observation: use `choose(game)`")
-        return super().__call__(observations, masks)
-
-    def __getattr__(self, name: str) -> Any:
-        if name == "inner" or name.startswith("__"):
-            raise AttributeError(name)
-        return getattr(self.inner, name)  # `choose`, for one
+# By name, because both are built on this module.
+HUMAN = "card_envs._ui.console.human:make"
+SB3_TO_POLICY = "card_envs.sb3._export:to_policy"
 
 
 def ruleset_of(env: Any) -> Ruleset:
@@ -72,6 +38,8 @@ def make_agent(spec: Any, env: Any, seed: int | None = None, *, deterministic: b
     `deterministic` overrides a policy file's own choice between sampling and taking the likeliest action.
     """
     ruleset, seed = ruleset_of(env), rng.checked_seed(seed)
+    if not kind_of(spec) and hasattr(spec, "predict") and hasattr(spec, "policy"):
+        spec = _sb3_policy(spec, ruleset)
     if isinstance(spec, Policy):
         return PolicyAgent(ruleset, spec, seed, deterministic)
     if isinstance(spec, BotAgent | PolicyAgent) and spec.ruleset.observation_version != ruleset.observation_version:
@@ -84,13 +52,16 @@ def make_agent(spec: Any, env: Any, seed: int | None = None, *, deterministic: b
     if not is_path:
         if bot := ruleset.find_bot(spec):
             return BotAgent(ruleset, bot, seed)
+        if spec.partition(":")[0] == "trained" and not names_a_factory(spec):
+            return PolicyAgent(ruleset, trained_policy(spec, ruleset), seed, deterministic)
         if spec == "human":
             return resolve_name(HUMAN)(env, seed)
         if names_a_factory(spec):
             return UserAgent(ruleset, spec, env, seed)
-    path = PRETRAINED / f"{games.find(ruleset.env_id).name}.safetensors" if spec == "trained" else Path(spec)
+    path = Path(os.path.expanduser(spec))  # noqa: PTH111  (never raises)
     if not (is_path or path.suffix or os.sep in spec or os.path.exists(path)):  # noqa: PTH110  (never raises)
-        known = ["random", *ruleset.bots, *(f"{name}:N" for name in ruleset.bots_with_effort), "trained", "human"]
+        efforts = [f"{name}:N" for name in ruleset.bots_with_effort]
+        known = ["random", *ruleset.bots, *efforts, "trained", "trained:N", "human"]
         raise ValueError(
             f"unknown agent {checks.brief(spec)} for {ruleset.env_id}; "
             f"use {', '.join(known)}, a policy file or module:name"
@@ -121,24 +92,14 @@ def make_opponents(opponents: Any, env: Any) -> list[Any]:
     return [made[key] for key in keys]
 
 
+def _sb3_policy(model: Any, ruleset: Ruleset) -> Policy:
+    """A model's network as it stands now."""
+    try:
+        return resolve_name(SB3_TO_POLICY)(model, ruleset.env_id, None, None, {})
+    except ValueError as error:
+        way = "seat it through a function that calls its `predict`, as agents/sb3_model.py does"
+        raise ValueError(f"can't seat this model as it is: {error}; {way}") from None
+
+
 def _load_policy(path: Path, ruleset: Ruleset) -> Policy:
     return sb3_zip.load(path, ruleset) if sb3_zip.is_zip(path) else Policy.load(path)
-
-
-def names_a_factory(spec: str) -> bool:
-    module, _, name = spec.partition(":")
-    return all(part.isidentifier() for part in [*module.split("."), name])
-
-
-def _import_factory(spec: str) -> Callable[[Any, int], Any]:
-    module, _, name = spec.partition(":")
-    here = str(Path.cwd())
-    if here not in sys.path and "" not in sys.path:  # an installed command doesn't look in the working folder
-        sys.path.append(here)
-    try:
-        factory = getattr(import_module(module), name, None)
-    except ImportError as error:
-        raise ValueError(f"can't import the agent {spec}: {error}") from error
-    if not callable(factory):
-        raise ValueError(f"can't import the agent {spec}: {module} has no function {name}")
-    return factory

@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 
 from card_envs._util.limits import MAX_THREADS
-from card_envs.engine.driver import REPORT, Array
+from card_envs.engine.driver import JOURNAL_MOVES, REPORT, Array, journal_dtype
 from card_envs.engine.ruleset import Ruleset
 
-SIMULATIONS_PER_CALL = 100_000  # a kernel can't be interrupted, so slow bots get few games at a time
+# Ctrl-C can't interrupt a kernel, so games pause in long runs of bots' moves, and slow bots get few games at a time.
+SIMULATIONS_PER_CALL = 100_000
+SHORTEST_BURST, LONGEST_BURST = 4, 512
 SMALLEST_SHARE = 256  # games; for fewer, waking a thread costs more than it saves
 
 
@@ -23,6 +25,8 @@ class CpuBackend:
         self.threads = min(threads, max(size // SMALLEST_SHARE, 1))
         self.slots = ruleset.new_slots(size)
         self.reports = np.zeros(size, REPORT)
+        self.journals = np.zeros(0, journal_dtype(ruleset.slot))
+        self._older_moves: dict[int, list[int]] = {}  # by game: those for which its journal has no room
         self._games_per_call = size
 
     def column(self, name: str) -> Array:
@@ -38,7 +42,27 @@ class CpuBackend:
         self.slots["takers"][:, : takers.shape[1]] = takers
         self.slots["efforts"][:, : takers.shape[1]] = efforts
         self.slots["hero"] = heroes
-        self._games_per_call = max(SIMULATIONS_PER_CALL // effort, 1) if (effort := efforts.max()) else self.size
+        self._games_per_call, self.slots["burst"] = self.size, LONGEST_BURST
+        if effort := int(efforts.max()):
+            self._games_per_call = max(SIMULATIONS_PER_CALL // effort, 1)
+            self.slots["burst"] = np.clip(self._games_per_call // self.size, SHORTEST_BURST, LONGEST_BURST)
+
+    def load(self, states: Array) -> None:
+        self.slots["game"], self.slots["mask"], self.slots["opening"], self.slots["asked"] = states, 1, False, 0
+        if len(self.journals):
+            self.journals["dealt"], self.journals["move_count"] = self.slots, 0
+
+    def keep_journals(self) -> None:
+        if not len(self.journals):
+            self.journals = np.zeros(self.size, self.journals.dtype)
+            vars(self).pop("_kernel", None)
+
+    def journal(self, row: int) -> tuple[bytes, list[int]]:
+        """A game's slot as it was dealt, and the moves since."""
+        count = self.journals["move_count"].item(row)
+        older = max(count - 1, 0) // JOURNAL_MOVES * JOURNAL_MOVES
+        moves = self._older_moves.get(row, [])[:older] + self.journals["moves"][row, : count - older].tolist()
+        return self.journals[row : row + 1].view(np.uint8)[: self.slots.itemsize].tobytes(), moves
 
     def new_outputs(self) -> tuple[Array, Array]:
         return (
@@ -53,13 +77,21 @@ class CpuBackend:
 
     def run(self, orders: Array, observations: Array, masks: Array) -> int:
         """`step_one` in every game. Returns how many are pending."""
-        if self.threads == 1 and self._games_per_call >= self.size:  # a single game feels every call
-            return self._kernel(orders, observations, masks, self.reports)
+        in_one_call = self.threads == 1 and self._games_per_call >= self.size
+        pending = (self._kernel if in_one_call else self._run_in_parts)(orders, observations, masks)
+        if pending and len(self.journals):
+            counts = self.journals["move_count"]
+            for row in ((counts % JOURNAL_MOVES == 0) & (counts > 0)).nonzero()[0].tolist():
+                self._older_moves[row] = self.journal(row)[1]
+        return pending
+
+    def _run_in_parts(self, orders: Array, observations: Array, masks: Array) -> int:
         run, tables, most = self.ruleset.kernels.run, self.ruleset.tables, self._games_per_call
+        own, given = (self.slots, self.journals, self.reports), (orders, observations, masks)
 
         def advance(first: int, end: int) -> int:
             return sum(
-                run(self.slots[rows], tables, orders[rows], observations[rows], masks[rows], self.reports[rows])
+                run(*(part[rows] for part in own), tables, *(part[rows] for part in given))
                 for rows in (slice(row, min(row + most, end)) for row in range(first, end, most))
             )
 
@@ -76,7 +108,7 @@ class CpuBackend:
 
     @functools.cached_property
     def _kernel(self) -> Callable[..., int]:
-        return functools.partial(self.ruleset.kernels.run, self.slots, self.ruleset.tables)
+        return functools.partial(self.ruleset.kernels.run, self.slots, self.journals, self.reports, self.ruleset.tables)
 
 
 @functools.cache

@@ -19,6 +19,7 @@ Array = NDArray[Any]
 SKIP = -1
 DEAL = -2
 PROCEED = -3  # let the bot whose turn it is play
+PASSIVE = -4  # make the passive move in place of an illegal one
 
 # A seat is taken by a compiled bot (0 or more), or by one of these.
 CALLER = -1  # whoever calls `step`
@@ -27,14 +28,17 @@ RANDOM_BOT = 0  # every game has it; a game numbers its own bots from 1
 
 NOBODY = -1
 
+JOURNAL_MOVES = 256
+
 REPORT = np.dtype(
     [
         ("reward", np.float64),  # the hero's
         ("terminated", np.bool_),
         ("truncated", np.bool_),
         ("illegal", np.bool_),  # the order was a masked-out action
-        ("pending", np.bool_),  # the game waits for someone other than the caller
+        ("pending", np.bool_),  # the game waits for someone other than the caller, or to PROCEED
         ("seat", np.int8),  # whose observation and mask were written
+        ("first", np.bool_),  # for a Python agent: this is the seat's first decision in the episode
         ("uniform", np.float64),  # for a Python agent that samples: a number in [0, 1) from the game's own stream
     ],
     align=True,
@@ -53,14 +57,21 @@ def slot_dtype(state: np.dtype[Any], most_actions: int) -> np.dtype[Any]:
         ("efforts", np.int32, MAX_SEATS),
         ("steps", np.int32),  # the caller's, in this episode
         ("step_limit", np.int32),  # 0 for none
-        ("last_move", np.int32),
+        ("last_move", np.int32),  # of the last order; PROCEED if it led to none
+        ("burst", np.int32),  # the most moves that one order leads to; 0 for no limit
         ("takers", np.int8, MAX_SEATS),
         ("hero", np.int8),  # the seat whose episode this is, or NOBODY
+        ("asked", np.int8),  # the seats in which a Python agent has been asked in this episode
         ("opening", np.bool_),  # the caller hasn't seen this episode yet
         ("watched", np.bool_),  # stop after every move
         ("mask", np.int8, most_actions),
     ]
     return record_dtype(fields)
+
+
+def journal_dtype(slot: np.dtype[Any]) -> np.dtype[Any]:
+    """The deal in progress, for histories. A game pauses when `moves` is full, and then writes it from the start."""
+    return record_dtype([("dealt", slot), ("move_count", np.int64), ("moves", np.int32, JOURNAL_MOVES)])
 
 
 @dataclass(frozen=True)
@@ -90,7 +101,8 @@ class Kernels:
     step_one: Callable[..., bool]
     """The rule that every back end calls for each game: carry out its order, and let the bots reply.
 
-    Returns whether the game is pending. `observations` and `masks` may have no rows; then they aren't written.
+    Returns whether the game is pending. `observations`, `masks` and `journals` may have no rows; then they aren't
+    written.
     """
     run: Callable[..., int]
     look: Callable[..., None]
@@ -124,8 +136,25 @@ def start(slot: Record) -> None:
     game.out = 0
     for seat in range(MAX_SEATS):
         game.returns[seat] = game.unpaid[seat] = 0.0
-    slot.steps = 0
+    slot.steps = slot.asked = 0
     slot.opening = True
+
+
+@rule
+def open_journal(journal: Record, slot: Record) -> None:
+    journal.dealt = slot
+    journal.move_count = 0
+
+
+@rule
+def note_move(journal: Record, slot: Record) -> bool:
+    """Add the last move, or turn to the deal that it led to. Returns whether the journal is full."""
+    if slot.game.status == LIVE and slot.game.streams[rng.DEALS] != journal.dealt.game.streams[rng.DEALS]:
+        open_journal(journal, slot)
+        return False
+    journal.moves[journal.move_count % JOURNAL_MOVES] = slot.last_move
+    journal.move_count += 1
+    return journal.move_count % JOURNAL_MOVES == 0
 
 
 @rule
@@ -163,7 +192,14 @@ def compile_rules(rules: Rules) -> Kernels:
 
     @rule
     def step_one(
-        row: int, slots: Array, tables: Record, orders: Array, observations: Array, masks: Array, reports: Array
+        row: int,
+        slots: Array,
+        journals: Array,
+        reports: Array,
+        tables: Record,
+        orders: Array,
+        observations: Array,
+        masks: Array,
     ) -> bool:
         move = orders[row]
         if move == SKIP:
@@ -171,18 +207,21 @@ def compile_rules(rules: Rules) -> Kernels:
         slot, report = slots[row], reports[row]
         game, mask, actions = slot.game, slot.mask, masks.shape[1]
 
-        illegal = report.illegal = 0 <= move < actions and mask[move] == 0
+        illegal = report.illegal = move == PASSIVE or (0 <= move < actions and mask[move] == 0)
         if illegal and not is_over(slot):
             move = passive_move(game)
-        moved = move == DEAL
-        if moved:
+        if move == DEAL:
             start(slot)
             begin(game, tables)
+            if len(journals):
+                open_journal(journals[row], slot)
 
-        while not is_over(slot):
+        slot.last_move = PROCEED
+        made, paused = int(move == DEAL), False
+        while not (paused or is_over(slot)):
             if move < 0:
                 bot = slot.takers[game.seat]
-                if bot < 0 or (moved and slot.watched):
+                if bot < 0 or (made and slot.watched):
                     break
                 if bot == RANDOM_BOT:
                     clear(mask)
@@ -192,7 +231,9 @@ def compile_rules(rules: Rules) -> Kernels:
                     move = bot_at_table(game, tables, bot, slot.efforts[game.seat])
             play(game, tables, move)
             slot.last_move = move
-            move, moved = PROCEED, True
+            move, made = PROCEED, made + 1
+            paused = len(journals) > 0 and note_move(journals[row], slot)
+            paused |= made == slot.burst
 
         clear(mask)
         if is_over(slot):
@@ -200,12 +241,14 @@ def compile_rules(rules: Rules) -> Kernels:
             seat, pending = game.seat if slot.hero == NOBODY else slot.hero, False
         else:
             write_mask(game, mask)
-            seat, pending = game.seat, slot.takers[game.seat] != CALLER
+            seat, pending = game.seat, paused or slot.takers[game.seat] != CALLER
         report.seat, report.pending = seat, pending
         if not pending:
             report_step(slot, report)
         elif slot.takers[seat] == PYTHON:
             report.uniform = rng.uniform(game.streams, rng.BOTS)
+            report.first = not has(slot.asked, seat)
+            slot.asked |= 1 << seat
 
         if len(masks):
             observation, mask_out = observations[row], masks[row]
@@ -215,11 +258,19 @@ def compile_rules(rules: Rules) -> Kernels:
                 mask_out[action] = mask[action]
         return pending
 
-    def run(slots: Array, all_tables: Array, orders: Array, observations: Array, masks: Array, reports: Array) -> int:
+    def run(
+        slots: Array,
+        journals: Array,
+        reports: Array,
+        all_tables: Array,
+        orders: Array,
+        observations: Array,
+        masks: Array,
+    ) -> int:
         """Returns how many games are pending."""
         pending = 0
         for row in range(len(slots)):
-            pending += step_one(row, slots, all_tables[0], orders, observations, masks, reports)
+            pending += step_one(row, slots, journals, reports, all_tables[0], orders, observations, masks)
         return pending
 
     def look(slots: Array, all_tables: Array, seat: int, observations: Array) -> None:

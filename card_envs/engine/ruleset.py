@@ -4,18 +4,33 @@ import functools
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from card_envs import checks
-from card_envs.engine.driver import RANDOM_BOT, Array, Bot, Kernels
+from card_envs.engine.driver import CALLER, NOBODY, RANDOM_BOT, REPORT, Array, Bot, Kernels, journal_dtype
 from card_envs.engine.inputs import Encoder, Restriction
 from card_envs.engine.jit import Record
 from card_envs.engine.layout import Layout
 from card_envs.engine.network import PolicyRules, compile_policies
 
 _NO_TABLES = np.zeros(1, np.dtype([("unused", np.int8)]))
+
+
+class Note(NamedTuple):
+    """One move, as one seat saw it."""
+
+    seat: int
+    """Who moved; NOBODY for the deal itself."""
+    move: str
+    view: str
+    """The `view` that followed."""
+
+
+def lower_case(options: dict[str, Any]) -> dict[str, Any]:
+    """For a `check` that takes words however people type them."""
+    return {name: value.strip().lower() if isinstance(value, str) else value for name, value in options.items()}
 
 
 class Ruleset(ABC):
@@ -99,6 +114,34 @@ class Ruleset(ABC):
     def redeal(self, state: Record, seat: int, shuffler: random.Random) -> None:
         """Deal anew what `seat` can't see, without looking at it. The caller replaces the random streams."""
 
+    def public_text(self, state: Record, move: int) -> str:
+        """`move_text` as the other seats see it."""
+        return self.move_text(state, move)
+
+    def view(self, state: Record, seat: int) -> str:
+        """What `seat` must remember of this moment for perfect recall.
+
+        It may leave out whatever the moves of the deal and a later `describe` will tell.
+        """
+        return self.describe(state, seat)
+
+    def imagine_notes(self, state: Record, seat: int, public: list[Note], shuffler: random.Random) -> list[Note]:
+        """Make up the secrets of `seat` in its notes, to fit a state that was dealt anew. By default it has none."""
+        return public
+
+    def describe_moves(self, state: Record, actions: list[int]) -> list[str]:
+        """The legal moves, for a prompt."""
+        return [self.move_text(state, action) for action in actions]
+
+    def shown(self, state: Record) -> dict[int, str]:
+        """By seat, the hidden cards that the end of the last deal revealed."""
+        return {}
+
+    @property
+    def trained_suffix(self) -> str:
+        """Added to the name of a shipped policy, where these options have one of their own."""
+        return ""
+
     def translate(self, observations: Array, options: Mapping[str, Any]) -> Array:
         """This game's observations as they would be with other `observation_options`."""
         return observations
@@ -123,7 +166,7 @@ class Ruleset(ABC):
         return None
 
     def checked_action(self, action: Any) -> int:
-        if isinstance(action, np.ndarray) and action.ndim == 0:
+        if getattr(action, "ndim", None) == 0:  # an array or a tensor
             action = action.item()
         return checks.whole("an action", action, 0, self.action_count - 1)
 
@@ -138,6 +181,19 @@ class Ruleset(ABC):
     def no_outputs(self) -> tuple[Array, Array]:
         """Observations and masks without rows, for a run of the kernel that needs neither."""
         return np.empty((0, self.layout.size), np.float32), np.empty((0, self.action_count), np.int8)
+
+    def run_one(self, slots: Array, order: int) -> None:
+        """Carry out an order in a game by itself."""
+        self.kernels.run(slots, *self._unreported, np.array([order], np.int64), *self.no_outputs)
+
+    def unseat(self, slots: Array, order: int) -> None:
+        """Take the players of a table away from a game, and carry out the order."""
+        slots["takers"], slots["hero"], slots["burst"] = CALLER, NOBODY, 0
+        self.run_one(slots, order)
+
+    @functools.cached_property
+    def _unreported(self) -> tuple[Array, Array, Array]:
+        return np.empty(0, journal_dtype(self.slot)), np.empty(1, REPORT), self.tables
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.env_id, self.options)

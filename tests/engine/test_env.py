@@ -168,7 +168,7 @@ def test_a_choose_opponent_sees_only_its_own_cards_and_may_bet_any_amount():
 
 def test_after_an_opponents_error_the_env_asks_for_a_reset_and_then_works():
     searcher = Searcher("bet 1000")
-    env = gym.make(POKER, players=2, opponents=searcher)
+    env = gym.make(POKER, players=2, opponents=searcher, on_illegal="raise")
     env.reset(seed=0, options={"button": 0})
     with pytest.raises(ValueError, match="the most you can put in"):
         env.step(STAND)
@@ -190,4 +190,4 @@ def test_an_opponents_masked_out_action_is_not_blamed_on_the_learner():
     env = gym.make(POKER, players=2, opponents=lambda observations, masks: [CALL])
     env.reset(seed=0, options={"button": 1})
     with pytest.warns(UserWarning, match="masked-out"):
-        assert env.step(STAND)[4]["illegal_action"] is False
+        assert env.step(STAND)[4]["illegal_action"] is np.False_

@@ -90,7 +90,7 @@ def test_a_seat_must_be_at_the_table(seat):
 
 @pytest.mark.filterwarnings("error")
 def test_words_for_the_largest_pot_do_not_overflow():
-    game = deal(DRAW, players=6, stacks=MAX_CHIPS, ante=MAX_CHIPS - 10, blinds=None)
+    game = deal(DRAW, players=6, stacks=MAX_CHIPS, ante=MAX_CHIPS - 10, blinds=None, min_bet=2)
     assert game.move_text(TWICE_POT) == f"bet {12 * (MAX_CHIPS - 10)}"
     with pytest.raises(ValueError, match="the most you can put in this round is 10"):
         game.play(TWICE_POT)

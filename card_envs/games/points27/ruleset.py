@@ -73,6 +73,11 @@ class Points27(Ruleset):
     def describe(self, state: Record, seat: int) -> str:
         return text.describe(state, seat)
 
+    def view(self, state: Record, seat: int) -> str:
+        if state.deck_top == 0:  # the draw for order is soon out of sight
+            return text.describe(state, seat)
+        return "totals " + " ".join(map(str, state.totals[: self.players].tolist()))
+
     def redeal(self, state: Record, seat: int, shuffler: random.Random) -> None:
         # The deck is shuffled as it is dealt, so forgetting its order is enough.
         state.deck = NO_CARD

@@ -82,5 +82,28 @@ def move_text(state: Record, move: int) -> str:
         return "call" if owes(state, state.seat) else "check"
     if move == ALL_IN:
         return "all-in"
-    verb = "raise" if state.highest_bet and not is_optional_round(state) else "bet"
-    return f"{verb} {betting.raise_total(state, move)}"
+    return f"{_raising_verb(state)} {betting.raise_total(state, move)}"
+
+
+def public_text(state: Record, move: int) -> str:
+    return f"discard {move.bit_count()}" if STAND < move < DISCARD_CHOICES else move_text(state, move)
+
+
+def describe_legal(state: Record) -> list[str]:
+    legal = ["fold"] if betting.may_fold(state) else []
+    if is_drawing(state):
+        return [*legal, "stand", f"discard CARDS (any of {names(state.hands[state.seat])})"]
+    owed = owes(state, state.seat)
+    legal.append(f"call (it costs {owed})" if owed else "check")
+    if betting.may_raise(state):
+        verb, least, most = _raising_verb(state), betting.cheapest_raise(state), betting.largest_raise(state)
+        legal.append(
+            f"{verb} N (your total for this round, from {least} to {most})" if least < most else f"{verb} {most}"
+        )
+        if most == betting.all_in_total(state, state.seat):
+            legal.append("all-in")
+    return legal
+
+
+def _raising_verb(state: Record) -> str:
+    return "raise" if state.highest_bet and not is_optional_round(state) else "bet"

@@ -1,6 +1,7 @@
 """The two poker games: their options, and what they offer to the rest of the library."""
 
 import random
+import re
 import warnings
 from collections.abc import Mapping
 from typing import Any, ClassVar
@@ -9,9 +10,9 @@ from card_envs import checks
 from card_envs._util.limits import MAX_CHIPS, MAX_COUNT, MAX_SEATS, MAX_SIMULATIONS
 from card_envs.engine.driver import Array, Rules, compile_rules, slot_dtype
 from card_envs.engine.jit import Record
-from card_envs.engine.ruleset import Ruleset
-from card_envs.games.poker import bots, moves, observation, restrictions, rules, text
-from card_envs.games.poker.cards import DECK_SIZE, parse_cards
+from card_envs.engine.ruleset import Note, Ruleset, lower_case
+from card_envs.games.poker import bots, moves, observation, recall, restrictions, rules, text
+from card_envs.games.poker.cards import DECK_SIZE, names, parse_cards
 from card_envs.games.poker.ranking import tables
 from card_envs.games.poker.redeal import redeal
 from card_envs.games.poker.state import ACTIONS, CALL, NOT_YET, STATE
@@ -73,7 +74,7 @@ class Poker(Ruleset):
             warnings.warn(message, stacklevel=1)
 
     def check(self, options: dict[str, Any]) -> dict[str, Any]:
-        options = LATER_OPTIONS | options
+        options = LATER_OPTIONS | lower_case(options)
         players = checks.whole("players", options["players"], 2, MAX_SEATS)
         ante, blinds = checks.whole("ante", options["ante"], 0, MAX_CHIPS), _check_blinds(options["blinds"])
         checked = {
@@ -137,6 +138,25 @@ class Poker(Ruleset):
     def redeal(self, state: Record, seat: int, shuffler: random.Random) -> None:
         redeal(state, self.tables[0], seat, shuffler)
 
+    def public_text(self, state: Record, move: int) -> str:
+        return moves.public_text(state, move)
+
+    def view(self, state: Record, seat: int) -> str:
+        return recall.view(state.hands[seat])
+
+    def imagine_notes(self, state: Record, seat: int, public: list[Note], shuffler: random.Random) -> list[Note]:
+        return recall.imagine(state, seat, public, shuffler)
+
+    def describe_moves(self, state: Record, actions: list[int]) -> list[str]:
+        return moves.describe_legal(state)
+
+    def shown(self, state: Record) -> dict[int, str]:
+        return {seat: names(cards) for seat, cards in enumerate(state.shown.tolist()) if cards}
+
+    @property
+    def trained_suffix(self) -> str:
+        return "-fixed" if self.options.get("limit") == "fixed" else ""
+
     def translate(self, observations: Array, options: Mapping[str, Any]) -> Array:
         if options["advice"] == self.options["advice"]:
             return observations
@@ -172,12 +192,14 @@ def _usual_min_bet(ante: int, blinds: list[int] | None) -> int:
 
 
 def _check_min_bet(min_bet: Any, usual: int) -> int:
-    if isinstance(min_bet, str) and min_bet.lower() == "auto":
+    if isinstance(min_bet, str) and min_bet == "auto":
         return usual
     return checks.whole("min_bet, unless it is 'auto',", min_bet, 1, MAX_CHIPS)
 
 
 def _check_blinds(blinds: Any) -> list[int] | None:
+    if isinstance(blinds, str) and (stakes := re.fullmatch(r"([0-9]{1,12}) */ *([0-9]{1,12})", blinds)):
+        blinds = [int(stake) for stake in stakes.groups()]
     if blinds is None or (checks.is_list(blinds) and len(blinds) == 0):
         return None
     if not checks.is_list(blinds) or len(blinds) != 2:

@@ -10,10 +10,10 @@ from card_envs._util.limits import MAX_COUNT
 from card_envs.engine.driver import Rules, compile_rules, slot_dtype
 from card_envs.engine.jit import Record
 from card_envs.engine.layout import Layout
-from card_envs.engine.ruleset import Ruleset
+from card_envs.engine.ruleset import Ruleset, lower_case
 from card_envs.games.set import bots, lookahead, moves, observation, rules, text
-from card_envs.games.set.cards import MOST_CARDS, parse_cards
-from card_envs.games.set.state import IN_DECK, MOST_ACTIONS, NO_LIMIT, STATE, stop_action
+from card_envs.games.set.cards import MOST_CARDS, SET_SIZE, parse_cards, spell
+from card_envs.games.set.state import IN_DECK, MOST_ACTIONS, NO_LIMIT, STATE, board, picked, stop_action
 
 STEPS_PER_CARD = 6
 WORST_PENALTY = -1000
@@ -48,6 +48,7 @@ class Set(Ruleset):
     reward_unit = "SETs"
 
     def check(self, options: dict[str, Any]) -> dict[str, Any]:
+        options = lower_case(options)
         attributes = checks.whole("attributes", options["attributes"], 3, 4)
         return {
             "attributes": attributes,
@@ -95,6 +96,19 @@ class Set(Ruleset):
 
     def describe(self, state: Record, seat: int) -> str:
         return text.describe(state)
+
+    def view(self, state: Record, seat: int) -> str:
+        return spell(board(state), self.cards)
+
+    def describe_moves(self, state: Record, actions: list[int]) -> list[str]:
+        cards = [action for action in actions if action < self.cards]
+        claim = spell(picked(state), self.cards).split() + ["CARD"] * int(SET_SIZE - state.pick_count)
+        picks = (
+            [f"claim {' '.join(claim)} (from {spell(cards, self.cards)})", "pick CARD (one card of a claim)"]
+            if cards
+            else []
+        )
+        return picks + super().describe_moves(state, actions[len(cards) :])
 
     def redeal(self, state: Record, seat: int, shuffler: random.Random) -> None:
         # The deck is shuffled as it is dealt, so forgetting its order is enough.

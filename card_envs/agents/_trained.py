@@ -1,0 +1,47 @@
+"""The policies that ship with the package. The first generation lies in PRETRAINED, and later ones in its folders."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from card_envs import checks, games
+from card_envs.engine.ruleset import Ruleset
+from card_envs.policy import Policy
+
+PRETRAINED = Path(__file__).parents[1] / "pretrained"
+
+
+def trained_policy(spec: str, ruleset: Ruleset) -> Policy:
+    """The policy for `trained:N`, or for `trained` the newest that fits the game."""
+    files = dict(_files(ruleset))
+    if spec != "trained" and spec not in files:
+        others = f"; use {' or '.join(['trained', *files])}" if files else ""
+        raise ValueError(f"there is no {checks.brief(spec)} for {ruleset.env_id} with these options{others}")
+    misfit = ValueError(f"no policy ships for {ruleset.env_id}")
+    for path in files.values() if spec == "trained" else [files[spec]]:
+        policy = Policy.load(path)
+        try:
+            policy.check_fits(ruleset)
+        except ValueError as error:
+            misfit = error
+        else:
+            return policy
+    raise ValueError(f"can't seat {spec!r}: {misfit}")
+
+
+def has_trained(ruleset: Ruleset) -> bool:
+    """Whether `trained` can sit down at a table with these options."""
+    try:
+        trained_policy("trained", ruleset)
+    except ValueError:
+        return False
+    return True
+
+
+def _files(ruleset: Ruleset) -> Iterator[tuple[str, Path]]:
+    """Each generation's spec and file, the newest first."""
+    name = games.find(ruleset.env_id).name
+    later = sorted((int(path.name) for path in PRETRAINED.iterdir() if path.name.isdecimal()), reverse=True)
+    stems = {generation: f"{generation}/{name}{ruleset.trained_suffix}" for generation in later} | {1: name}
+    for generation, stem in stems.items():
+        if (path := PRETRAINED / f"{stem}.safetensors").is_file():
+            yield f"trained:{generation}", path
