@@ -12,18 +12,20 @@ if TYPE_CHECKING:
     from card_envs._contract import check_game
     from card_envs.agents import make_agent
     from card_envs.all_seats import AllSeats
-    from card_envs.evaluation import Evaluation, Ladder, evaluate, ladder
+    from card_envs.evaluation import Comparison, Evaluation, Ladder, compare, evaluate, ladder
     from card_envs.game import Game, new_game
     from card_envs.records.writing import RecordGames
 
 __version__ = "0.1.0"
 __all__ = [
     "AllSeats",
+    "Comparison",
     "Evaluation",
     "Game",
     "Ladder",
     "RecordGames",
     "check_game",
+    "compare",
     "evaluate",
     "ladder",
     "make_agent",
@@ -33,11 +35,13 @@ __all__ = [
 
 _HOMES = {
     "AllSeats": "all_seats",
+    "Comparison": "evaluation",
     "Evaluation": "evaluation",
     "Game": "game",
     "Ladder": "evaluation",
     "RecordGames": "records.writing",
     "check_game": "_contract",
+    "compare": "evaluation",
     "evaluate": "evaluation",
     "ladder": "evaluation",
     "make_agent": "agents",

@@ -6,6 +6,7 @@ MAX_COUNT = 1_000_000_000  # hands, games or steps in an episode
 MAX_BATCH = 1_000_000
 MAX_THREADS = 256
 MAX_EPISODES = 10_000_000_000
+MAX_KEPT_EPISODES = 20_000_000  # for `details` and `compare`, which hold every return
 MAX_SIMULATIONS = 10_000_000
 MAX_TEXT = 4096  # characters in a move, a list of cards, an agent spec or a typed line
 MAX_RECORD_LINE = 4_000_000  # characters; a hand of poker takes about 600

@@ -98,7 +98,7 @@ def print_json(data: Any) -> None:
             return [finite(item) for item in value]
         return None if isinstance(value, float) and not math.isfinite(value) else value
 
-    print(json.dumps(finite(data)))
+    print(json.dumps(finite(data), default=lambda array: array.tolist()))
 
 
 def plain_console(stderr: bool = False) -> Console:
@@ -123,7 +123,10 @@ def progress_bar(title: str, total: int) -> Iterator[Any]:
 
 
 def run(app: typer.Typer, name: str) -> NoReturn:
-    """Run a command so that every error that a user can cause is one line on stderr and a non-zero exit."""
+    """Run a command so that every error that a user can cause is one line on stderr and a non-zero exit.
+
+    An error in the user's own agent keeps its traceback.
+    """
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
@@ -137,10 +140,12 @@ def run(app: typer.Typer, name: str) -> NoReturn:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again as it exits
         status = 1
-    except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-    except (ValueError, MissingExtraError) as error:
-        _fail(str(error))
+    except (OSError, ValueError, MissingExtraError) as error:
+        from card_envs.agents import is_agents_fault
+
+        if is_agents_fault(error):
+            raise
+        _fail(f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error))
     except MemoryError:
         _fail("there isn't enough memory for this")
     except Exception as error:

@@ -1,9 +1,10 @@
 """`card-envs eval`."""
 
 from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from rich.table import Column, Table
 
 from card_envs import games
 from card_envs.cli import common
@@ -19,6 +20,7 @@ def evaluate(
     episodes: Annotated[int, typer.Option(help="Rounded up to whole deals.")] = 10_000,
     seed: common.Seed = None,
     threads: Annotated[int, typer.Option(help="Share the compiled work. The result stays the same.")] = 1,
+    details: Annotated[bool, typer.Option("--details", help="Add statistics, and to JSON every return.")] = False,
     ray: RayAddress = None,
     option: common.RuleOptions = None,
     as_json: common.AsJson = False,
@@ -38,6 +40,7 @@ def evaluate(
             threads=threads,
             ray=ray,
             progress=progress,
+            details=details,
             **options,
         )
     if as_json:
@@ -51,3 +54,28 @@ def evaluate(
         print(f"episodes won: {result.win_rate:.1%}")
     if result.truncated:
         print(f"cut short by a limit: {result.truncated:,}")
+    if result.illegal:
+        print(f"illegal moves that were replaced: {result.illegal:,}")
+    if result.statistics:
+        _print_statistics(result.statistics)
+
+
+def _print_statistics(statistics: dict[str, Any]) -> None:
+    """A dict among them, such as `by_position`, is a table with a column for each key."""
+    print()
+    for name, value in statistics.items():
+        if isinstance(value, dict):
+            table = Table(
+                name.replace("_", " "), *(Column(key, justify="right") for key in value), box=None, pad_edge=False
+            )
+            for row in next(iter(value.values()), ()):
+                table.add_row(row.replace("_", " "), *(_figure(column[row]) for column in value.values()))
+            common.plain_console().print("", table)
+        else:
+            print(f"{name.replace('_', ' ')}: {_figure(value)}")
+
+
+def _figure(value: Any) -> str:
+    if isinstance(value, list):
+        return "  ".join(map(_figure, value))
+    return "-" if value is None else f"{value:,.3f}" if isinstance(value, float) else f"{value:,}"

@@ -37,7 +37,7 @@ def map_jobs(
     The Python files of the working folder that have been imported go along, as do those beside any of `modules`.
     """
     if ray is None or ray is False:
-        yield from map(function, jobs)
+        yield from (function(job) for job in jobs)  # `map` would take a job's StopIteration for the end
         return
     with connected(ray) as library:
         try:

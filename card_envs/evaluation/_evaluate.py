@@ -1,40 +1,28 @@
 """How good an agent is: its mean reward on duplicate deals, with a 95% interval."""
 
-import math
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from card_envs import checks
+from card_envs import checks, games
 from card_envs._table import Table
-from card_envs._util.limits import MAX_EPISODES
-from card_envs.agents import BotAgent, UserAgent, make_agent, make_opponents
+from card_envs._util.limits import MAX_EPISODES, MAX_KEPT_EPISODES
+from card_envs.agents import BotAgent, GameAgent, UserAgent, kind_of, make_agent, make_opponents
 from card_envs.engine import rng
+from card_envs.engine.driver import Array
 from card_envs.engine.state import TERMINATED, TRUNCATED
 from card_envs.env import CardEnv
 from card_envs.evaluation import _cluster as cluster
+from card_envs.evaluation._intervals import Sample
+from card_envs.evaluation._results import Comparison, Evaluation
 
 DEFAULT_EPISODES = 10_000
 DEALS_PER_CHUNK = 2048  # fixed, so that neither memory nor the result depends on how the work is shared out
 DEALS_PER_SLOW_CHUNK = 16  # agents with `choose` gain nothing from a batch, and take long over each game
+ROUNDING = 1e-18
 
-
-@dataclass(frozen=True)
-class Evaluation:
-    mean: float
-    """The agent's reward per episode."""
-    ci95: tuple[float, float]
-    """Student's interval over deals. It is infinite for a single deal."""
-    episodes: int
-    win_rate: float
-    """The share of episodes that were played to their end with the agent alone on the highest, positive return."""
-    truncated: int
-    """Episodes that a limit cut short. They count with what they had paid."""
-
-    def __str__(self) -> str:
-        return f"{self.mean:+.3f} (95% interval {self.ci95[0]:+.3f} to {self.ci95[1]:+.3f}, {self.episodes:,} episodes)"
+Progress = Callable[[int], None] | None
 
 
 class Chunk(NamedTuple):
@@ -44,19 +32,12 @@ class Chunk(NamedTuple):
 
 
 class Tally(NamedTuple):
-    """What some deals came to. A deal's score is the agent's mean over its seats."""
+    """What a chunk of deals came to."""
 
-    deals: int = 0
-    mean: float = 0.0
-    spread: float = 0.0  # the sum of squared distances from the mean
-    wins: int = 0
-    truncated: int = 0
-
-    def merged(self, other: "Tally") -> "Tally":
-        deals, gap = self.deals + other.deals, other.mean - self.mean
-        spread = self.spread + other.spread + gap * gap * self.deals * other.deals / deals
-        mean = self.mean + gap * (other.deals / deals)
-        return Tally(deals, mean, spread, self.wins + other.wins, self.truncated + other.truncated)
+    sample: Sample
+    counts: Array  # of wins, episodes cut short and illegal moves
+    returns: Array
+    style: Any  # the game's `Statistics`, if they were asked for
 
 
 class Contest:
@@ -69,14 +50,18 @@ class Contest:
         opponents: Any = None,
         threads: int = 1,
         on_illegal: str = "replace",
+        details: bool = False,
         **options: Any,
     ) -> None:
         env = CardEnv(env_id, **options)
         self.ruleset, self.threads, self.on_illegal = env.ruleset, threads, on_illegal
+        self.details = checks.flag("details", details)
         for aid in self.ruleset.training_aids:
             if self.ruleset.options[aid] != self.ruleset.defaults[aid]:
                 raise ValueError(f"{aid} is a training aid, and evaluation uses the real rewards: leave it out")
         self.agents = [make_agent(agent, env), *make_opponents(opponents, env)]
+        others = opponents if checks.is_list(opponents) else [self.ruleset.baseline if opponents is None else opponents]
+        self.is_mirror = self.ruleset.players > 1 and all(other == agent for other in others)
 
     @property
     def modules(self) -> list[str]:
@@ -101,7 +86,7 @@ class Contest:
     def chunks(self, episodes: int, seed: int | None) -> Iterator[Chunk]:
         deals = -(-checks.whole("episodes", episodes, 1, MAX_EPISODES) // self.ruleset.players)
         seed = rng.checked_seed(seed)
-        size = DEALS_PER_SLOW_CHUNK if any(hasattr(agent, "choose") for agent in self.agents) else DEALS_PER_CHUNK
+        size = DEALS_PER_SLOW_CHUNK if GameAgent in map(kind_of, self.agents) else DEALS_PER_CHUNK
         return (Chunk(seed, first, min(size, deals - first)) for first in range(0, deals, size))
 
     def play(self, chunk: Chunk) -> Tally:
@@ -110,6 +95,10 @@ class Contest:
         heroes = np.tile(np.arange(players), chunk.deals)
         table.seat(self.agents, (np.arange(players) - heroes[:, None]) % players, heroes)
         table.seed(rng.spread(chunk.seed, chunk.deals, chunk.first_deal).repeat(players))
+        style = None
+        if self.details and (kind := games.find(self.ruleset.env_id).part("Statistics")):
+            style = kind(heroes)
+            table.follow(lambda rows, before, moves, after: style.add(before, moves, after, rows))
         compiled = all(isinstance(agent, BotAgent) for agent in self.agents)
         table.deal(None, self.ruleset.no_outputs if compiled else table.new_outputs())  # this plays them out
 
@@ -117,22 +106,41 @@ class Contest:
         own = returns[np.arange(table.size), heroes]
         won = (status == TERMINATED) & (own > 0) & ((returns >= own[:, None]).sum(axis=1) == 1)
         cut_short = (status == TRUNCATED) & (table.state("out") >> heroes & 1 == 0)
-        scores = own.reshape(chunk.deals, players).mean(axis=1)
-        spread = float(((scores - scores.mean()) ** 2).sum())
-        return Tally(chunk.deals, float(scores.mean()), spread, int(won.sum()), int(cut_short.sum()))
+        counts = np.sum([won, cut_short, table.replaced[np.arange(table.size), heroes]], axis=1)
+        by_deal = own.reshape(chunk.deals, players)
+        return Tally(Sample.of(by_deal, returns), counts, by_deal, style)
 
-    def summarise(self, tallies: Iterable[Tally], progress: Callable[[int], None] | None = None) -> Evaluation:
+    def summarise(self, tallies: Iterable[Tally], progress: Progress = None, keep_returns: bool = False) -> Evaluation:
         """`tallies` must come in the order of the chunks, for the last digits to be repeatable."""
-        total = Tally()
+        players, sample, counts, kept, style = self.ruleset.players, Sample(), np.zeros(3, int), [], None
         for tally in tallies:
-            total = total.merged(tally)
+            sample, counts = sample.merged(tally.sample), counts + tally.counts
+            if keep_returns:
+                kept.append(tally.returns)
+            if style:
+                tally.style.merge(style)
+            style = tally.style
             if progress:
-                progress(total.deals * self.ruleset.players)
-        freedom, episodes = total.deals - 1, total.deals * self.ruleset.players
-        margin = _student_975(freedom) * math.sqrt(total.spread / freedom / total.deals) if freedom else math.inf
+                progress(sample.deals * players)
+        (wins, truncated, illegal), episodes = counts.tolist(), sample.deals * players
+        interval, warning = sample.interval(players), None
+        if self.is_mirror and sample.deals > 1 and sample.squared_deviations < ROUNDING:
+            interval = sample.mean, sample.mean  # against itself an agent plays the same game from every seat
+        elif episodes < (enough := self.ruleset.reliable_episodes):
+            warning = f"under {enough:,} episodes the interval may be too narrow"
+        returns = np.concatenate(kept) if kept else None
+        statistics = _spread_of(returns) | (style.summary() if style else {}) if self.details else None
         return Evaluation(
-            total.mean, (total.mean - margin, total.mean + margin), episodes, total.wins / episodes, total.truncated
+            sample.mean, interval, episodes, wins / episodes, truncated, illegal, warning, returns, statistics
         )
+
+    def measure(
+        self, episodes: int, seed: int | None, ray: cluster.Where, progress: Progress, keep_returns: bool
+    ) -> Evaluation:
+        if keep_returns:
+            checks.whole("episodes whose returns are kept", episodes, 1, MAX_KEPT_EPISODES)
+        tallies = cluster.map_jobs(self.play, self.chunks(episodes, seed), ray, self.modules)
+        return self.summarise(tallies, progress, keep_returns)
 
 
 def evaluate(
@@ -144,21 +152,43 @@ def evaluate(
     seed: int | None = None,
     threads: int = 1,
     ray: cluster.Where = None,
-    progress: Callable[[int], None] | None = None,
+    progress: Progress = None,
+    details: bool = False,
     **options: Any,
 ) -> Evaluation:
     """Play each deal once from every seat: cards, button and stacks stay, and the agents rotate.
 
     `episodes` counts plays, and is rounded up to whole deals. `progress` is told how many are done.
     `ray` is True for a Ray cluster on this machine, or a cluster's address. It doesn't change the result.
+    Nor does `details`, which fills in `returns` and `statistics`.
     """
-    contest = Contest(env_id, agent, opponents, threads, **options)
-    tallies = cluster.map_jobs(contest.play, contest.chunks(episodes, seed), ray, contest.modules)
-    return contest.summarise(tallies, progress)
+    contest = Contest(env_id, agent, opponents, threads, details=details, **options)
+    return contest.measure(episodes, seed, ray, progress, keep_returns=details)
 
 
-def _student_975(freedom: int) -> float:
-    """The 97.5% point of Student's t: tabulated while the series around the normal one is poor."""
-    if freedom <= 4:
-        return (12.7062, 4.3027, 3.1824, 2.7764)[freedom - 1]
-    return 1.959964 + 2.372272 / freedom + 2.822499 / freedom**2 + 2.555850 / freedom**3 + 1.589534 / freedom**4
+def compare(
+    env_id: str,
+    first: Any,
+    second: Any,
+    *,
+    episodes: int = DEFAULT_EPISODES,
+    seed: int | None = None,
+    ray: cluster.Where = None,
+    **arguments: Any,
+) -> Comparison:
+    """A paired comparison: both agents meet the same opponents in the same deals. The arguments are `evaluate`'s."""
+    seed, progress = rng.checked_seed(seed), arguments.pop("progress", None)
+    contests = [Contest(env_id, agent, **arguments) for agent in (first, second)]  # a bad spec fails before any play
+    results: list[Any] = [contest.measure(episodes, seed, ray, progress, keep_returns=True) for contest in contests]
+    gains = results[0].returns - results[1].returns
+    sample = Sample.of(gains, np.abs(gains).max() * np.array([-1, 1]))
+    return Comparison(sample.mean, sample.interval(gains.shape[1]), *results)
+
+
+def _spread_of(returns: Any) -> dict[str, Any]:
+    return {
+        "standard_deviation": float(returns.std()),
+        "lowest": float(returns.min()),
+        "highest": float(returns.max()),
+        "mean_by_seat": returns.mean(axis=0).tolist(),
+    }
