@@ -61,6 +61,8 @@ class Ruleset(ABC):
     encoders: ClassVar[dict[str, Encoder]] = {}
     """Features that a policy may read in place of the observation. Files name these too."""
     reward_unit: ClassVar[str]
+    reliable_episodes: ClassVar[int] = 100
+    """With fewer, an evaluation warns that it may have missed a rare, large result."""
 
     def __init__(self, env_id: str, options: Mapping[str, Any]) -> None:
         self.env_id = env_id

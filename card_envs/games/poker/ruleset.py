@@ -65,6 +65,7 @@ class Poker(Ruleset):
     hidden_information = True
     restrictions: ClassVar = {"sensible": restrictions.sensible, "sound": restrictions.sound}
     reward_unit = "chips"
+    reliable_episodes = 2000  # an all-in once in 500 hands can carry half of the mean
 
     def __init__(self, env_id: str, options: Mapping[str, Any]) -> None:
         super().__init__(env_id, options)
