@@ -73,7 +73,7 @@ class Learner(nn.Module):
         """Learn from a rollout. Returns figures for the log."""
         figures: list[Tensor] = []
         for _ in range(self.settings.epochs):
-            for actor, rows in self._batches(experience.inputs):
+            for actor, rows in self.batches(experience.inputs):
                 batch = Experience(*(column.index_select(0, rows) for column in experience))
                 self.descend(self._loss(actor, batch, progress, figures), [actor, self.critic], progress)
         means = torch.stack(figures).mean(0).tolist() if figures else []
@@ -91,7 +91,7 @@ class Learner(nn.Module):
         for average, weights in zip(self.reference.parameters(), self.actor.parameters(), strict=True):
             average.lerp_(weights.detach(), share)
 
-    def _batches(self, inputs: Tensor) -> list[tuple[Network, Tensor]]:
+    def batches(self, inputs: Tensor) -> list[tuple[Network, Tensor]]:
         """Each is the rows of one network. The explorer has fewer, and must learn faster."""
         rows, size = torch.randperm(len(inputs), device=inputs.device), self.settings.batch
         players = [(self.actor, rows, size)]

@@ -27,6 +27,9 @@ class Settings:
     episodes: int = 4_000
     """Played for each point of the curve."""
 
+    supervised: bool = False
+    """Whether to learn from the view's exact regrets instead of the rewards. Only SET has them."""
+
     # The network.
     view: str = "plain"
     """What the learner sees and chooses from: a name in `games.VIEWS`."""
@@ -92,7 +95,7 @@ class Settings:
         checks.number("pool_share plus bot_share", self.pool_share + self.bot_share, 0, 1)
         for name in ("reward_scale", "pull", "weight_decay", "explorer_rate", "explorer_entropy", "explorer_barrier"):
             checks.number(name, getattr(self, name), 0, 1000)
-        for name in ("sample", "normalize"):
+        for name in ("supervised", "sample", "normalize"):
             checks.flag(name, getattr(self, name))
         ruleset = games.load(self.game, **self.options)
         if self.restriction is not None and ruleset.options.get("advice") is False:

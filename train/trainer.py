@@ -13,6 +13,7 @@ from train.arena import Arena
 from train.ppo import Learner
 from train.sb3_loop import Sb3Loop
 from train.settings import SELF, Settings
+from train.supervised_loop import SupervisedLoop
 from train.torch_loop import TorchLoop
 
 
@@ -24,7 +25,8 @@ class Trainer:
         self.arena = Arena(self.settings, self.generator)
         self.ruleset = self.arena.ruleset
         self.learner = Learner(self.arena)
-        self.loop = (TorchLoop if settings.opponents == SELF else Sb3Loop)(self.arena, self.learner)
+        loop = SupervisedLoop if settings.supervised else TorchLoop if settings.opponents == SELF else Sb3Loop
+        self.loop = loop(self.arena, self.learner)
         self.pool: list[list[Layer]] = []
         """Self-play's past policies, newest first."""
         if settings.opponents == SELF:

@@ -25,6 +25,14 @@ class View:
         """What only the critic is told, from the fields of the state. It lowers the variance of the advantages."""
         return torch.empty(len(seats), 0, device=seats.device)
 
+    def regrets(self, inputs: Tensor, masks: Tensor) -> Tensor:
+        """For supervised learning: how much reward each output loses against the best."""
+        raise ValueError("the setting supervised is for SET, with the view 'set'")
+
+    def detours(self, heads: Tensor, masks: Tensor) -> Tensor:
+        """The moves to play in supervised learning. Others than the learner's own show it states off its path."""
+        return heads
+
 
 def columns(ruleset: Ruleset, fields: Iterable[str]) -> Tensor:
     return torch.cat([torch.arange(ruleset.layout.size)[ruleset.layout.fields[name]] for name in fields])

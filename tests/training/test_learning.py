@@ -9,7 +9,7 @@ import torch
 import card_envs
 from card_envs.agents import PolicyAgent
 from train import settings
-from train.games.set import LineNetwork, set_lines
+from train.games.set.networks import LineNetwork, set_lines
 from train.ppo import log_chances
 from train.torch_loop import Moves, TorchLoop
 from train.trainer import Trainer

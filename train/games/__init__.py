@@ -8,6 +8,7 @@ import numpy as np
 from card_envs.engine.ruleset import Ruleset
 from train.games import points27, poker
 from train.games import set as set_game
+from train.games.set.networks import DeepLineNetwork, LineNetwork
 from train.networks import Mlp, Network
 from train.view import View
 
@@ -19,6 +20,13 @@ DEFAULTS: dict[str, Callable[[Ruleset, dict[str, Any]], dict[str, Any]]] = {
 }
 """(ruleset, the settings that were asked for) -> the game's values for the rest."""
 VIEWS: dict[str, type[View]] = {"plain": View, "poker": poker.PokerView, "set": set_game.SetView}
-NETWORKS: dict[str, Callable[[int, list[int], int], Network]] = {"mlp": Mlp, "lines": set_game.LineNetwork}
-MIXES: dict[str, Callable[[Ruleset, np.random.Generator], dict[str, Any]]] = {"poker": poker.random_table}
+NETWORKS: dict[str, Callable[[int, list[int], int], Network]] = {
+    "mlp": Mlp,
+    "lines": LineNetwork,
+    "deep_lines": DeepLineNetwork,
+}
+MIXES: dict[str, Callable[[Ruleset, np.random.Generator], dict[str, Any]]] = {
+    "poker": poker.random_table,
+    "27": points27.random_table,
+}
 """Each draws rule options, so that one policy learns all the tables that it may sit at."""
