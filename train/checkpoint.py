@@ -14,7 +14,7 @@ from train.curve import Point
 from train.settings import MAX_STEPS, Settings
 from train.trainer import Trainer
 
-FORMAT = 1
+FORMAT = 2
 HEADER_KEY = "card_envs.checkpoint"
 
 

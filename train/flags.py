@@ -1,5 +1,6 @@
 """The flags that the training commands share."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,8 +8,14 @@ import typer
 
 from card_envs.cli import common
 
+
+def path(text: str) -> Path:
+    """A shell leaves the ~ of --out=~/runs alone."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111  (never raises)
+
+
 Steps = Annotated[int | None, typer.Option(help="The learner's decisions, in all. Each game has its default.")]
-Out = Annotated[Path | None, typer.Option(metavar="DIR", help="The run's folder.  [default: in runs/]")]
+Out = Annotated[Path | None, typer.Option(metavar="DIR", parser=path, help="The run's folder.  [default: in runs/]")]
 Opponents = Annotated[str | None, typer.Option(metavar="SPEC|self", help="Who sits in the other seats.")]
 Resume = Annotated[bool, typer.Option("--resume", help="Continue what the folder holds.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what the folder holds.")]

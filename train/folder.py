@@ -7,7 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from card_envs._util import extras
+
 POLICY, CHECKPOINT, CURVE, LOGS = "policy.safetensors", "checkpoint.safetensors", "curve.png", "logs"
+LOCK = ".lock"
 
 
 def holds_a_run(folder: Path) -> bool:
@@ -19,6 +22,31 @@ def check_free(folder: Path, resume: bool, overwrite: bool) -> None:
         raise ValueError("choose one of --resume and --overwrite")
     if holds_a_run(folder) and not (resume or overwrite):
         raise ValueError(f"{folder} already holds a run: continue it with --resume, or replace it with --overwrite")
+
+
+@contextmanager
+def claimed(folder: Path, resume: bool = False, overwrite: bool = False) -> Iterator[Path]:
+    """The folder, made if need be, for this run alone."""
+    folder = folder.expanduser()
+    if resume and not overwrite and not folder.is_dir():
+        raise ValueError(f"can't resume from {str(folder)!r}: there is no such folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    with locked(folder / LOCK, folder):
+        check_free(folder, resume, overwrite)
+        yield folder
+
+
+@contextmanager
+def locked(lock: Path, target: Path) -> Iterator[None]:
+    """The system lets go of the lock when its process ends, however it ends."""
+    with extras.needs("train"):
+        import filelock
+    try:
+        held = filelock.FileLock(lock).acquire(blocking=False)
+    except filelock.Timeout:
+        raise ValueError(f"another run is writing to {target}: wait for it, or choose another --out") from None
+    with held:
+        yield
 
 
 @contextmanager

@@ -24,6 +24,10 @@ class Network(nn.Module):
     def fit_inputs(self, examples: Tensor) -> None:
         """Adapt a new network to the scale of its inputs."""
 
+    def hidden_widths(self) -> list[int]:
+        values = next(self.parameters()).new_zeros(1, self.inputs)
+        return [(values := affine(values)).shape[1] for affine in self.maps][:-1]
+
     @torch.no_grad()
     def dense_layers(self) -> list[Layer]:
         """The matrix of each map, read off from what it does to zero and to each unit vector."""

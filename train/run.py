@@ -1,41 +1,74 @@
 """A training run in a folder: the loop, with its checkpoints, logs and progress bar."""
 
+import json
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import torch
 from stable_baselines3.common.logger import configure
 
 from card_envs._util.files import write_atomically
 from card_envs.agents import names_a_factory
 from card_envs.cli import common
-from train import checkpoint, curve
+from card_envs.policy import Policy
+from train import checkpoint, curve, tensors
+from train.arena import Arena
 from train.curve import Point
-from train.folder import CHECKPOINT, CURVE, LOGS, POLICY, check_free, deferred_interrupt
-from train.settings import SELF, Settings
+from train.folder import CHECKPOINT, CURVE, LOGS, POLICY, claimed, deferred_interrupt
+from train.ppo import Learner
+from train.settings import SELF, Settings, listed
 from train.trainer import Trainer
 
 HALF_PRECISION_ABOVE = 500_000  # weights, which would make a file of 2 MB
+MOST_POINTS, HEADER_BYTES = 5000, 2**20  # a longer curve is thinned, so that its header stays below that size
 
 
 def start(folder: Path, settings: Settings, overwrite: bool = False) -> Trainer:
     """Train from scratch. An earlier run in `folder` stays whole until the first checkpoint replaces it."""
-    check_free(folder, False, overwrite)
-    return _train(folder, Trainer(settings), [])
+    check_files(settings, [CHECKPOINT, POLICY])
+    with claimed(folder, overwrite=overwrite) as folder:
+        return _train(folder, Trainer(settings), [])
 
 
 def resume(folder: Path, asked: dict[str, Any]) -> Trainer:
     """Go on from the checkpoint. Of the settings that were `asked` for, only `steps` may differ from its own."""
-    saved = checkpoint.load(folder / CHECKPOINT)
-    settings = saved.settings.changed(asked)
-    for name, value in asdict(saved.settings).items():
-        if name != "steps" and getattr(settings, name) != value:
-            raise ValueError(f"the run in {folder} has {name}={value!r}, and --resume can change only --steps")
-    specs = settings.opponents if isinstance(settings.opponents, list) else [settings.opponents]
-    if "opponents" not in asked and any(names_a_factory(str(spec)) for spec in specs):
-        raise ValueError(f"a checkpoint can't have code imported: repeat --opponents {settings.opponents!r} to resume")
-    return _train(folder, checkpoint.restore(saved, settings), saved.curve)
+    with claimed(folder, resume=True) as folder:
+        saved = checkpoint.load(folder / CHECKPOINT)
+        settings = saved.settings.changed(asked)
+        for name, value in asdict(saved.settings).items():
+            if name != "steps" and getattr(settings, name) != value:
+                raise ValueError(f"the run in {folder} has {name}={value!r}, and --resume can change only --steps")
+        specs = settings.opponents
+        if "opponents" not in asked and any(names_a_factory(str(spec)) for spec in listed(specs)):
+            raise ValueError(f"a checkpoint can't have code imported: repeat --opponents {specs!r} to resume")
+        return _train(folder, checkpoint.restore(saved, settings), saved.curve)
+
+
+def check_files(settings: Settings, names: list[str]) -> None:
+    """Refuse at once a run whose files couldn't be written, or read back."""
+    settings = settings.checked()
+    try:
+        json.dumps(vars(settings))
+    except TypeError as error:
+        raise ValueError(f"a run's files hold its settings, so they must be plain data: {error}") from None
+    arena = Arena(replace(settings, envs=1), np.random.default_rng(0))
+    with torch.device("meta"):  # shapes without memory
+        learner = Learner(arena)
+    widths = [arena.ruleset.layout.size, *learner.actor.hidden_widths(), arena.ruleset.action_count]
+    dense = sum((inputs + 1) * outputs for inputs, outputs in pairwise(widths))
+    numbers = sum(tensor.numel() for tensor in learner.state_dict().values())
+    numbers += 2 * sum(weights.numel() for weights in learner.parameters() if weights.requires_grad)  # Adam's moments
+    sizes = {CHECKPOINT: 4 * (numbers + dense * settings.pool * (settings.opponents == SELF)), POLICY: 2 * dense}
+    for name in names:
+        tensors.check_size(f"with hidden={settings.hidden}, {name}", sizes[name] + HEADER_BYTES)
+
+
+def save_policy(policy: Policy, path: Path) -> None:
+    policy.save(path, half=sum(layer.weight.size for layer in policy.layers) > HALF_PRECISION_ABOVE)
 
 
 def opponents_of(trainer: Trainer) -> str:
@@ -49,7 +82,6 @@ def opponents_of(trainer: Trainer) -> str:
 
 def _train(folder: Path, trainer: Trainer, points: list[Point]) -> Trainer:
     settings = trainer.settings
-    folder.mkdir(parents=True, exist_ok=True)
     logger = configure(str(folder / LOGS), ["tensorboard"])
     if trainer.steps >= settings.steps:  # finished, but perhaps killed between its files
         _save(folder, trainer, points)
@@ -62,6 +94,7 @@ def _train(folder: Path, trainer: Trainer, points: list[Point]) -> Trainer:
             if trainer.steps >= due or interrupted.is_set():
                 trainer.take_snapshot()
                 result = trainer.measure(settings.episodes)
+                points = points[::2] if len(points) >= MOST_POINTS else points
                 points.append(Point(trainer.steps, result.mean, *result.ci95))
                 _save(folder, trainer, points)
                 logger.record("eval/mean_reward", result.mean)
@@ -79,8 +112,7 @@ def _train(folder: Path, trainer: Trainer, points: list[Point]) -> Trainer:
 
 def _save(folder: Path, trainer: Trainer, points: list[Point]) -> None:
     checkpoint.save(folder / CHECKPOINT, trainer, points)
-    policy = trainer.policy()
-    policy.save(folder / POLICY, half=sum(layer.weight.size for layer in policy.layers) > HALF_PRECISION_ABOVE)
+    save_policy(trainer.policy(), folder / POLICY)
     title, unit = trainer.ruleset.env_id + opponents_of(trainer), f"{trainer.ruleset.reward_unit} an episode"
     millions = [(steps / 1e6, *figures) for steps, *figures in points]
     write_atomically(folder / CURVE, curve.draw(millions, title, "million steps", unit))

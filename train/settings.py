@@ -8,7 +8,7 @@ from card_envs._util import extras
 from card_envs._util.limits import MAX_BATCH
 from card_envs.engine import rng
 
-SELF = "self"
+SELF, NONE = "self", "none"
 MAX_STEPS = 10**12
 
 
@@ -98,19 +98,22 @@ class Settings:
         for name in ("supervised", "sample", "normalize"):
             checks.flag(name, getattr(self, name))
         ruleset = games.load(self.game, **self.options)
-        if self.restriction is not None and ruleset.options.get("advice") is False:
+        restriction, tables = (None if name == NONE else name for name in (self.restriction, self.tables))
+        if restriction is not None and ruleset.options.get("advice") is False:
             raise ValueError("a restriction builds on the advice, so it can't go with advice=False")
-        if self.restriction is not None:
-            checks.one_of("restriction", self.restriction, [*ruleset.restrictions, "none"])
+        if restriction is not None:
+            checks.one_of("restriction", restriction, [*ruleset.restrictions, NONE])
         if self.opponents == SELF and ruleset.players == 1:
             raise ValueError(f"{ruleset.env_id} is played alone, so it has no self-play")
-        if self.opponents == SELF and any(scale != 1 for scale in _listed(self.penalty_scale)):
+        if self.opponents == SELF and any(scale != 1 for scale in listed(self.penalty_scale)):
             raise ValueError("the setting penalty_scale is not for self-play")
         if self.opponents != SELF and self.explorer_share:
             raise ValueError("the setting explorer_share is for self-play")
         return replace(
             self,
-            hidden=[checks.whole("each hidden size", size, 1, 4096) for size in _listed(self.hidden)],
+            restriction=restriction,
+            tables=tables,
+            hidden=[checks.whole("each hidden size", size, 1, 4096) for size in listed(self.hidden)],
             learning_rate=_checked_span("learning_rate", self.learning_rate, 1e-9, 1),
             barrier=_checked_span("barrier", self.barrier, 0, 100),
             entropy=_checked_span("entropy", self.entropy, 0, 100),
@@ -121,12 +124,12 @@ class Settings:
         return replace(self, **checks.known_keys("setting", changes, asdict(self))).checked()
 
 
-def _listed(value: Any) -> list[Any]:
+def listed(value: Any) -> list[Any]:
     return list(value) if checks.is_list(value) else [value]
 
 
 def _checked_span(name: str, value: Any, low: float, high: float) -> list[float]:
-    span = _listed(value)
+    span = listed(value)
     if len(span) not in (1, 2):
         raise ValueError(f"{name} must be one number, or two for the start and the end")
     return [checks.number(name, end, low, high) for end in span]

@@ -20,7 +20,7 @@ from card_envs.env import CardEnv
 from card_envs.evaluation import Evaluation
 from card_envs.evaluation import _cluster as cluster
 from train import flags, settings
-from train.folder import CHECKPOINT, POLICY, check_free, holds_a_run
+from train.folder import CHECKPOINT, LOCK, POLICY, check_free, claimed, holds_a_run, locked
 
 app = common.new_app()
 
@@ -31,7 +31,9 @@ Files = dict[str, bytes]
 class Job(NamedTuple):
     settings: settings.Settings
     folder: Path
-    resume: bool
+    resume: dict[str, Any] | None
+    """To continue a run: the settings that were asked for."""
+    overwrite: bool
     files: Files | None
     """For a worker, which has none of our folders: the checkpoint and the opponents' files. None at home."""
 
@@ -52,7 +54,7 @@ def sweep(
 ) -> None:
     """Train once for each seed, into DIR/seed-N, and compare the policies."""
     name, options, specs = games.find(game).name, common.parse_options(game, option), common.parse_specs(opponents)
-    asked = flags.asked_settings(overrides, steps=steps)
+    asked = flags.asked_settings(overrides, game=name, options=options or None, opponents=specs, steps=steps)
     if "seed" in asked:
         raise ValueError("a sweep takes its seeds from --seeds")
     chosen = settings.for_game(name, options, specs, asked)
@@ -70,12 +72,15 @@ def sweep(
         files = _opponents_files(named) if ray is not None else None
         if files is not None and resuming:
             files[f"{folder.name}/{CHECKPOINT}"] = (folder / CHECKPOINT).read_bytes()
-        jobs.append(Job(one, folder, resuming, files))
+        jobs.append(Job(one, folder, asked | {"seed": one.seed} if resuming else None, overwrite, files))
     top.mkdir(parents=True, exist_ok=True)
 
     results, stdout = [], sys.stdout
     modules = ["train", *(spec.partition(":")[0] for spec in named)]
-    with notices_to_stderr(ray):
+    with contextlib.ExitStack() as held, notices_to_stderr(ray):
+        held.enter_context(locked(top / LOCK, top))
+        for job in jobs if ray is not None else []:  # at home, each run claims its own folder
+            held.enter_context(claimed(job.folder, job.resume is not None, overwrite))
         for job, (result, files) in zip(jobs, cluster.map_jobs(_work, jobs, ray, modules), strict=True):
             _write(job.folder, files)
             results.append({"seed": job.settings.seed, "policy": str(job.folder / POLICY), **asdict(result)})
@@ -110,15 +115,14 @@ def _work(job: Job) -> tuple[Evaluation, Files]:
         _write(Path(), job.files)
         folder = Path(job.folder.name)
         result = _train(job, folder)
-        return result, {
-            str(file.relative_to(folder)): file.read_bytes() for file in folder.rglob("*") if file.is_file()
-        }
+        made = [file for file in folder.rglob("*") if file.is_file() and file.name != LOCK]
+        return result, {str(file.relative_to(folder)): file.read_bytes() for file in made}
 
 
 def _train(job: Job, folder: Path) -> Evaluation:
     with extras.needs("train"):
         from train import run
-    trainer = run.resume(folder, asdict(job.settings)) if job.resume else run.start(folder, job.settings, True)
+    trainer = run.resume(folder, job.resume) if job.resume else run.start(folder, job.settings, job.overwrite)
     return trainer.measure(job.settings.episodes)
 
 

@@ -9,6 +9,7 @@ import safetensors.numpy
 import torch
 
 from card_envs._util.files import write_atomically
+from card_envs._util.limits import MAX_POLICY_BYTES
 from card_envs.engine.driver import Array
 
 
@@ -38,6 +39,15 @@ def under(prefix: str, tensors: dict[str, Array]) -> dict[str, Array]:
 
 
 def write(path: Path, key: str, header: dict[str, Any], tensors: dict[str, Array]) -> None:
-    """Write what `read_tensor_file` reads."""
+    """Write what `read_tensor_file` reads, or leave the earlier file as it is."""
     tensors = {name: np.array(tensor, order="C") for name, tensor in tensors.items()}
-    write_atomically(path, safetensors.numpy.save(tensors, {key: json.dumps(header)}))
+    if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
+        raise ValueError(f"training has diverged to NaN or infinite weights, so {path} stays as it was")
+    content = safetensors.numpy.save(tensors, {key: json.dumps(header)})
+    check_size(path.name, len(content))
+    write_atomically(path, content)
+
+
+def check_size(name: str, size: int) -> None:
+    if size > MAX_POLICY_BYTES:
+        raise ValueError(f"{name} would take {size / 2**20:,.0f} MB, and the limit is {MAX_POLICY_BYTES // 2**20} MB")

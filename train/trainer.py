@@ -19,7 +19,8 @@ from train.torch_loop import TorchLoop
 
 class Trainer:
     def __init__(self, settings: Settings, steps_done: int = 0) -> None:
-        self.settings, self.steps = settings.checked(), steps_done
+        self.settings = settings = settings.checked()
+        self.steps = steps_done
         self.generator = np.random.default_rng([settings.seed, steps_done])  # so a resumed run deals fresh cards
         torch.manual_seed(self._new_seed())
         self.arena = Arena(self.settings, self.generator)

@@ -117,7 +117,7 @@ def test_a_checkpoint_of_format_1_resumes(tmp_path):
         ({"entropy": [1, 2, 3]}, "one number, or two"),
         ({"hidden": "wide"}, "hidden size"),
         ({"restriction": "odd"}, "restriction must be"),
-        ({"restriction": None}, "needs a restriction"),
+        ({"restriction": None, "view": "poker"}, "needs a restriction"),
         ({"network": "lines"}, "is for SET"),
         ({"view": "set"}, "is for SET"),
         ({"options": {"stacks": 1, "ante": 1}}, "never has a choice"),

@@ -12,7 +12,7 @@ from card_envs.engine.ruleset import Ruleset
 from card_envs.games.poker.cards import DISCARD_CHOICES, HAND_SIZE
 from card_envs.games.poker.ranking import lookup
 from card_envs.games.poker.ranking.hands import STRENGTHS
-from train.settings import SELF
+from train.settings import NONE, SELF
 from train.view import View, columns
 
 SETTINGS: dict[str, Any] = {
@@ -50,7 +50,7 @@ STANDARD_SHARE = 0.55  # of the tables of self-play
 
 def defaults(ruleset: Ruleset, asked: dict[str, Any]) -> dict[str, Any]:
     chosen = SETTINGS | (SELF_PLAY | SELF_PLAY_BY_GAME[ruleset.env_id] if asked["opponents"] == SELF else {})
-    if not ruleset.options["advice"]:
+    if not ruleset.options["advice"] or asked.get("restriction", "") in (None, NONE):
         return chosen | {"view": "plain", "restriction": None}
     return chosen
 
