@@ -33,15 +33,17 @@ SETTINGS = {
 
 
 SUPERVISED = {
-    "steps": 4_000_000,
+    "steps": 2_000_000,
+    "episodes": 2000,
     "sample": False,
     "network": "deep_lines",
     "hidden": [4, 4, 4, 6],
     "envs": 512,
-    "rollout": 16,
+    "rollout": 64,
     "batch": 128,
-    "learning_rate": [1e-2, 1e-3],
-    "averaging": 0.1,
+    "epochs": 4,
+    "learning_rate": [1e-2, 3e-4],
+    "averaging": 0.5,
 }
 
 
