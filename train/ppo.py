@@ -32,7 +32,7 @@ def log_chances(actor: Network, inputs: Tensor, masks: Tensor) -> Tensor:
 
 
 def sample(logs: Tensor) -> Tensor:
-    running = logs.exp().cumsum(1)
+    running = logs.softmax(1).cumsum(1)
     return (running <= torch.rand_like(running[:, -1:]) * running[:, -1:]).sum(1).clamp_(max=logs.shape[1] - 1)
 
 
@@ -106,7 +106,7 @@ class Learner(nn.Module):
         if settings.normalize:
             advantages = (advantages - advantages.mean()) / (advantages.std(correction=0) + 1e-8)
         logs = log_chances(actor, batch.inputs, batch.masks)
-        chances = logs.exp()
+        chances = logs.softmax(1)  # as exp, which is slow where it underflows
         ratios = (logs.gather(1, batch.actions[:, None])[:, 0] - batch.logs).exp()
         gain = torch.min(ratios * advantages, ratios.clamp(1 - settings.clip, 1 + settings.clip) * advantages)
         entropy, barrier = -((chances * logs) @ self.entropy_weights).mean(), (logs * batch.masks).sum(1).mean()
