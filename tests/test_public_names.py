@@ -78,8 +78,10 @@ ENVIRONMENTS = {
     "CardEnvs/Points27-v0": ("27", 121, 14, "players max_games nearness", "random expert"),
 }
 FLAGS = {
-    "card_envs.cli.play:play": "--opponents --players --names --simulations --seed --record --results --ascii -o",
+    "card_envs.cli.play:play": "--opponents --players --names --simulations --seed --record --results --ascii -o "
+    "--level --resume --watch --pace",
     "card_envs.cli.replay:replay": "--seat --ascii --json",
+    "card_envs.cli.review:review": "--seat --last --seed --ascii --json",
     "card_envs.cli.advise:advise": "--simulations --dead --value --top --seed --json",
     "card_envs.cli.evaluate:evaluate": "--opponents --episodes --seed --threads --ray -o --json",
     "card_envs.cli.ladder:ladder": "--episodes --seed --ray -o --json",

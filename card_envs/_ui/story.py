@@ -1,21 +1,16 @@
 """A game as people follow it: its presentation, and what has happened since they last looked."""
 
+import functools
 from collections import deque
-from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
-
-from rich.text import Text
 
 from card_envs import games
-from card_envs._ui.display.look import FAINT
 from card_envs._ui.display.presentation import News, Position, Presentation
 from card_envs._ui.display.screen import Scene, Screen
 from card_envs.engine.ruleset import Ruleset
 from card_envs.game import Game, ends_deal
 
 MAX_UNTOLD = 1000  # deals; a story that nobody reads mustn't fill the memory
-MAX_RETOLD = 60  # sentences, which is more than a screen holds
 
 
 def presentation_of(game: str) -> type[Presentation]:
@@ -60,11 +55,8 @@ class Story:
         """The table with the news, which then counts as told."""
         chapter = chapter or self.current
         told, chapter.told = chapter.told, len(chapter.news)
-        faded = [
-            News(topic, Text.assemble(sentence, style=FAINT)) for topic, sentence in chapter.news[:told][-MAX_RETOLD:]
-        ]
-        news = chapter.news[told:]
-        return Scene(self.show.table(game, viewer), _paragraphs(news), _paragraphs(faded + news))
+        table = functools.partial(self.show.table, game, viewer)
+        return Scene(table, chapter.news.copy(), told, history=f"This {self.show.deal_word}")
 
     def ending(self, viewer: int | None) -> Scene:
         """The oldest finished deal, which then counts as told."""
@@ -90,14 +82,6 @@ class Narrator:
             screen.show(story.ending(viewer))
         if not (game.done or game.is_out(viewer)):
             scene = story.scene(game, viewer)
-            if scene.news or story.current is not self.last_shown:
+            if scene.story[scene.told :] or story.current is not self.last_shown:
                 screen.show(scene)
             self.last_shown = story.current
-
-
-def _paragraphs(news: Sequence[News]) -> list[Text]:
-    paragraphs = []
-    for topic, items in groupby(news, lambda item: item.topic):
-        sentences = [item.sentence for item in items]
-        paragraphs += [Text.assemble((f"{topic}: ", FAINT), Text(" ").join(sentences))] if topic else sentences
-    return paragraphs

@@ -10,4 +10,5 @@ MAX_KEPT_EPISODES = 20_000_000  # for `details` and `compare`, which hold every 
 MAX_SIMULATIONS = 10_000_000
 MAX_TEXT = 4096  # characters in a move, a list of cards, an agent spec or a typed line
 MAX_RECORD_LINE = 4_000_000  # characters; a hand of poker takes about 600
+MAX_REVIEWED = 2000  # deals in one review
 MAX_POLICY_BYTES = 256 * 2**20

@@ -7,6 +7,7 @@ from card_envs.cli.ladder import ladder
 from card_envs.cli.play import play
 from card_envs.cli.ray_option import RayCommand
 from card_envs.cli.replay import replay
+from card_envs.cli.review import review
 
 __all__ = ["main"]
 
@@ -16,6 +17,7 @@ def main() -> None:
     app.info.help = "Five-card draw poker, SET and 27 points: play them, get advice, and measure agents."
     app.command()(play)
     app.command()(replay)
+    app.command()(review)
     app.command()(advise)
     app.command("eval", cls=RayCommand)(evaluate)
     app.command(cls=RayCommand)(ladder)

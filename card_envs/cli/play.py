@@ -9,7 +9,10 @@ from card_envs import checks
 from card_envs._util.limits import MAX_SEATS
 from card_envs.cli import common
 
+SLOWEST_PACE = 60
+
 AsciiOnly = Annotated[bool, typer.Option("--ascii", help="Draw with ASCII alone.")]
+RecordFile = Annotated[Path, typer.Argument(metavar="FILE", help="Written by play --record or by RecordGames.")]
 
 
 def play(
@@ -19,19 +22,28 @@ def play(
     ] = None,
     players: Annotated[int | None, typer.Option(metavar="N", help="Seats at the table, people included.")] = None,
     names: Annotated[str | None, typer.Option(metavar="A,B", help="The people who play.")] = None,
+    level: Annotated[
+        str | None, typer.Option(metavar="easy|normal|hard", help="Opponents with bad habits, slight ones, or none.")
+    ] = None,
+    watch: Annotated[bool, typer.Option("--watch", help="Seat agents only.")] = False,
     simulations: Annotated[
         int | None, typer.Option(metavar="N", help="Deals for each discard, for hints and advisors. Seats advisors.")
     ] = None,
     seed: common.Seed = None,
     record: Annotated[Path | None, typer.Option(metavar="FILE", help="Append each finished hand or game.")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with the record's unfinished match.")] = False,
     results: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Where a game that keeps its winners appends them.")
     ] = None,
     rules: Annotated[bool, typer.Option(help="Explain the rules first.")] = True,
+    pace: Annotated[
+        float, typer.Option(metavar="SECONDS", help="For each move of an agent, on a terminal. 0 turns it off.")
+    ] = 0.5,
     ascii_only: AsciiOnly = False,
     option: common.RuleOptions = None,
 ) -> None:
     """Play at the console, against agents or other people."""
+    from card_envs._ui.console.levels import LEVELS
     from card_envs._ui.console.seating import Lineup
     from card_envs._ui.console.session import Session, Settings
 
@@ -42,5 +54,7 @@ def play(
             raise ValueError(f"--players {players} contradicts -o players={as_option}")
         players = as_option
     people = [] if names is None else names.split(",")
-    lineup = Lineup(people, common.parse_specs(opponents), players, simulations)
-    Session(Settings(game, lineup, options, seed, record, results, rules, ascii_only)).run()
+    level = None if level is None else checks.one_of("level", level.lower(), LEVELS)
+    pace = checks.number("pace", pace, 0, SLOWEST_PACE)
+    lineup = Lineup(people, common.parse_specs(opponents), players, simulations, level, watch)
+    Session(Settings(game, lineup, options, seed, record, results, rules, ascii_only, resume, pace)).run()

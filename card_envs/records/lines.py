@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 from card_envs import checks
 from card_envs._util.limits import MAX_RECORD_LINE
 
+__all__ = ["RECORD", "RESULTS", "Appender", "parse_line", "read_lines"]
+
 MAX_DIGITS = 100
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
@@ -29,23 +31,36 @@ class Appender:
     """Adds whole lines to a file. Making one creates the file, so that a bad path shows before anything is played."""
 
     def __init__(self, path: str | os.PathLike[str], format: Format) -> None:
-        self.path, self.format = Path(path).absolute(), format
+        self.path, self.format = Path(path).expanduser().absolute(), format
         if self.path.is_file():
             self._refuse_other_content()
         self.path.open("ab").close()
 
     def append(self, fields: dict[str, Any]) -> None:
         """Write one line, or leave the file as it was."""
-        line = json.dumps({"format": self.format.name, "version": self.format.version, **fields}, ensure_ascii=False)
-        if len(line) > MAX_RECORD_LINE:
-            raise ValueError(f"{self.path}: a line may have at most {MAX_RECORD_LINE:,} characters, not {len(line):,}")
-        # JSON escapes only some of the characters that command a terminal or end a line.
-        line = "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in line)
+        line = self._encoded(fields)
         try:
             with self.path.open("a+b" if self.path.is_file() else "ab", buffering=0) as file:
-                _write_whole(file, line.encode() + b"\n")
+                _write_whole(file, line)
         except OSError as error:
             raise OSError(error.errno, error.strerror, str(self.path)) from None
+
+    def ends_with(self, fields: dict[str, Any]) -> bool:
+        """Whether an `append` that was interrupted got its line written."""
+        if not self.path.is_file():  # a pipe can't be read back
+            return True
+        line = self._encoded(fields)
+        with self.path.open("rb") as file:
+            file.seek(max(file.seek(0, os.SEEK_END) - len(line), 0))
+            return file.read() == line
+
+    def _encoded(self, fields: dict[str, Any]) -> bytes:
+        line = json.dumps({"format": self.format.name, "version": self.format.version, **fields}, ensure_ascii=False)
+        if not line.isprintable():  # JSON escapes only some of the characters that command a terminal or end a line
+            line = "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in line)
+        if len(line) > MAX_RECORD_LINE:
+            raise ValueError(f"{self.path}: a line may have at most {MAX_RECORD_LINE:,} characters, not {len(line):,}")
+        return line.encode() + b"\n"
 
     def _refuse_other_content(self) -> None:
         with self.path.open("rb") as file:
@@ -79,7 +94,7 @@ def _write_whole(file: io.FileIO, content: bytes) -> None:
 
 def read_lines(path: str | os.PathLike[str]) -> Iterator[tuple[int, str]]:
     """The lines that aren't blank, with their numbers. One that is too long comes cut short, and is the last."""
-    with Path(path).open("rb") as raw:
+    with Path(path).expanduser().open("rb") as raw:
         encoding = "utf-16" if raw.peek(2).startswith(_UTF16_MARKS) else "utf-8"
         text = io.TextIOWrapper(raw, encoding, errors="replace" if encoding == "utf-16" else "surrogateescape")
         for number, line in enumerate(iter(lambda: text.readline(MAX_RECORD_LINE + 1), ""), start=1):

@@ -2,68 +2,63 @@
 
 import json
 import os
+import warnings
 from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import gymnasium as gym
 
-from card_envs import checks
+from card_envs._table import all_or_nothing
 from card_envs.engine.driver import Array
 from card_envs.game import Game, ends_deal
+from card_envs.records.deal import Deal, checked_names, rewards_between
 from card_envs.records.lines import RECORD, Appender
 
-REWARD_DIGITS = 9
-
-
-def checked_names(names: Any, players: int) -> list[str]:
-    if not checks.is_list(names) or len(names) != players:
-        raise ValueError(f"names must list one name for each of the {players} seats, not {checks.brief(names)}")
-    return [str(checks.text("a name", name)) for name in names]
-
-
-def rewards_between(start: Game, end: Game) -> list[float]:
-    pairs = zip(start.returns, end.returns, strict=True)
-    return [round(after - before, REWARD_DIGITS) + 0.0 for before, after in pairs]  # adding 0.0 turns -0.0 into 0.0
+__all__ = ["RecordGames", "Recorder"]
 
 
 class Recorder:
-    """A table's watcher that makes a line of each finished deal. `save` writes them."""
+    """A table's watcher that makes a line of each finished deal. `seating` is the fields that say who plays."""
 
-    def __init__(self, file: Appender, names: Sequence[str]) -> None:
-        self.file, self.names = file, list(names)
+    def __init__(self, seating: Mapping[str, Any]) -> None:
+        self.seating = seating
         self.next_setup: Mapping[str, Any] = {}
-        self._episode: dict[str, Any] = {}
-        self._start: Game | None = None  # of the deal in progress
-        self._deal = 0
-        self._moves: list[tuple[int, str]] = []
-        self._unsaved: deque[dict[str, Any]] = deque()
+        self.unsaved: deque[Deal] = deque()
+        self._open: Deal | None = None
+
+    @property
+    def has_begun(self) -> bool:
+        return self._open is not None
 
     def dealt(self, game: Game) -> None:
-        self._episode = {
-            "id": game.env_id,
-            "options": game.ruleset.options,
-            "names": self.names,
-            "seed": game.seed,
-            "setup": json.loads(json.dumps(dict(self.next_setup), default=_plain)),
-        }
-        self._start, self._deal, self._moves = game.clone(), 1, []
+        setup = json.loads(json.dumps(dict(self.next_setup), default=_plain))
+        fields = {"id": game.env_id, "options": game.ruleset.options, **self.seating, "seed": game.seed, "setup": setup}
+        self._open = Deal(1, fields | {"deal": 1, "moves": []}, game.clone())
+
+    def go_on_from(self, deal: Deal, end: Game) -> None:
+        number = deal.fields["deal"] + 1
+        self._open = Deal(number, {**deal.fields, **self.seating, "deal": number, "moves": []}, end.clone())
 
     def moved(self, before: Game, move: int, after: Game) -> None:
-        if self._start is None:  # it began to watch in the middle of an episode
+        if (deal := self._open) is None:  # it began to watch in the middle of an episode
             return
-        self._moves.append((before.seat, before.move_text(move)))
+        deal.fields["moves"].append((before.seat, before.move_text(move)))
         if ends_deal(before, after):
-            rewards = rewards_between(self._start, after)
-            deal = {"deal": self._deal, "moves": self._moves, "rewards": rewards, "done": after.done}
-            self._unsaved.append(self._episode | deal)
-            self._start, self._deal, self._moves = after.clone(), self._deal + 1, []
+            deal.fields.update(rewards=rewards_between(deal.start, after), done=after.done)
+            self.unsaved.append(deal)
+            self.go_on_from(deal, after)
 
-    def save(self) -> None:
+    def save(self, file: Appender) -> None:
         """A line that can't be written is kept for the next call."""
-        while self._unsaved:
-            self.file.append(self._unsaved[0])
-            self._unsaved.popleft()
+        while self.unsaved:
+            try:
+                file.append(self.unsaved[0].fields)
+                self.unsaved.popleft()
+            except KeyboardInterrupt:
+                if self.unsaved and file.ends_with(self.unsaved[0].fields):
+                    self.unsaved.popleft()
+                raise
 
 
 def _plain(value: Any) -> Any:
@@ -84,19 +79,34 @@ class RecordGames(gym.Wrapper[Array, Any, Array, Any], gym.utils.RecordConstruct
         gym.Wrapper.__init__(self, env)
         players = table.ruleset.players
         names = [f"Seat {seat}" for seat in range(players)] if names is None else checked_names(names, players)
-        self._recorder = Recorder(Appender(path, RECORD), names)
+        self._file, self._recorder = Appender(path, RECORD), Recorder({"names": names})
+        self.table, self._is_copy = table, False
         table.watch(self._recorder)
 
+    @all_or_nothing
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
-        self._recorder.next_setup = {} if options is None else options
+        self._recorder.next_setup = self.table.setup_for(options)
         try:
             result = self.env.reset(seed=seed, options=options)
         finally:
-            self._recorder.next_setup = {}
-        self._recorder.save()  # the opponents may have finished a hand already
+            self._recorder.next_setup = self.table.setup
+        self._is_copy &= seed is None
+        self._save()  # the opponents may have finished a hand already
         return result
 
+    @all_or_nothing
     def step(self, action: Any) -> Any:
         result = self.env.step(action)
-        self._recorder.save()
+        self._save()
         return result
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A copy will be dealt the same cards as the original, so their lines could not be told apart."""
+        vars(self).update(state, _is_copy=state["_recorder"].has_begun)
+        self._recorder.unsaved.clear()
+
+    def _save(self) -> None:
+        if self._is_copy and self._recorder.unsaved:
+            self._recorder.unsaved.clear()
+            warnings.warn("a copy of RecordGames records nothing until `reset` gives it a seed", stacklevel=4)
+        self._recorder.save(self._file)

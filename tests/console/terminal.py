@@ -16,7 +16,8 @@ import pyte
 from card_envs import cli
 from card_envs.engine import _cache as cache
 
-PROMPT = re.compile(r" > (\x1b\[0m)?$")
+COMMAND = (sys.executable, "-m", "card_envs")
+PROMPT = re.compile(r"(?s)\x1b\[\?2004h.*? >.*?\x1b\[\?25h")  # the line editor has started and drawn its prompt
 COLOUR_SETTINGS = ("NO_COLOR", "FORCE_COLOR", "TTY_COMPATIBLE", "TTY_INTERACTIVE", "COLUMNS", "LINES")
 TIMEOUT = 300  # a cold cache has to compile
 
@@ -27,33 +28,40 @@ def environment(**extra):
 
 
 class Terminal:
-    """80 by 24. After each line that is typed it waits for the next prompt, or for the end."""
+    """After each line that is typed it waits for the next prompt, or for the end. By default agents take no time."""
 
-    def __init__(self, folder, *arguments, module="card_envs", **variables):
-        self.screen = pyte.Screen(80, 24)
+    def __init__(self, folder, *arguments, size=(24, 80), program=COMMAND, **variables):
+        self.screen = pyte.Screen(*reversed(size))
         self.stream, self.output, self.ended = pyte.Stream(self.screen), "", False
+        pace = ["--pace", "0"] * ("play" in arguments and "--pace" not in arguments)
         self.child = pexpect.spawn(
-            sys.executable,
-            ["-m", module, *arguments],
+            program[0],
+            [*program[1:], *map(str, arguments), *pace],
             cwd=folder,
-            env=environment(**variables),
-            dimensions=(24, 80),
+            env=environment(PROMPT_TOOLKIT_NO_CPR="1", **variables),  # nothing here would tell where the cursor is
+            dimensions=size,
             encoding="utf-8",
             timeout=TIMEOUT,
         )
-        self.child.delaybeforesend = None
+        self.child.delaybeforesend = self.child.delayafterread = None
         self.wait()
 
-    def wait(self):
-        self.ended = self.child.expect([PROMPT, pexpect.EOF]) == 1
+    def wait(self, until=PROMPT):
+        self.ended = self.child.expect([until, pexpect.EOF]) == 1
         self.latest = self.child.before + ("" if self.ended else self.child.after)
         self.output += self.latest
         self.stream.feed(self.latest)
         self.lines = [line.rstrip() for line in self.screen.display]
         self.text, self.prompt = "\n".join(self.lines), self.lines[self.screen.cursor.y]
-        assert "Traceback" not in self.output
-        if not self.ended and "for more" not in self.prompt:
-            assert self.lines[0].startswith(("──", "--")), f"the top has scrolled away:\n{self.text}"
+        self.words = " ".join(self.text.split())
+        assert "Traceback" not in self.output, self.output[-2000:]
+        if not self.ended and until is PROMPT and "for more" not in self.prompt:
+            assert self.lines[0].startswith(("──", "--", "The window")), f"the top has scrolled away:\n{self.text}"
+
+    def resize(self, rows, columns):
+        self.screen.resize(rows, columns)
+        self.child.setwinsize(rows, columns)
+        self.wait()
 
     def type(self, *lines):
         for line in lines:

@@ -7,12 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from card_envs import games, new_game
+from card_envs import evaluate, games, make_agent, new_game
 from card_envs._ui import story
+from card_envs._ui.console import levels
 from card_envs._ui.display.look import Look
 from card_envs._ui.display.presentation import HintRequest, Presentation
 from card_envs._util.limits import MAX_TEXT
 from card_envs.games.poker import advise
+from card_envs.games.set.show import SetCoach
 from tests.console.terminal import lines_of, piped
 
 NAMES = [entry.name for entry in games.GAMES]
@@ -78,6 +80,12 @@ def test_the_seed_fixes_cards_agents_and_hints(opponents):
         ("poker --names A,B --opponents caller,human", ["A", "caller", "B"]),
         ("poker --names A,B,C,D,E", list("ABCDE")),
         ("poker --opponents caller -o players=2", ["You", "caller"]),
+        ("27 --opponents expert", ["You", "expert"]),
+        ("draw --level Easy --players 6", ["You", "Station", "Rock", "Maniac", "Mouse", "Gambler"]),
+        ("draw --level hard --players 3", ["You", "trained 1", "trained 2"]),
+        ("27 --level normal", ["You", "Careless"]),
+        ("draw --watch --opponents caller,advisor -o max_hands=2", ["caller", "advisor"]),
+        ("set --watch -o attributes=4", ["greedy"]),
         ("27 --names A", ["A", "trained"]),
         ("27 --names A,B --opponents expert", ["A", "B", "expert"]),
     ],
@@ -117,6 +125,12 @@ def test_people_take_turns_with_the_same_set_deck():
         ("poker --seed -1", "seed must be"),
         ("poker -o colour=red", "unknown option"),
         ("poker --players 3 -o players=2", "contradicts"),
+        ("poker --level easy", "give one of them"),
+        ("poker --level expert", "level must be"),
+        ("poker --watch --names A", "agents only"),
+        ("poker --pace nan", "pace must be"),
+        ("poker --resume", "add --record"),
+        ("poker --resume --record r", "No such file"),
         ("poker --results r", "keeps no results"),
         ("27 --record r --results r", "a file each"),
         ("poker --record nowhere/r", "No such file"),
@@ -281,3 +295,74 @@ def test_a_game_without_a_presentation_is_played_plainly(monkeypatch):
     assert "The advisor agent's move: discard" in result.out
     assert "caller 1 moved." in result.out
     assert "Another game?" in result.out
+
+
+def test_a_script_meets_no_question_that_a_terminal_would_ask(tmp_path):
+    typed = ["f", "s", "c", "s", "b 5", "s", "a"]
+    result = play("poker", "--opponents", "caller", "--players", 2, "--record", "r", typed=typed)
+    hands = lines_of(tmp_path / "r")
+    moves = [move for hand in hands for seat, move in hand["moves"] if seat == 0]
+    assert moves == ["fold", "stand", "check", "stand", "bet 5", "stand", "all-in"][: len(moves)]
+    assert len(hands) > 1
+    assert hands[0]["options"]["episode"] == "match"
+    assert "You bet 5." in result.words
+    assert result.words.count("money given away") == 1
+    assert "?" not in result.out.replace("? help", "")
+
+
+def test_the_help_says_whether_anything_is_saved():
+    assert "only with --record" in play("poker", typed=["?"]).words
+    assert "each finished hand is in the record" in play("poker", "--record", "r", typed=["?"]).words
+
+
+def test_a_tournament_takes_its_smallest_bet_from_the_blinds(tmp_path):
+    result = play("draw", "--watch", "-o", "episode=tournament", "-o", "blinds=5,10", "--record", "r")
+    assert (result.err, lines_of(tmp_path / "r")[0]["options"]["min_bet"]) == ("", 10)
+
+
+@pytest.mark.parametrize(
+    ("limit", "keys", "typed", "move", "rule"),
+    [
+        ("none", [("r N", "raise to 4-100"), ("a", "all-in")], "r pot", "raise 6", "at most all you have"),
+        ("pot", [("r N", "raise to 4-6")], "r pot", "raise 6", "at most the pot"),
+        ("fixed", [("r", "raise to 4")], "r", "raise 4", "2 in the first round and 4 in the last"),
+        ("fixed", [("r", "raise to 4")], "b pot", "raise 4", "4 bets a round"),
+    ],
+)
+def test_the_keys_and_the_rules_follow_the_limit(limit, keys, typed, move, rule):
+    game = new_game("draw", 0, players=2, limit=limit)
+    show = show_of(game)
+    assert show.keys(game) == [("c", "call 1"), *keys, ("f", "fold")]
+    assert game.read(show.translate(game, typed)) == game.read(move)
+    assert rule in " ".join(show.rules())
+
+
+def test_one_command_draws_until_the_last_round(tmp_path):
+    result = play("27", "--opponents", "expert", "--record", "r", typed=["d", "dd", "d"])
+    assert [move for seat, move in lines_of(tmp_path / "r")[0]["moves"] if seat == 0] == ["draw"] * 6
+    assert re.findall(r"game 1 · round (.)", result.out) == ["1", "2", "6"]
+
+
+def test_set_ends_when_the_last_card_is_taken():
+    game, typed = new_game("set", 3), ["y"]
+    expert = SetCoach(make_agent("expert", game))
+    while not game.done:
+        (moves,) = expert.choices(game)
+        typed.append(expert.words(game, moves))
+        for move in moves:
+            game.play(move)
+    result = piped("play", "set", "--seed", 3, typed=typed)
+    assert "You found 9 SETs." in result.out
+    assert "Another game?" in result.out
+
+
+@pytest.mark.parametrize(("name", "episodes"), [("draw", 6000), ("poker", 6000), ("27", 6000)])
+def test_the_levels_are_in_order(name, episodes):
+    game = new_game(name, 0)
+
+    def won_from(level):
+        specs = levels.specs(level, game.ruleset, game.players - 1)
+        opponents = [levels.make_opponent(spec, game, 0) for spec in specs]
+        return evaluate(game.env_id, "trained", opponents=opponents, episodes=episodes, seed=0).mean
+
+    assert won_from("easy") > won_from("normal") > 0

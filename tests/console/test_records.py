@@ -1,11 +1,14 @@
 """Records: the wrapper, the files, and replay's checks."""
 
+import contextlib
+import copy
 import errno
 import io
 import json
 import os
 import subprocess
 import sys
+import tracemalloc
 from pathlib import Path
 
 import gymnasium as gym
@@ -15,10 +18,13 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from card_envs import RecordGames, games, make_agent
+from card_envs._ui.console import replay as viewer
 from card_envs._util.limits import MAX_RECORD_LINE
+from card_envs.cli.replay import replay
 from card_envs.records import lines
 from card_envs.records.lines import RECORD, Appender
-from card_envs.records.reading import FIELDS, Deal, read_record
+from card_envs.records.reading import FIELDS, CheckedRecord, Deal, read_record
+from card_envs.records.writing import Recorder
 from tests.console.terminal import lines_of, piped
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -48,7 +54,7 @@ def check(path):
 @pytest.mark.parametrize(
     ("name", "deals", "totals", "words"),
     [
-        ("poker", 2, [-8, -14, -20, 42], "advisor won side pot 1 of 40: two pair, tens and threes."),
+        ("poker", 2, [-8, -14, -20, 42], "advisor won the side pot of 40: two pair, tens and threes."),
         ("draw", 3, [10, -5, -5], "North won the pot of 15: straight flush, ace high."),
         ("set", 1, [6.4], "greedy found 7 SETs."),
         ("27", 2, [-0.5, -0.5, 1], "South made 27 and won the match."),
@@ -255,6 +261,72 @@ def test_half_a_line_is_taken_back_and_written_later(tmp_path, monkeypatch, trou
     assert len(check("r")["deals"]) == 3
 
 
+@pytest.mark.parametrize("when", ["moved", "written"])
+def test_after_ctrl_c_in_a_step_the_record_stays_sound(monkeypatch, when):
+    def interrupted(*arguments):
+        if when == "written":
+            append(*arguments)
+        raise KeyboardInterrupt
+
+    env, append = RecordGames(gym.make("CardEnvs/Poker-v0", episode="match"), "r"), Appender.append
+    env.reset(seed=0)
+    env.step(32)
+    with monkeypatch.context() as patch:
+        patch.setattr(*((Appender, "append") if when == "written" else (Recorder, "moved")), interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            env.step(32)
+    with pytest.raises(gym.error.ResetNeeded):
+        env.step(32)
+    env.reset()
+    env.step(32)
+    assert check("r")["errors"] == []
+    assert [deal["deal"] for deal in check("r")["deals"]] == ([1, 2, 1] if when == "written" else [1, 1])
+
+
+def test_a_copy_records_only_once_it_has_a_seed_of_its_own():
+    env = RecordGames(gym.make("CardEnvs/Poker-v0", episode="match"), "r")
+    unused = copy.deepcopy(env)
+    env.reset(seed=0)
+    twin = copy.deepcopy(env)
+    with pytest.warns(UserWarning, match="records nothing"):
+        twin.step(32)
+    twin.reset(seed=1)
+    unused.reset(seed=2)
+    for each in (env, twin, unused) * 2:
+        each.step(32)
+    assert check("r")["errors"] == []
+    assert [deal["seed"] for deal in check("r")["deals"]] == [0, 1, 2] * 2
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    (tmp_path / "home").mkdir()
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    piped("play", "27", "--watch", "--record=~/r.jsonl", "--results=~/results.jsonl")
+    assert len(lines_of(tmp_path / "home/r.jsonl")) == len(lines_of(tmp_path / "home/results.jsonl")) > 0
+    assert check("~/r.jsonl")["ok"]
+
+
+def test_replay_keeps_no_deal_that_it_has_printed(tmp_path):
+    def peak(copies):
+        (tmp_path / "r").write_bytes(fixture("draw").read_bytes() * copies)
+        with (tmp_path / "out").open("w") as out, contextlib.redirect_stdout(out):
+            tracemalloc.start()
+            replay(Path("r"), as_json=True)
+            found = tracemalloc.get_traced_memory()[1]
+            tracemalloc.stop()
+        return found
+
+    peak(1)
+    assert peak(150) < 2 * peak(15)
+
+
+def test_a_jump_far_back_reads_the_record_again(monkeypatch):
+    monkeypatch.setattr(viewer, "KEPT", 2)
+    shelf = viewer._Shelf(CheckedRecord(fixture("draw")))
+    assert [shelf.first_from(line).line for line in (3, 1, 2, 0)] == [3, 1, 2, 1]
+    assert shelf.first_from(4) is None
+
+
 def test_a_read_only_folder_is_one_line_before_the_game(tmp_path, monkeypatch):
     def refuse(path, mode="r", *arguments, **settings):
         if path.parent == tmp_path:  # permissions don't bind the superuser, so the refusal is played
@@ -283,10 +355,15 @@ def assert_played_or_refused(path):
 
 
 @FUZZ
-@given(name=st.sampled_from(NAMES), field=st.sampled_from([*FIELDS, "version"]), value=VALUES, merge=st.booleans())
+@given(
+    name=st.sampled_from(NAMES),
+    field=st.sampled_from([*FIELDS, "version", "agents"]),
+    value=VALUES,
+    merge=st.booleans(),
+)
 def test_any_value_in_any_field_is_played_or_refused(tmp_path, name, field, value, merge):
     line = lines_of(fixture(name))[0]
-    if merge and type(value) is type(line[field]) is dict:
+    if merge and type(value) is type(line.get(field)) is dict:
         value = line[field] | value
     (tmp_path / "r").write_text(json.dumps(line | {field: value}))
     assert_played_or_refused("r")

@@ -1,5 +1,6 @@
 """The screens and pictures, the render modes, and the `human` agent."""
 
+import contextlib
 import copy
 import io
 import pickle
@@ -12,6 +13,7 @@ import pytest
 from card_envs import games, make_agent, new_game
 from card_envs._ui import story
 from card_envs._ui.display.look import Look
+from card_envs._ui.display.screen import Scene, Screen, paragraphs
 from card_envs._ui.rendering import picture
 from card_envs.game import steps_of
 from card_envs.games.poker.show.screen import pots_so_far
@@ -40,6 +42,14 @@ def random_steps(game, count):
             yield step
 
 
+def printed(scene):
+    screen = Screen()
+    screen.look.width = 200
+    with contextlib.redirect_stdout(io.StringIO()) as output:
+        screen.show(scene)
+    return output.getvalue()
+
+
 def told(game, moves):
     """The story of some moves, and the last scene."""
     tale = story.Story(show_of(game))
@@ -49,7 +59,7 @@ def told(game, moves):
         tale.moved(*step)
         game = step.after
     scene = tale.ending(None) if tale.finished else tale.scene(game, None)
-    return "\n".join(line.plain for line in [*scene.news, *scene.table, *scene.verdict]), tale, game
+    return printed(scene), tale, game
 
 
 @pytest.mark.parametrize(("name", "options"), TABLES)
@@ -111,10 +121,27 @@ def test_a_showdown_in_a_match_names_the_hands_and_who_won_each_pot():
     assert "main pot 40; side pot 120" in told(game, betting)[0]
     text, _, after = told(game, [*betting, *["stand"] * 4])
     assert "First bets: D raised to 50, all-in. A called 10, all-in. B called 49, all-in. C called 48, all-in." in text
-    assert "A won the main pot of 40: three aces.\nB and C split side pot 1 of 120: pair of kings." in text
+    assert "A won the main pot of 40: three aces.\nB and C split the side pot of 120: pair of kings." in text
     assert re.search(r"D +0 +-50 +Q♠ +J♥ +8♦ +6♣ +2♦ +queen high", text)
     assert "D ran out of chips." in text
     assert not after.done
+
+
+@pytest.mark.parametrize(("name", "options"), [*TABLES[1:], ("poker", {"episode": "tournament"})])
+def test_every_table_fits_46_by_19(name, options):
+    game = new_game(name, 3, **options)
+    show = story.presentation_of(name)(game.ruleset, ["trained 1"] * game.players, Look(width=46, height=19))
+    for _, _, position in random_steps(game, 4 if name == "set" else 40):
+        lines = show.table(position, position.seat)
+        assert len(lines) <= 15
+        assert max(len(line.plain.rstrip()) for line in lines) <= 46
+
+
+def test_a_line_breaks_between_sentences(capsys):
+    screen = Screen()
+    screen.look.width = 30
+    screen.show(Scene(story=[news._replace(topic="Draw") for news in paragraphs(["North drew 2.", "South drew 1."])]))
+    assert capsys.readouterr().out == "Draw: North drew 2.\nSouth drew 1.\n"
 
 
 def test_a_win_by_folds_shows_no_cards():
@@ -131,8 +158,8 @@ def test_27_points_tells_who_plays_the_tie_break():
     assert "Round 6: C drew 10. A drew 10. B drew Q." in text
     assert "A and C made 27, so they play a tie-break." in text
     scene = tale.scene(after, None)
-    assert scene.news[0].plain == "Tie-break: C, then A."
-    assert scene.table[-1].plain.strip() == "Out: B"
+    assert printed(scene).startswith("Tie-break: C, then A.\n")
+    assert scene.table()[-1].plain.strip() == "Out: B"
     assert not np.array_equal(picture(after, 1), picture(after, 0)), "who is out is shown the game that they lost"
 
 
@@ -162,7 +189,7 @@ def test_render_modes(env_id, capsys):
 
 
 def test_a_game_without_a_presentation_is_rendered_plainly(monkeypatch, capsys):
-    monkeypatch.setattr(story, "find_spec", lambda module: None)
+    monkeypatch.setattr(games.Entry, "part", lambda entry, name: None)
     gym.make(IDS[0], render_mode="human").reset(seed=0)
     assert "Your hand:" in capsys.readouterr().out
     assert len(np.unique(picture(new_game(IDS[0], 0), 0))) > 10

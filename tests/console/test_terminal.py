@@ -11,10 +11,12 @@ import pytest
 from card_envs import new_game
 from tests.console.terminal import Terminal, environment, lines_of, piped
 
+MATCH = ("-o", "episode=match")
+
 
 def play_poker(terminal, bet):
     while "Another game?" not in terminal.prompt:
-        if "Watch" in terminal.prompt:
+        if "Watch" in terminal.prompt or "all-in?" in terminal.prompt or "anyway?" in terminal.prompt:
             terminal.type("y")
         elif "Enter" in terminal.prompt:
             terminal.type("")
@@ -26,6 +28,7 @@ def play_poker(terminal, bet):
 def test_poker_is_played_until_one_has_all_the_chips(tmp_path, game, players):
     table = f"--players {players} --opponents caller -o stacks=10 -o ante=2 --seed 1 --record r.jsonl"
     terminal = Terminal(tmp_path, "play", game, *table.split())
+    terminal.type("f")
     assert "straight flush, four of a kind" in terminal.text
     terminal.type("")
     assert re.search("[♠♥♦♣]", terminal.text)
@@ -104,7 +107,7 @@ def test_27_points_asks_who_plays_and_keeps_each_result_as_it_happens(tmp_path):
     assert [result["final"] for result in results] == [False] * (games - 1) + [True]
     assert results[-1]["totals"][results[-1]["players"].index(winner)] == 27
     assert all(f"Game {number} " in terminal.text for number in range(1, games + 1))
-    assert f"Games won: {winner} " in terminal.text
+    assert f"Games won: {winner} (" in terminal.text
     assert f"The final winner is {winner}." in terminal.text
     terminal.press("d")
     assert terminal.status == 0
@@ -116,7 +119,7 @@ def cards_in(text):
 
 
 def test_a_hand_is_hidden_until_its_owner_has_the_keyboard(tmp_path):
-    table = ["--names", "Left,Right", "--players", "2", "--seed", "7", "--no-rules", "--ascii"]
+    table = ["--names", "Left,Right", "--players", "2", "--seed", "7", "--no-rules", "--ascii", *MATCH]
     terminal, game = Terminal(tmp_path, "play", "poker", *table), new_game("poker", 7, players=2)
     for move in ("stand", "stand", "bet 2", "fold"):
         assert f"Pass the keyboard to {['Left', 'Right'][game.seat]}" in terminal.prompt
@@ -132,16 +135,17 @@ def test_a_hand_is_hidden_until_its_owner_has_the_keyboard(tmp_path):
     assert terminal.status == 0
 
 
-@pytest.mark.parametrize("how", ["ctrl-c", "ctrl-d", "kill"])
+@pytest.mark.parametrize("how", ["ctrl-c", "ctrl-d", "SIGTERM", "SIGKILL"])
 def test_leaving_in_the_middle_of_a_hand_keeps_the_finished_ones(tmp_path, how):
     terminal = Terminal(tmp_path, "play", "poker", "--opponents", "advisor", "--no-rules", "--record", "r.jsonl")
-    terminal.type("f", "", "f", "", "s")
-    if how == "kill":
-        terminal.child.kill(signal.SIGKILL)
+    terminal.type("f", *["f", "y", ""] * 2, "s")
+    if how.startswith("SIG"):
+        terminal.child.kill(getattr(signal, how))
         terminal.wait()
     else:
         terminal.press(how[-1])
-        assert terminal.status == {"ctrl-c": 130, "ctrl-d": 0}[how]
+    if how != "SIGKILL":
+        assert terminal.status == {"ctrl-c": 130, "ctrl-d": 0, "SIGTERM": 143}[how]
         assert "\x1b[?1049l" in terminal.latest
         assert "in 2 hands" in terminal.latest
     assert [hand["deal"] for hand in lines_of(tmp_path / "r.jsonl")] == [1, 2]
@@ -152,12 +156,12 @@ def test_help_and_hints_fit_a_full_table_of_wide_names(tmp_path):
     name = "山田太郎" * 10
     table = ["--names", name, "--players", "6", "--opponents", "bluffer", "-o", "stacks=100000000", "--seed", "1"]
     terminal = Terminal(tmp_path, "play", "poker", *table)
-    terminal.type("hint", "HELP")
+    terminal.type("", "hint", "HELP")
     assert "b min, b half, b pot" in terminal.text
     terminal.type("", "", "h")
     assert "best discards" in terminal.text
     assert "山田太郎山田…" in terminal.text
-    terminal.type("12345", "c", "12345", "f")
+    terminal.type("12345", "c", "12345", "f", "y")
     assert "won the pot" in terminal.text or "for more" in terminal.prompt
     terminal.type("quit")
     assert terminal.status == 0
@@ -172,24 +176,6 @@ def test_news_that_does_not_fit_is_paged(tmp_path):
         terminal.type("")
     assert told > 10
     terminal.type("q")
-
-
-def test_replay_steps_forwards_and_backwards(tmp_path):
-    piped("play", "poker", "--opponents", "caller", "--seed", 1, "--record", "r.jsonl", typed=["s", "c", "s", "c", "f"])
-    terminal = Terminal(tmp_path, "replay", "r.jsonl", "--seat", "0", "--ascii")
-    start = terminal.text
-    assert cards_in(start) == cards_in(new_game("poker", 1).text(0))
-    terminal.type("")
-    assert "move 1 of 16" in terminal.prompt
-    terminal.type("b")
-    assert terminal.text == start
-    terminal.type(*[""] * 16)
-    assert "showdown" in terminal.lines[0]
-    terminal.type("")
-    assert "hand 2" in terminal.lines[0]
-    terminal.type("n")
-    assert terminal.status == 0
-    assert "2 deals played by the rules" in terminal.latest
 
 
 @pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
@@ -207,3 +193,166 @@ def test_narrow_encodings_get_plain_cards_and_torch_stays_unloaded(encoding):
     assert "trained 3" in text
     assert "\x1b" not in text
     assert not re.search(rb"\| +(torch|PIL)\b", run.stderr)
+
+
+def test_a_tournament_is_the_default_and_shows_its_level(tmp_path):
+    terminal = Terminal(
+        tmp_path, "play", "draw", "--level", "easy", "-o", "level_hands=2", "--seed", 1, "--record", "r"
+    )
+    assert "Enter gives the tournament" in terminal.prompt
+    assert "--simulations 1000 the Monte Carlo advisor" in terminal.words
+    assert "Station calls too much. Rock folds too much." in terminal.words
+    terminal.type("")
+    assert "The stakes rise every 2 hands" in terminal.words
+    terminal.type("")
+    assert re.search(r"level 1 rises in 2 hands\n.*blinds 1/2", terminal.text)
+    while "hand 3" not in terminal.lines[0]:
+        terminal.type(
+            ""
+            if "Enter" in terminal.prompt
+            else "f"
+            if "f fold" in terminal.text
+            else "s"
+            if "s stand" in terminal.text
+            else "c"
+        )
+    assert "The stakes rise." in terminal.words
+    terminal.type("q")
+    assert "add --resume" in terminal.latest
+
+    terminal = Terminal(tmp_path, "play", "draw", "--record", "r", "--resume", "--no-rules")
+    assert re.search(r"hand [34] .*\n.*level 2 rises.*\n.*blinds 2/4", terminal.text)
+    assert "Maniac" in terminal.text
+    terminal.type("q")
+    assert lines_of(tmp_path / "r")[0]["options"]["episode"] == "tournament"
+
+
+def test_dear_slips_are_confirmed_and_the_pointless_bet_is_explained_once(tmp_path):
+    table = ["--opponents", "caller", "--players", 2, "--seed", 1, "--no-rules", "--record", "r", *MATCH]
+    terminal = Terminal(tmp_path, "play", "poker", *table)
+    terminal.type("f")
+    assert "Staying in costs nothing." in terminal.text
+    terminal.type("", "s", "a")
+    assert "all that you have left: 99 chips" in terminal.text
+    terminal.type("n", "c", "s", "b 5")
+    assert "money given away" in terminal.words
+    terminal.type("n", "b 6")
+    assert "showdown" in terminal.lines[0]
+    assert [move for seat, move in lines_of(tmp_path / "r")[0]["moves"] if seat == 0] == [
+        "stand",
+        "check",
+        "stand",
+        "bet 6",
+    ]
+    terminal.type("q")
+
+    terminal = Terminal(tmp_path, "play", "poker", *table)
+    terminal.type("s", "c", "s", "b 5", "s", "s", "c", "s", "b 5")
+    assert "caller called 5." in terminal.words
+    terminal.type("q")
+    assert lines_of(tmp_path / "r")[1]["options"]["final_call"] == "required"
+
+
+def test_the_line_can_be_edited_and_the_screen_follows_the_window_and_the_shell(tmp_path):
+    shell = Terminal(
+        tmp_path,
+        "--norc",
+        "-c",
+        "set -m; $0 -m card_envs play set --seed 3 --no-rules; read; fg",
+        sys.executable,
+        program=["bash"],
+    )
+    shell.type("y", "eal\x1b[D\x1b[D\x1b[Dd")
+    assert "dealt three more cards" in shell.text
+    board = shell.text
+
+    shell.resize(19, 46)
+    assert len(re.findall(r"╭ (\d+) ", shell.text)) == 12
+    assert "deck 15" in shell.lines[0]
+    shell.resize(6, 30)
+    assert "The window is too small" in shell.words
+    shell.resize(24, 80)
+    assert shell.text == board
+
+    shell.child.send("qu\x1a")
+    shell.wait(r"\x1b\[\?1049l")
+    shell.screen.reset()
+    shell.type("")
+    assert "\x1b[?1049h" in shell.latest
+    assert shell.text.rstrip() == f"{board.rstrip()} qu"
+    shell.type("it")
+    assert shell.status == 0
+
+
+def test_moves_appear_one_by_one_and_a_large_window_has_the_history(tmp_path):
+    table = ["--opponents", "caller", "--seed", 1, "--no-rules", "--pace", 0.06, *MATCH]
+    terminal = Terminal(tmp_path, "play", "poker", *table, size=(30, 120))
+    terminal.type("s", "b 4")
+    frames = [frame.count("called 4.") for frame in terminal.latest.split("\x1b[2J")[1:]]
+    assert len(frames) > 3
+    assert frames[0] == 0 < frames[1]
+    assert re.search(r"You +95 +0 +bet 4 ", terminal.text)
+    history = [line[83:] for line in terminal.lines]
+    assert history[0] == "This hand"
+    assert history[history.index("  You bet 4.") + 1] == "  caller 1 called 4."
+    terminal.resize(19, 46)
+    assert "pot 20" in terminal.lines[0]
+    assert terminal.text.count("╭") == 5
+    terminal.type("q")
+
+
+def test_agents_are_watched_to_the_end(tmp_path):
+    terminal = Terminal(
+        tmp_path, "play", "27", "--watch", "--opponents", "expert", "--seed", 1, "--no-rules", "--pace", 0.001
+    )
+    assert "Ctrl-C" in terminal.output
+    assert "made 27 and won the match" in terminal.words
+    terminal.type("")
+    assert re.search(r"Games won: expert . \(\d\), expert . \(\d\)", terminal.text)
+    terminal.type("n")
+    assert terminal.status == 0
+
+
+def test_replay_steps_jumps_and_gives_hints_and_chances(tmp_path):
+    typed = ["s", "c", "s", "c", "f", "f"]
+    piped("play", "poker", "--opponents", "caller", "--seed", 1, "--record", "r.jsonl", typed=typed)
+    terminal = Terminal(tmp_path, "replay", "r.jsonl", "--seat", "0", "--ascii")
+    start = terminal.text
+    assert cards_in(start) == cards_in(new_game("poker", 1).text(0))
+    terminal.type("")
+    assert "move 1 of 16" in terminal.prompt
+    terminal.type("b")
+    assert terminal.text == start
+    terminal.type(*[""] * 16)
+    assert "showdown" in terminal.lines[0]
+    assert "Chances" not in terminal.output, "they would tell of the others' cards"
+    terminal.type("")
+    assert "hand 2" in terminal.lines[0]
+    terminal.type("n", "n")
+    assert terminal.status == 0
+    assert "3 deals played by the rules" in terminal.latest
+
+    terminal = Terminal(tmp_path, "replay", "r.jsonl")
+    terminal.type("g 99")
+    assert "hand 3" in terminal.lines[0]
+    terminal.type("g 1", *[""] * 4, "h")
+    assert "Best hand at the end" in terminal.text
+    assert re.search(r"Chances of caller .: check 100%", terminal.text)
+    terminal.type("q")
+
+
+def test_a_review_is_offered_and_steps_to_the_mistakes(tmp_path):
+    table = ["--opponents", "caller", "--players", 2, "--seed", 1, "--no-rules", "-o", "episode=hand"]
+    table += ["-o", "ante=40", "-o", "min_bet=2"]
+    terminal = Terminal(tmp_path, "play", "poker", *table)
+    terminal.type("s", "c", "s", "f", "y", "")
+    assert "r to review" in terminal.prompt
+    terminal.type("r")
+    (number,) = re.findall(r"(?m)^(\d) +hand 1 .* fold +check", terminal.text)
+    terminal.type(number)
+    assert "last betting round" in terminal.lines[0]
+    assert f"Mistake {number}: fold. Better: check, by " in terminal.text
+    terminal.type("b", "", "q")
+    assert "Another game?" in terminal.prompt
+    terminal.type("n")
+    assert terminal.status == 0

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from card_envs._ui.console.dialog import Dialog, Leaving
-from card_envs._ui.console.turn import ask_person
+from card_envs._ui.console.dialog import Dialog
+from card_envs._ui.console.terminal import Leaving, Terminal
+from card_envs._ui.console.turn import People
 from card_envs._ui.display.screen import Scene, Screen
 from card_envs._ui.story import Story, presentation_of, seat_names
 from card_envs.agents import Agent, ruleset_of
@@ -23,7 +24,7 @@ class Human(Agent):
         super().__init__(ruleset_of(env))
         inner = getattr(env, "unwrapped", env)
         self.env = getattr(inner, "batch", inner)  # SB3's view holds a vector environment
-        self.rng = random.Random(seed)
+        self.rng, self.people = random.Random(seed), People()
         self.is_rendered = getattr(self.env, "render_mode", None) == "human"
         names = seat_names(self.ruleset.players, LEARNER if self.is_rendered else None)
         self.story = Story(presentation_of(self.ruleset.env_id)(self.ruleset, names, Screen().look))
@@ -63,13 +64,15 @@ class Human(Agent):
         raise ValueError("the human agent can't see this table: make it for the environment, or use choose(game)")
 
     def _ask(self, game: Game, row: int = 0, check: Callable[[str], object] | None = None) -> str:
-        screen, story = Screen(), self.story
+        screen, story = Terminal(), self.story
+        if move := self.people.automatic_move(story.show, game):
+            return move
         while story.finished:
             screen.show(story.ending(None))
         is_in_view = self.is_rendered and row == 0 and game.seat == LEARNER
         scene = Scene() if is_in_view else story.scene(game, game.seat)
         try:
-            return ask_person(Dialog(screen, story.show), scene, game, self.rng.getrandbits(64), check=check)
+            return self.people.ask(Dialog(screen, story.show), scene, game, self.rng.getrandbits(64), check)
         except Leaving:
             raise SystemExit(0) from None
 

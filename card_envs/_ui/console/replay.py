@@ -1,61 +1,122 @@
 """`card-envs replay`: a record, move by move on a terminal and deal by deal in a pipe."""
 
-import contextlib
-from collections.abc import Iterable
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from rich.text import Text
 
 from card_envs import checks
-from card_envs._ui.console.dialog import Dialog, Leaving
-from card_envs._ui.display.drawing import key_bar
+from card_envs._ui.console import levels
+from card_envs._ui.console.dialog import Dialog
+from card_envs._ui.console.resume import recorded_seats
+from card_envs._ui.console.terminal import Leaving, Terminal
+from card_envs._ui.console.turn import hints
+from card_envs._ui.display.coach import frequencies
 from card_envs._ui.display.look import FAINT
-from card_envs._ui.display.screen import Scene, Screen
 from card_envs._ui.story import Story, presentation_of
-from card_envs.records.reading import Deal
+from card_envs.game import Game
+from card_envs.records.deal import Deal
 
-ON, BACK, NEXT_DEAL = 1, -1, 0
-KEYS = [("Enter", "next move"), ("b", "back"), ("n", "next deal"), ("q", "quit")]
-_STRIDES = {"": ON, "b": BACK, "back": BACK, "n": NEXT_DEAL, "next": NEXT_DEAL}
-
-
-def replay(deals: Iterable[Deal], screen: Screen, seat: int | None) -> None:
-    """`seat` is whose cards to show. With None, it is the player to move."""
-    with screen.taken_over(), contextlib.suppress(Leaving):
-        for deal in deals:
-            ruleset = deal.start.ruleset
-            if seat is not None:
-                checks.whole(f"--seat, for line {deal.line:,},", seat, 0, ruleset.players - 1)
-            story = Story(presentation_of(ruleset.env_id)(ruleset, deal.fields["names"], screen.look))
-            story.dealt(deal.start)
-            if screen.redraws:
-                _step_through(Dialog(screen, story.show, KEYS), deal, _scenes(story, deal, seat))
-                continue
-            for step in deal.steps():
-                story.moved(*step)
-            screen.say(Text(f"Line {deal.line:,}", FAINT))
-            screen.show(story.ending(seat))
-            screen.say("")
+KEYS = [
+    ("Enter", "next move"),
+    ("b", "back"),
+    ("n", "next deal"),
+    ("g N", "go to line N"),
+    ("h", "hint"),
+    ("q", "quit"),
+]
+REVIEW_KEYS = [("Enter", "to the list"), ("b", "back"), ("f", "forward"), ("h", "hint"), ("q", "quit")]
+KEPT = 1000  # deals
+_JUMP = re.compile(r"(?:go|g)?\s*([0-9]{1,12})")
 
 
-def _scenes(story: Story, deal: Deal, seat: int | None) -> list[Scene]:
-    scenes = []
-    for step in deal.steps():
+def replay(record: Iterable[Deal], screen: Terminal, seat: int | None) -> Iterator[Deal]:
+    """`seat` is whose cards to show; with None, the player to move. Returns the deals that are still unread."""
+    shelf = _Shelf(record)
+    with screen.taken_over():
+        if not screen.redraws:
+            _print(shelf.unread, screen, seat)
+        deal = shelf.first_from(0)
+        while deal:
+            jump = step_through(screen, deal, seat)
+            deal = shelf.first_from(deal.line + 1) if jump is None else shelf.first_from(jump) or shelf.kept[-1]
+    return shelf.unread
+
+
+class _Shelf:
+    """Any deal of a record, in flat memory: to go back a long way, it reads the record again."""
+
+    def __init__(self, record: Iterable[Deal]) -> None:
+        self.record, self.unread, self.kept = record, iter(record), deque[Deal](maxlen=KEPT)
+
+    def first_from(self, line: int) -> Deal | None:
+        if len(self.kept) == KEPT and line < self.kept[0].line:
+            self.unread = iter(self.record)
+            self.kept.clear()
+        while not (self.kept and self.kept[-1].line >= line) and (deal := next(self.unread, None)):
+            self.kept.append(deal)
+        return next((deal for deal in self.kept if deal.line >= line), None)
+
+
+def step_through(screen: Terminal, deal: Deal, seat: int | None, mark: tuple[int, Text] | None = None) -> int | None:
+    """Returns the line to jump to, if any. A review gives a `mark`: the move to start at, and its verdict."""
+    story, steps, scenes = _story(deal, screen, seat), list(deal.steps()), []
+    for step in steps:
         scenes.append(story.scene(step.before, step.before.seat if seat is None else seat))
         story.moved(*step)
-    return [*scenes, story.ending(seat)]
+    scenes.append(story.ending(seat))
+    keys = REVIEW_KEYS if mark else KEYS
+    strides = {"b": -1, "back": -1, "f": 1, "forward": 1, "n": len(scenes), "next": len(scenes)}
+    strides[""] = len(scenes) if mark else 1
 
-
-def _step_through(dialog: Dialog, deal: Deal, scenes: list[Scene]) -> None:
-    def understand(typed: str) -> int:
+    def understand(typed: str) -> tuple[int, int | None]:
         if typed.lower() == "q":  # even in a game that has a queen to discard
             raise Leaving
-        if typed.lower() not in _STRIDES:
-            raise ValueError("press Enter, or type b, n or q")
-        return _STRIDES[typed.lower()]
+        if not mark and (jump := _JUMP.fullmatch(typed.lower())):
+            return len(scenes), int(jump[1])
+        if typed.lower() not in strides:
+            raise ValueError(f"press Enter, or type {', '.join(key for key, _ in keys[1:])}")
+        return strides[typed.lower()], None
 
-    place = 0
+    dialog, place, line = Dialog(screen, story.show, keys), mark[0] if mark else 0, None
     while place < len(scenes):
-        prompt = Text(f"Line {deal.line:,}, move {place:,} of {len(scenes) - 1:,}", FAINT)
-        stride = dialog.ask(replace(scenes[place], keys=[key_bar(KEYS)]), prompt, understand)
-        place = len(scenes) if stride == NEXT_DEAL else max(place + stride, 0)
+        scene, hint = replace(scenes[place], keys=keys), None
+        if place < len(steps) and seat in (None, (game := steps[place].before).seat):  # or they would give cards away
+            hint = hints(story.show, game, 0).__next__
+            scene.verdict = [mark[1]] if mark and place == mark[0] else _chances(deal, game, story.show.names)
+        prompt = Text(f"Line {deal.line:,}, move {place:,} of {len(steps):,}", FAINT)
+        stride, line = dialog.ask(scene, prompt, understand, hint)
+        place = max(place + stride, 0)
+    return line
+
+
+def _print(deals: Iterable[Deal], screen: Terminal, seat: int | None) -> None:
+    for deal in deals:
+        story = _story(deal, screen, seat)
+        for step in deal.steps():
+            story.moved(*step)
+        screen.say(Text(f"Line {deal.line:,}", FAINT))
+        screen.show(story.ending(seat))
+        screen.say("")
+
+
+def _story(deal: Deal, screen: Terminal, seat: int | None) -> Story:
+    ruleset = deal.start.ruleset
+    if seat is not None:
+        checks.whole(f"--seat, for line {deal.line:,},", seat, 0, ruleset.players - 1)
+    story = Story(presentation_of(ruleset.env_id)(ruleset, deal.fields["names"], screen.look))
+    story.dealt(deal.start)
+    return story
+
+
+def _chances(deal: Deal, game: Game, names: list[str]) -> list[Text]:
+    """Of each move, if a built-in agent is to make it."""
+    seat = recorded_seats(deal)[game.seat]
+    if seat.is_person or not seat.spec:
+        return []
+    try:
+        return [Text(f"Chances of {names[game.seat]}: {frequencies(game, levels.make_opponent(seat.spec, game, 0))}.")]
+    except ValueError:  # the record names an agent that doesn't exist
+        return []

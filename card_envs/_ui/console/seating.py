@@ -1,5 +1,6 @@
 """Who sits where: from the command line, and by asking for what it leaves open."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,8 +9,10 @@ from pathlib import PurePath
 from rich.text import Text
 
 from card_envs import checks
+from card_envs._ui.console import levels
 from card_envs._ui.console.dialog import Dialog
 from card_envs._ui.display.look import counted, printable
+from card_envs._ui.display.screen import Scene
 from card_envs._util.limits import MAX_SEATS
 from card_envs.engine.ruleset import Ruleset
 
@@ -36,16 +39,25 @@ class Lineup:
     opponents: str | Sequence[str] | None = None
     players: int | None = None
     simulations: int | None = None
+    level: str | None = None
+    watch: bool = False
+
+    def __post_init__(self) -> None:
+        if self.level is not None and self.opponents is not None:
+            raise ValueError("--level and --opponents both choose the opponents; give one of them")
+        specs = [self.opponents] if isinstance(self.opponents, str) else self.opponents or []
+        if self.watch and (self.names or PERSON in specs):
+            raise ValueError("--watch seats agents only, so no people can be named")
 
     @property
     def names_nobody(self) -> bool:
-        return not self.names and self.opponents is None
+        return not (self.names or self.watch or self.level) and self.opponents is None
 
     def seats(self, ruleset: Ruleset, asks_who_plays: bool) -> list[Seat]:
         """People first. In a game that is played alone, the seats take turns with the same cards."""
         listed = None if self.opponents is None or isinstance(self.opponents, str) else list(self.opponents)
-        people = max(len(self.names) - (listed or []).count(PERSON), 1)
-        least = people + (len(listed) if listed else self.opponents not in (None, PERSON))
+        people = 0 if self.watch else max(len(self.names) - (listed or []).count(PERSON), 1)
+        least = people + (len(listed) if listed else bool(self.level) or self.opponents not in (None, PERSON))
         players = self.players if self.players is not None else least if listed else max(least, ruleset.players)
         if self.opponents == PERSON and self.players is None:
             players = max(players, 2)
@@ -58,17 +70,19 @@ class Lineup:
         if asks_who_plays and self.names_nobody:
             return [Seat(PERSON), *(Seat(PERSON, stand_in=default) for _ in range(players - 1))]
         specs = listed or [self.opponents if isinstance(self.opponents, str) else default] * (players - people)
+        if self.level:
+            specs = levels.specs(self.level, ruleset, players - people)
         seats = [Seat(self._with_effort(spec, ruleset)) for spec in [PERSON] * people + specs]
         for seat, name in zip([seat for seat in seats if seat.is_person], self.names, strict=False):
             seat.name = checked_name(name, seats)
-        if not (self.names or asks_who_plays or any(seat.is_person for seat in seats[1:])):
+        if people and not (self.names or any(seat.is_person for seat in seats[1:])):
             seats[0].name = LONE_PERSON
         return seats
 
     def _default_opponent(self, ruleset: Ruleset) -> str:
-        if ruleset.players == 1:
+        if ruleset.players == 1 and not self.watch:
             return PERSON
-        return "trained" if self.simulations is None else self._with_effort(ruleset.baseline, ruleset)
+        return levels.best(ruleset) if self.simulations is None else self._with_effort(ruleset.baseline, ruleset)
 
     def _with_effort(self, spec: str, ruleset: Ruleset) -> str:
         return f"{spec}:{self.simulations}" if self.simulations is not None and spec == ruleset.baseline else spec
@@ -106,7 +120,9 @@ def name_everyone(dialog: Dialog, seats: Sequence[Seat]) -> None:
 
 
 def _label(spec: str) -> str:
-    """A bot by its name, a file without its folder, and a user's agent by its module."""
+    """A bot or a style by its name, a file without its folder, and a user's agent by its module."""
+    if styled := re.fullmatch(rf"(?:{'|'.join(levels.LAPSES)}) (\w+)", spec):
+        return styled[1]
     module, colon, _ = spec.partition(":")
     is_name = colon and all(part.isidentifier() for part in module.split(".")) and "\\" not in spec
     return printable(module.rpartition(".")[2] if is_name else PurePath(spec).stem)
@@ -119,7 +135,7 @@ def _ask_name(dialog: Dialog, seats: Sequence[Seat], number: int) -> None:
         "players", [Text(f"{place}. {look.safe(other.name or other.spec)}") for place, other in earlier]
     )
     if not dialog.screen.redraws:
-        scene.news = []  # the answers are still in view
+        scene = Scene()  # the answers are still in view
     prompt = f"Name of player {number}" + " (Enter seats the computer)" * bool(seat.stand_in)
     seat.name = dialog.ask(
         scene, prompt, lambda typed: checked_name(typed, seats) if typed or not seat.stand_in else "", letters=False

@@ -1,44 +1,92 @@
-"""One turn of a person or an agent."""
+"""People's turns: their moves, hints, and a second thought where a slip would be dear."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
 
 from rich.text import Text
 
-from card_envs._ui.console.dialog import Dialog
+from card_envs._ui.console import levels
+from card_envs._ui.console.dialog import YES_OR_NO, Dialog
 from card_envs._ui.display.drawing import Block
-from card_envs._ui.display.presentation import HintRequest
+from card_envs._ui.display.look import NOTICE
+from card_envs._ui.display.presentation import Caution, HintRequest, Presentation
 from card_envs._ui.display.screen import Scene
 from card_envs.agents import make_agent
 from card_envs.game import Game
 
 
-def ask_person(
-    dialog: Dialog,
-    scene: Scene,
-    game: Game,
-    seed: int,
-    simulations: int | None = None,
-    check: Callable[[str], object] | None = None,
-) -> str:
-    """A legal move as text. `check` may refuse more than the rules do."""
-    show, hints = dialog.show, itertools.count()
+class NewRules(Exception):
+    """Someone took up the offer of a game with other options."""
+
+    def __init__(self, options: dict[str, Any]) -> None:
+        self.options = options
+
+
+class People:
+    """Those at the keyboard, with what each typed last and has been told."""
+
+    def __init__(self, simulations: int | None = None) -> None:
+        self.simulations = simulations
+        self.last_typed: dict[int, str] = {}
+        self.told: set[tuple[int, str]] = set()
+
+    def automatic_move(self, show: Presentation, game: Game) -> str:
+        return show.automatic_move(game, self.last_typed.get(game.seat, ""))
+
+    def ask(
+        self, dialog: Dialog, scene: Scene, game: Game, seed: int, check: Callable[[str], object] | None = None
+    ) -> str:
+        """A legal move as text. `check` may refuse more than the rules do."""
+        show = dialog.show
+
+        def understand(typed: str) -> str:
+            if not typed:
+                raise ValueError("type a move, or help")
+            move = show.translate(game, typed)
+            (check or game.read)(move)
+            self.last_typed[game.seat] = typed
+            return move
+
+        question = show.question(game)
+        prompt = Text(question, "bold") if question else show.name(game.seat)
+        hint = hints(show, game, seed, self.simulations).__next__
+        while True:
+            move = dialog.ask(replace(scene, keys=dialog.keys(show.keys(game))), prompt, understand, hint)
+            scene = replace(scene, told=len(scene.story))
+            if all(self._insists(dialog, scene, game.seat, caution) for caution in show.cautions(game, move)):
+                return move
+
+    def _insists(self, dialog: Dialog, scene: Scene, seat: int, caution: Caution) -> bool:
+        """A script that pipes its moves in is never asked."""
+        warning = [Text(caution.warning, NOTICE)]
+        if not caution.better_rules:
+            return not dialog.screen.redraws or dialog.confirm(replace(scene, verdict=warning), caution.question, "no")
+        if (seat, caution.warning) in self.told:
+            return True
+        self.told.add((seat, caution.warning))
+        if not dialog.screen.redraws:
+            dialog.screen.say(*warning)
+            return True
+        keys = [("y", "yes"), ("n", "no"), ("s", "start a new game under that rule")]
+        scene = replace(scene, verdict=warning, keys=keys)
+        if (answer := dialog.choose(scene, caution.question, YES_OR_NO | {"start": None}, "no")) is None:
+            raise NewRules(caution.better_rules)
+        return answer
+
+
+def hints(show: Presentation, game: Game, seed: int, simulations: int | None = None) -> Iterator[Block]:
+    """The hints of one turn, for as long as more are asked for."""
+    ruleset, seen = game.ruleset, game.resample(game.seat, seed)
 
     def baseline_move() -> str:
-        spec = game.ruleset.baseline if simulations is None else f"{game.ruleset.baseline}:{simulations}"
+        spec = ruleset.baseline if simulations is None else f"{ruleset.baseline}:{simulations}"
         return game.move_text(make_agent(spec, game, seed)(game.observation(), game.action_mask()))
 
-    def hint() -> Block:
-        return show.hint(game, HintRequest(baseline_move, next(hints), simulations, seed))
+    def trained() -> Any:
+        return make_agent(levels.best(ruleset), game, seed)
 
-    def understand(typed: str) -> str:
-        if not typed:
-            raise ValueError("type a move, or help")
-        move = show.translate(game, typed)
-        (check or game.read)(move)
-        return move
-
-    scene.keys = dialog.keys(show.keys(game))
-    question = show.question(game)
-    prompt = Text(question, "bold") if question else show.name(game.seat)
-    return dialog.ask(scene, prompt, understand, hint)
+    return (
+        show.hint(seen, HintRequest(baseline_move, asked, simulations, seed, trained)) for asked in itertools.count()
+    )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from card_envs._ui.display.look import FAINT, KEY, Look
+from card_envs._ui.display.look import FAINT, Look
 
 Block = list[Text]
 
@@ -49,16 +49,13 @@ def columns(rows: Sequence[Sequence[Text | str]], aligns: str, headings: Sequenc
 
 
 def heading(look: Look, left: Sequence[str], right: str = "") -> Text:
-    """A rule across the screen, with words set into both ends."""
+    """A rule across the screen, with words set into both ends. In a narrow window the first of them give way."""
     rule = look.pick("─", "-")
     start = Text.assemble((rule * 2, FAINT), " ", (left[0], "bold"), look.pick(" · ", " - ").join(["", *left[1:]]), " ")
     end = Text.assemble((f" {right} " if right else "", "bold yellow"), (rule * 2, FAINT))
+    if left[1:] and start.cell_len + end.cell_len >= look.width:
+        return heading(look, left[1:], right)
     return Text.assemble(start, (rule * (look.width - 1 - start.cell_len - end.cell_len), FAINT), end)
-
-
-def key_bar(keys: Sequence[tuple[str, str]]) -> Text:
-    """Keys with their meanings, on one line."""
-    return Text("   ").join(Text.assemble((key, KEY), f" {meaning}") for key, meaning in keys)
 
 
 def _padded(cell: Text, width: int, align: str) -> Text:

@@ -25,22 +25,25 @@ def printable(text: str) -> str:
     )
 
 
-def listed(words: Sequence[str]) -> str:
+def listed(words: Sequence[str], last: str = "and") -> str:
     """
     >>> listed(["a", "b", "c"])
     'a, b and c'
     """
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Look:
+    """The size follows the window."""
+
     encoding: str = "utf-8"
     width: int = 80
+    height: int = 24
 
     def pick(self, fancy: str, plain: str) -> str:
         """`fancy` where Unicode can be shown, and otherwise `plain`."""

@@ -5,6 +5,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 from rich.text import Text
 
+from card_envs._ui.display.coach import Coach
 from card_envs._ui.display.drawing import Block, columns, heading
 from card_envs._ui.display.look import SEAT_STYLES, Look, listed
 from card_envs.engine.driver import Array
@@ -28,6 +29,9 @@ class Position(Protocol):
     def action_mask(self) -> Array: ...
     def text(self, seat: int | None = None) -> str: ...
     def move_text(self, move: int) -> str: ...
+    def observation(self, seat: int | None = None) -> Array: ...
+    def history(self, seat: int | None = None) -> list[tuple[int, str]]: ...
+    def read(self, move: str) -> list[int]: ...
     def play(self, move: str) -> None: ...
     def clone(self) -> Self: ...
 
@@ -44,6 +48,39 @@ class HintRequest(NamedTuple):
     earlier_hints: int = 0  # in this turn
     simulations: int | None = None
     seed: int | None = None
+    trained: Callable[[], Any] = object
+    """Makes the best agent that there is for this table."""
+
+
+class Offer(NamedTuple):
+    """A kind of game to choose from at the start."""
+
+    name: str
+    description: str
+    options: dict[str, Any]
+    """The defaults that go with it."""
+
+
+class Caution(NamedTuple):
+    """A reason to think twice about a move. With `better_rules` to offer, it is given only once."""
+
+    warning: str
+    question: str
+    better_rules: dict[str, Any] | None = None
+
+
+class Style(NamedTuple):
+    """An opponent that follows its `habit` in this share of its moves, at the easy level."""
+
+    name: str
+    flaw: str
+    rate: float
+    habit: Callable[[Array, Array, Array], Array]
+    """(observations, masks, the chances of a sound player's actions) -> its own chances."""
+
+
+def _any_move(observations: Array, masks: Array, chances: Array) -> Array:
+    return masks / masks.sum(axis=1, keepdims=True)
 
 
 class Presentation:
@@ -54,6 +91,12 @@ class Presentation:
 
     options_for_people: ClassVar[dict[str, Any]] = {}
     """Defaults at the console."""
+    coach: ClassVar[type[Coach]] = Coach
+    episodes: ClassVar[dict[str, Offer]] = {}
+    """Values of the option `episode` that a terminal offers, the default first."""
+    styles: ClassVar[Sequence[Style]] = (Style("Careless", "now and then moves at random", 0.2, _any_move),)
+    other_opponents: ClassVar[str] = ""
+    """A note for the first screen."""
     is_for_company: ClassVar[bool] = False
     """Whether the console asks who is playing, where it would otherwise seat one person among agents."""
     keeps_results: ClassVar[bool] = False
@@ -143,6 +186,13 @@ class Presentation:
     def translate(self, game: Position, typed: str) -> str:
         """What was typed as a move for `Game.play`. A ValueError is shown, and the person is asked again."""
         return typed
+
+    def automatic_move(self, game: Position, last_typed: str) -> str:
+        """The move, if there is no need to ask. `last_typed` is what this person typed when last asked."""
+        return ""
+
+    def cautions(self, game: Position, move: str) -> list[Caution]:
+        return []
 
     def hint(self, game: Position, request: HintRequest) -> Block:
         return [Text(f"The {self.ruleset.baseline} agent's move: {request.baseline_move()}.")]

@@ -1,38 +1,47 @@
-"""Putting a scene on a terminal, or into a pipe."""
+"""Laying a scene out for a terminal, or for a pipe."""
 
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
 
+from rich.cells import cell_len
 from rich.console import Console
 from rich.control import Control
 from rich.text import Text
 
-from card_envs._ui.display.drawing import Block
-from card_envs._ui.display.look import Look
+from card_envs._ui.display.drawing import Block, beside
+from card_envs._ui.display.look import FAINT, KEY, NOTICE, Look
+from card_envs._ui.display.presentation import News
 
 WIDEST = 100
+HISTORY_FROM = 112  # columns; the table then takes as many as on a standard terminal, and the history the rest
+MAX_RETOLD = 100  # sentences, which is more than a screen holds
 
 
 @dataclass
 class Scene:
-    table: Block = field(default_factory=list)
-    news: list[Text] = field(default_factory=list)
-    """Paragraphs that haven't been told yet."""
-    story: list[Text] = field(default_factory=list)
-    """The news with what came before it, for a screen that is drawn anew each time."""
-    verdict: list[Text] = field(default_factory=list)
-    keys: list[Text] = field(default_factory=list)
+    table: Callable[[], Block] = list
+    """Drawn each time that it is shown, as the window may have changed."""
+    story: Sequence[News] = ()
+    told: int = 0
+    """How much of the story has been shown before."""
+    verdict: Sequence[Text] = ()
+    keys: Sequence[tuple[str, str]] = ()
+    history: str = ""
+    """What to call the story where there is room for it beside the table."""
+
+
+def paragraphs(texts: Iterable[Text | str]) -> list[News]:
+    return [News("", Text.assemble(text)) for text in texts]
 
 
 class Screen:
-    """Scenes scroll by, except inside `taken_over`, where each replaces the last."""
+    """Scenes scroll by, unless the screen `redraws`. Then each replaces the last."""
 
     def __init__(self, ascii_only: bool = False) -> None:
         self.console = Console(markup=False, emoji=False, highlight=False)
-        encoding = "ascii" if ascii_only else self.console.encoding
-        self.look = Look(encoding, min(self.console.width, WIDEST))
+        self.look = Look("ascii" if ascii_only else self.console.encoding, min(self.console.width, WIDEST))
         self.redraws = False
 
     @property
@@ -40,59 +49,106 @@ class Screen:
         streams = (sys.stdin, sys.stdout)
         return all(stream and stream.isatty() for stream in streams) and not self.console.is_dumb_terminal
 
-    @contextmanager
-    def taken_over(self) -> Iterator[None]:
-        """Use the terminal's second screen, if there is a terminal. It has no scrollback to give a hand away."""
-        self.redraws = self.is_interactive
-        try:
-            if self.redraws:
-                self.console.set_alt_screen(True)
-            yield
-        finally:
-            if self.redraws:
-                self.console.set_alt_screen(False)
-            self.redraws = False
-
-    def wrapped(self, paragraphs: Sequence[Text]) -> Block:
+    def wrapped(self, texts: Iterable[Text], width: int = 0) -> Block:
         """Lines that fit. What fits already is left as it is."""
-        width = self.look.width - 1
+        width = width or max(self.look.width - 1, 2)
         return [
-            line
-            for text in paragraphs
-            for line in ([text] if text.cell_len <= width else text.wrap(self.console, width))
+            line for text in texts for line in ([text] if text.cell_len <= width else text.wrap(self.console, width))
         ]
 
     def print(self, lines: Sequence[Text]) -> None:
+        if self.console.color_system is None and not self.redraws:  # rich would take ten times as long
+            print("".join(f"{line.plain.rstrip()}\n" for line in lines), end="", flush=True)
+            return
         with self.console:  # one write, so that nothing flickers
             for line in lines:
                 line = line.copy()
                 line.rstrip()
                 self.console.print(line, no_wrap=True, overflow="crop")
 
-    def say(self, *paragraphs: Text | str) -> None:
-        self.print(self.wrapped([Text.assemble(paragraph) for paragraph in paragraphs]))
-
-    def replace(self, lines: Sequence[Text]) -> None:
-        with self.console:
-            self.console.control(Control.home(), Control.clear())
-            self.print(lines)
+    def say(self, *texts: Text | str) -> None:
+        self.print(self.wrapped(map(Text.assemble, texts)))
 
     def conceal(self) -> None:
         """Get the last scene out of sight, where people are reading a screen that can't be cleared."""
         if not self.redraws and sys.stdin and sys.stdin.isatty():
             self.print([Text()] * self.console.height)
 
-    def room(self, scene: Scene, notice: Sequence[Text] = ()) -> int:
-        """How many lines are left for the story, above the prompt."""
-        return self.console.height - 1 - len(scene.table) - len(self.wrapped([*scene.verdict, *notice, *scene.keys]))
-
     def show(self, scene: Scene, notice: Sequence[Text] = ()) -> None:
-        foot = self.wrapped([*scene.verdict, *notice, *scene.keys])
         if not self.redraws:
-            self.print([*self.wrapped(scene.news), *[Text()] * bool(scene.table), *scene.table, *foot])
+            table = scene.table()
+            self.print([*self._news(scene), *[Text()] * bool(table), *table, *self._foot(scene, notice)])
             return
-        room, story = max(self.room(scene, notice), 0), self.wrapped(scene.story)
-        story = story[max(len(story) - room, 0) :]
+        table, foot, room = self._frame(scene, notice)
+        has_history = bool(scene.history) and self.console.width >= HISTORY_FROM
+        story = _last(self._news(scene) if has_history else self._flowed(_retold(scene)), room)
         spare = room - len(story)
-        above, below = [Text()] * (spare > 0 and bool(scene.table)), [Text()] * (spare > 1 and bool(story))
-        self.replace([*scene.table, *above, *story, *below, *foot])
+        above, below = [Text()] * (spare > 0 and bool(table)), [Text()] * (spare > 1 and bool(story))
+        lines = [*table, *above, *story, *below, *foot]
+        if has_history:
+            history = self._history(scene)
+            gap = [Text()] * max(len(history) - len(lines), 0)
+            lines = [*table, *above, *story, *below, *gap, *foot]
+            lines = beside([[*lines, Text(" " * self.look.width)], history], gap=3)[:-1]
+        with self.console:
+            self.console.control(Control.home(), Control.clear())
+            self.print(lines)
+
+    def overflow(self, scene: Scene) -> list[Scene]:
+        """Pages for the news that won't fit under the table."""
+        room, lines, size = self._frame(scene)[2], self._news(scene), max(self.console.height - 2, 1)
+        return [Scene(story=paragraphs(lines[start : start + size])) for start in range(0, len(lines) - room, size)]
+
+    def _frame(self, scene: Scene, notice: Sequence[Text] = ()) -> tuple[Block, Block, int]:
+        """The table and the foot, fitted to the window, and how many lines are left between them."""
+        width, height = self.console.size
+        self.look.width, self.look.height = Look.width if width >= HISTORY_FROM else min(width, WIDEST), height
+        table, foot = scene.table(), self._foot(scene, notice)
+        across, down = max((cell_len(line.plain.rstrip()) for line in table), default=0), len(table) + len(foot) + 1
+        if across > width or down > height:
+            words = f"The window is too small: this needs {max(across, width)} by {max(down, height)}."
+            table = self.wrapped([Text(words, NOTICE)])
+            foot = foot[: max(height - 1 - len(table), 0)]
+        return table, foot, max(height - 1 - len(table) - len(foot), 0)
+
+    def _foot(self, scene: Scene, notice: Sequence[Text]) -> Block:
+        keys = [Text.assemble((key, KEY), f" {meaning}".rstrip()) for key, meaning in scene.keys]
+        return [*self.wrapped([*scene.verdict, *notice]), *self._packed(keys, "   ")]
+
+    def _news(self, scene: Scene) -> Block:
+        return self._flowed(scene.story[scene.told :])
+
+    def _flowed(self, story: Sequence[News]) -> Block:
+        lines = []
+        for topic, items in groupby(story, lambda item: item.topic):
+            sentences = [item.sentence for item in items]
+            lines += self._packed([Text(f"{topic}:", FAINT), *sentences], " ") if topic else self.wrapped(sentences)
+        return lines
+
+    def _packed(self, pieces: Sequence[Text], gap: str) -> Block:
+        """As many pieces on a line as fit. Only one that is longer than a line is broken."""
+        rows: list[list[Text]] = []
+        free = 0
+        for piece in pieces:
+            if (free := free - len(gap) - piece.cell_len) < 0:
+                rows.append([])
+                free = self.look.width - 1 - piece.cell_len
+            rows[-1].append(piece)
+        return self.wrapped(Text(gap).join(row) for row in rows)
+
+    def _history(self, scene: Scene) -> Block:
+        lines = []
+        for topic, items in groupby(scene.story[-MAX_RETOLD:], lambda item: item.topic):
+            lines += [Text(topic, FAINT)] * bool(topic)
+            lines += [Text.assemble("  " * bool(topic), item.sentence) for item in items]
+        lines = self.wrapped(lines, self.console.width - self.look.width - 4)
+        return [Text(scene.history, "bold"), *_last(lines, self.console.height - 2)]
+
+
+def _retold(scene: Scene) -> list[News]:
+    earlier = scene.story[max(scene.told - MAX_RETOLD, 0) : scene.told]
+    return [News(topic, Text.assemble(words, style=FAINT)) for topic, words in earlier] + [*scene.story[scene.told :]]
+
+
+def _last(lines: Block, count: int) -> Block:
+    return lines[max(len(lines) - count, 0) :]

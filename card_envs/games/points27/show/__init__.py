@@ -5,6 +5,7 @@ from typing import Any
 
 from rich.text import Text
 
+from card_envs._ui.display.coach import Coach
 from card_envs._ui.display.drawing import Block
 from card_envs._ui.display.presentation import HintRequest, News, Position, Presentation
 from card_envs.engine.bits import members
@@ -13,8 +14,19 @@ from card_envs.games.points27.cards import KING, NAMES, held, parse_cards
 from card_envs.games.points27.show import narration, screen
 from card_envs.games.points27.state import DRAW, ROUNDS, TARGET
 
+DRAW_ON = ("dd", "draw on")
+
+
+class Points27Coach(Coach):
+    reference = "expert"
+
+    def situation(self, game: Any) -> str:
+        cards = " ".join(NAMES[card] for card in held(game.state.hands[game.seat]))
+        return f"round {game.state.rounds_played + 1}, {cards} ({game.state.totals[game.seat]})"
+
 
 class Show(Presentation):
+    coach = Points27Coach
     title = "27 points"
     is_for_company = True
     keeps_results = True
@@ -28,7 +40,7 @@ class Show(Presentation):
             "yours; you can't pass. The pool has two of each card for two players and three for more, and discards "
             "don't go back into it.",
             "If just one player has 27 at the end, that player wins. If several do, only they play another game. If "
-            "nobody does, all play again.",
+            "nobody does, all who are still in play again.",
         ]
 
     def table(self, game: Position, viewer: int | None) -> Block:
@@ -70,18 +82,26 @@ class Show(Presentation):
 
     def keys(self, game: Position) -> list[tuple[str, str]]:
         hand = dict.fromkeys(NAMES[card] for card in held(game.state.hands[game.seat]))
-        return [("d", "draw"), *[(" ".join(hand), "discard that card")] * bool(hand)]
+        draw_on = [("dd", "draw until the last round")] * int(game.state.rounds_played < ROUNDS - 2)
+        return [("d", "draw"), *draw_on, *[(" ".join(hand), "discard that card")] * bool(hand)]
 
     def all_keys(self) -> list[tuple[str, str]]:
-        return [("d, draw", "take a card from the pool"), ("7, K, 13, discard K", "throw away a card of yours")]
+        return [
+            ("d, draw", "take a card from the pool"),
+            (", ".join(DRAW_ON), "draw in every round before the last"),
+            ("7, K, 13, discard K", "throw away a card of yours"),
+        ]
 
     def translate(self, game: Position, typed: str) -> str:
         word = typed.lower()
-        if word == "d":
+        if word in ("d", *DRAW_ON):
             return "draw"
         if word == "q" and not game.state.hands[game.seat, parse_cards(word)[0]]:
             raise ValueError("you hold no Q; to leave, type quit")
         return f"discard {word}" if word.isdigit() or word in {"a", "t", "j", "q", "k"} else typed
+
+    def automatic_move(self, game: Position, last_typed: str) -> str:
+        return "draw" if last_typed.lower() in DRAW_ON and 0 < game.state.rounds_played < ROUNDS - 1 else ""
 
     def hint(self, game: Position, request: HintRequest) -> Block:
         state = game.state
@@ -94,5 +114,5 @@ class Show(Presentation):
             pool = int(state.pool.sum())
             words = f"Draw. You need the {NAMES[missing]}: {outs} of the {pool} cards in the pool ({outs / pool:.0%})."
         else:
-            words = "No move reaches 27 now. If nobody else gets there, all play again."
+            words = "No move reaches 27 now. If nobody else gets there, all who are still in play again."
         return [Text(words)]

@@ -47,7 +47,7 @@ def summary(show: Presentation, state: Record, results: Sequence[dict[str, Any]]
         for result in results
     ]
     ranking = sorted(range(state.players), key=lambda seat: -state.games_won[seat])
-    won = Text(", ").join(Text.assemble(show.name(seat), f" {state.games_won[seat]:,}") for seat in ranking)
+    won = Text(", ").join(Text.assemble(show.name(seat), f" ({state.games_won[seat]:,})") for seat in ranking)
     verdict = Text("The match ended without a winner.")
     if count(state.last_winners) == 1:
         verdict = Text.assemble(("The final winner is ", "bold"), show.name(lowest(state.last_winners)), ".")

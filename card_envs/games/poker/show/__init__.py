@@ -7,14 +7,25 @@ from rich.text import Text
 
 from card_envs._ui.display.drawing import Block, columns
 from card_envs._ui.display.look import counted
-from card_envs._ui.display.presentation import HintRequest, News, Position, Presentation
+from card_envs._ui.display.presentation import Caution, HintRequest, News, Offer, Position, Presentation
 from card_envs.engine.bits import count, lowest
 from card_envs.engine.driver import Array
 from card_envs.games.poker.show import hints, keys, narration, rulebook, screen
+from card_envs.games.poker.show.coach import PokerCoach
+from card_envs.games.poker.show.styles import STYLES
 
 
 class Show(Presentation):
     options_for_people: ClassVar = {"episode": "match", "max_hands": 100_000}
+    episodes: ClassVar = {
+        "tournament": Offer("tournament", "the stakes keep rising, so it ends in about 80 hands", {"min_bet": "auto"}),
+        "match": Offer("fixed stakes", "the original game; it may take a thousand hands", {}),
+    }
+    coach = PokerCoach
+    styles = STYLES
+    other_opponents = (
+        "--level easy or normal seats weaker opponents than trained, and --simulations 1000 the Monte Carlo advisor."
+    )
     deal_word = "hand"
 
     @property
@@ -26,10 +37,10 @@ class Show(Presentation):
         return self.ruleset.option_fields()["two_draws"]
 
     def rules(self) -> list[str]:
-        return rulebook.paragraphs(self.ruleset.options, self._two_draws)
+        return rulebook.paragraphs(self.ruleset.defaults | self.ruleset.options, self._two_draws)
 
     def table(self, game: Position, viewer: int | None) -> Block:
-        return screen.table(self, game.state, viewer)
+        return screen.table(self, game, viewer)
 
     def picture(self, game: Position, viewer: int) -> Array:
         from card_envs.games.poker.show.picture import paint
@@ -73,5 +84,8 @@ class Show(Presentation):
     def translate(self, game: Position, typed: str) -> str:
         return keys.translate(game.state, typed)
 
+    def cautions(self, game: Position, move: str) -> list[Caution]:
+        return keys.cautions(game.state, game.read(move)[0])
+
     def hint(self, game: Position, request: HintRequest) -> Block:
-        return hints.hint(self.look, game.state, request)
+        return hints.hint(self.look, game, request)

@@ -1,32 +1,53 @@
-"""The advisor at a person's elbow."""
+"""Hints: the best discards, and in a betting round the odds."""
 
 from rich.text import Text
 
+from card_envs._ui.display.coach import frequencies
 from card_envs._ui.display.drawing import Block, columns
 from card_envs._ui.display.look import FAINT, KEY, Look
-from card_envs._ui.display.presentation import HintRequest
-from card_envs.engine.bits import members
+from card_envs._ui.display.presentation import HintRequest, Position
+from card_envs.engine.bits import count, has, members
 from card_envs.engine.jit import Record
 from card_envs.games.poker.cards import HAND_SIZE, NAMES, names
+from card_envs.games.poker.ranges import belief
 from card_envs.games.poker.ranking.advice import advise
 from card_envs.games.poker.show.screen import small_cards
-from card_envs.games.poker.state import is_drawing, is_optional_round, owes
+from card_envs.games.poker.state import FIRST_BETS, FOLD, LAST_BETS, is_drawing, is_optional_round, owes
 
 CHOICES = 4
 HEADINGS = ("type", "keep", "value", "pair", "2pair", "trips", "str", "flush", "full", "quads", "sf")
 
 
-def hint(look: Look, state: Record, request: HintRequest) -> Block:
+def hint(look: Look, game: Position, request: HintRequest) -> Block:
+    state = game.state
     if is_drawing(state):
         return _discards(look, state, request)
-    words = f"The advisor would {request.baseline_move().replace('raise', 'raise to').replace('all-in', 'go all-in')}."
+    trained = request.trained()
+    chance = round(100 * belief.chance_of_best_hand(game, trained, request.seed or 0))
+    if_all_stay = " if all stay in" * bool(count(state.in_hand) > 2 or state.phase == FIRST_BETS)
+    words = f"Best hand at the end{if_all_stay}: {chance}%, by what the others drew and bet."
     if owed := int(owes(state, state.seat)):
-        at_stake = state.staked[state.seat] + owed
-        pot = sum(min(stake, at_stake) for stake in state.staked.tolist()) + owed  # without side pots out of reach
-        words += f" A call of {owed:,} makes a pot of {pot:,}, so it pays if you win over {owed / pot:.0%} of the time."
+        pot = _pot_if_all_call(state)
+        pays = chance >= (needed := round(100 * owed / pot))
+        verdict = "stay in" if pays else "fold"
+        words += f" A call of {owed:,} for a pot of {pot:,} needs {needed}%, so the odds say {verdict}."
+        if pays == (trained.probabilities(game.observation(), game.action_mask())[FOLD] > 0.5):
+            is_closing = state.phase == LAST_BETS and count(state.waiting) == 1
+            words += " Trust them over trained." if is_closing else " They leave out the betting to come."
     elif is_optional_round(state):
-        words += " Nobody has to call in this round, so a bet gains only if it scares someone into folding."
-    return [Text(words)]
+        words += " Nobody has to call in this round, so a bet is money given away."
+    else:
+        words += " Staying in costs nothing."
+    return [Text(words), Text.assemble(("trained here: ", FAINT), frequencies(game, trained))]
+
+
+def _pot_if_all_call(state: Record) -> int:
+    """Without the side pots that are out of the player's reach."""
+    stakes = [
+        int(state.staked[seat] + (owes(state, seat) if has(state.in_hand, seat) else 0))
+        for seat in range(state.players)
+    ]
+    return sum(min(stake, stakes[state.seat]) for stake in stakes)
 
 
 def _discards(look: Look, state: Record, request: HintRequest) -> Block:
@@ -38,9 +59,10 @@ def _discards(look: Look, state: Record, request: HintRequest) -> Block:
         chances = [_percent(chance) for chance in list(choice.chances.values())[1:]]
         rows.append([Text(places or "s", KEY), small_cards(look, kept) or "nothing", f"{choice.value:.2f}", *chances])
     method = "exact" if request.simulations is None else f"from {request.simulations:,} deals each"
+    shown = max((look.width - 28) // 6, 0) + 3  # columns
     return [
         Text(f"The advisor's best discards, and their chances in percent ({method}):", FAINT),
-        *columns(rows, "<<>>>>>>>>>", HEADINGS),
+        *columns(rows, "<<>>>>>>>>>"[:shown], HEADINGS),
     ]
 
 

@@ -2,11 +2,23 @@
 
 import re
 
+from card_envs._ui.display.look import counted
+from card_envs._ui.display.presentation import Caution
 from card_envs.engine.bits import members
 from card_envs.engine.jit import Record
 from card_envs.games.poker import betting
 from card_envs.games.poker.cards import HAND_SIZE, NAMES, parse_cards
-from card_envs.games.poker.state import HALF_POT, POT, SMALLEST_RAISE, is_drawing, is_optional_round, owes
+from card_envs.games.poker.state import (
+    CALL,
+    FOLD,
+    HALF_POT,
+    POT,
+    SMALLEST_RAISE,
+    bet_of,
+    is_drawing,
+    is_optional_round,
+    owes,
+)
 
 ALL = [
     ("1 4 5, d 1 4 5, discard As 2d", "swap these cards, by place or by name"),
@@ -15,9 +27,16 @@ ALL = [
     ("k, check", "stay in for nothing, if you can"),
     ("b 12, bet 12, r 12, raise 12", "make your bet in this round 12 in all"),
     ("b min, b half, b pot", "bet the least, half the pot, or the pot"),
-    ("a, all-in", "bet all your chips"),
+    ("b, r", "bet or raise, where only one size is allowed"),
+    ("a, all-in", "bet all your chips, if the limit allows"),
     ("f, fold", "give up the hand"),
 ]
+POINTLESS_BET = Caution(
+    "In this game nobody has to call in the last round, so a bet here is money given away. "
+    "With -o final_call=required they must call or fold, and bluffs count.",
+    "Bet anyway?",
+    {"final_call": "required"},
+)
 
 _VERBS = {"s": "stand", "c": "call", "k": "check", "b": "bet", "r": "raise", "a": "all-in", "f": "fold", "d": "discard"}
 _SIZES = {"min": SMALLEST_RAISE, "half": HALF_POT, "half pot": HALF_POT, "pot": POT}
@@ -33,12 +52,25 @@ def on_offer(state: Record) -> list[tuple[str, str]]:
     owed = owes(state, state.seat)
     keys = [("c", f"call {owed:,}" if owed else "check")]
     if betting.may_raise(state):
-        least, most = _limits(state)
+        (least, most), all_in = _limits(state), betting.all_in_total(state, state.seat)
+        verb = _verb(state)
         if least < most:
-            verb = "raise to" if state.highest_bet and not is_optional_round(state) else "bet"
             keys.append((f"{verb[0]} N", f"{verb} {least:,}-{most:,}"))
-        keys.append(("a", "all-in"))
+        elif most < all_in:
+            keys.append((verb[0], f"{verb} {most:,}"))
+        keys += [("a", "all-in")] * int(most == all_in)
     return keys + fold
+
+
+def cautions(state: Record, move: int) -> list[Caution]:
+    owed, stack = int(owes(state, state.seat)), int(state.stacks[state.seat])
+    if move == FOLD and (is_drawing(state) or not owed):
+        return [Caution("Staying in costs nothing.", "Fold anyway?")]
+    if is_drawing(state) or move == FOLD:
+        return []
+    added = owed if move == CALL else betting.raise_total(state, move) - bet_of(state, state.seat)
+    all_in = Caution(f"That puts in all that you have left: {counted(stack, 'chip')}.", "Go all-in?")
+    return [POINTLESS_BET] * int(is_optional_round(state) and added > 0) + [all_in] * int(added == stack)
 
 
 def translate(state: Record, typed: str) -> str:
@@ -56,6 +88,8 @@ def translate(state: Record, typed: str) -> str:
     if verb in {"bet", "raise"} and rest in _SIZES and not is_drawing(state):
         least, most = _limits(state)
         return f"{verb} {min(max(betting.raise_total(state, _SIZES[rest]), least), most)}"
+    if verb in {"bet", "raise"} and not (rest or is_drawing(state)) and len(set(_limits(state))) == 1:
+        return f"{verb} {_limits(state)[0]}"
     rest = _THOUSANDS.sub("", rest)
     if verb == "call" and rest == str(owes(state, state.seat)):  # as the keys show it
         return verb
@@ -63,8 +97,11 @@ def translate(state: Record, typed: str) -> str:
 
 
 def _limits(state: Record) -> tuple[int, int]:
-    most = int(betting.all_in_total(state, state.seat))
-    return min(int(betting.smallest_raise(state)), most), most
+    return int(betting.cheapest_raise(state)), int(betting.largest_raise(state))
+
+
+def _verb(state: Record) -> str:
+    return "raise to" if state.highest_bet and not is_optional_round(state) else "bet"
 
 
 def _are_cards(words: str) -> bool:

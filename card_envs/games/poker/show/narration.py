@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from card_envs._ui.display.look import BAD
+from card_envs._ui.display.look import BAD, NOTICE
 from card_envs._ui.display.presentation import News, Presentation
 from card_envs.engine.bits import members
 from card_envs.engine.jit import Record
@@ -11,9 +11,13 @@ from card_envs.games.poker.cards import DISCARD_CHOICES
 from card_envs.games.poker.show.screen import hand_title
 from card_envs.games.poker.state import CALL, FOLD, bet_of, is_optional_round, owes, round_of
 
+ORDINALS = ("first", "second", "third", "fourth", "fifth")
+
 
 def forced_bets(show: Presentation, state: Record) -> list[News]:
     sentences = [Text(f"The ante is {state.ante:,}.")] if state.ante else []
+    if state.level_hands and state.hands_played and not state.hands_played % state.level_hands:
+        sentences.insert(0, Text("The stakes rise.", f"bold {NOTICE}"))
     for seat, size in ((betting.small_blind_seat(state), "small"), (betting.big_blind_seat(state), "big")):
         if posted := state.bets[0, seat]:
             sentences.append(Text.assemble(show.name(seat), f" posted the {size} blind, {posted:,}."))
@@ -53,7 +57,8 @@ def outcome(show: Presentation, state: Record) -> list[Text]:
 
 def award(show: Presentation, state: Record, number: int) -> str:
     winners = members(state.pot_winners[number])
-    pot = f"side pot {number}" if number else "the main pot" if state.pot_count > 1 else "the pot"
+    side = f"the {ORDINALS[number - 1]} side pot" if state.pot_count > 2 else "the side pot"
+    pot = side if number else "the main pot" if state.pot_count > 1 else "the pot"
     cards = state.shown[winners[0]]
     reason = f": {hand_title(cards)}" if cards else ", as everyone else folded"
     return f"{show.names_of(winners)} {'split' if winners[1:] else 'won'} {pot} of {state.pots[number]:,}{reason}."

@@ -5,28 +5,42 @@ from rich.text import Text
 from card_envs._ui.display import drawing
 from card_envs._ui.display.drawing import BLACK_INK, PAPER, RED_INK, Block
 from card_envs._ui.display.look import BAD, FAINT, GOOD, KEY, NOTICE, Look
-from card_envs._ui.display.presentation import Presentation
+from card_envs._ui.display.presentation import Position, Presentation
 from card_envs.engine.bits import has, lowest, members
 from card_envs.engine.jit import Record
 from card_envs.games.poker.cards import HAND_SIZE, NAMES, names
 from card_envs.games.poker.ranking.hands import rank_cards
 from card_envs.games.poker.state import NOT_YET, SETTLED, bet_of, is_drawing
 from card_envs.games.poker.text import phase_name
+from card_envs.games.poker.tournament import level_of
 
 SUIT_SIGNS = {"s": "♠", "h": "♥", "d": "♦", "c": "♣"}
+PAST = {
+    "check": "checked",
+    "call": "called",
+    "bet": "bet {amount}",
+    "raise": "raised to {amount}",
+    "all-in": "all-in",
+    "fold": "folded",
+    "discard": "drew {cards}",
+    "stand": "stood pat",
+}
+LAST_MOVE_WIDTH = 13  # so that what stands beside it keeps its place
+NARROW = 60
 ROOMY_SEATS = 4  # with more, a showdown has no room to draw the winning hand large
 
 
-def table(show: Presentation, state: Record, viewer: int | None) -> Block:
-    if state.phase == SETTLED:
+def table(show: Presentation, game: Position, viewer: int | None) -> Block:
+    if (state := game.state).phase == SETTLED:
         return _settled(show, state)
-    look, pots = show.look, pots_so_far(state)
+    look, pots, last_moves = show.look, pots_so_far(state), _last_moves(game)
     place = [show.title, f"hand {state.hands_played + 1:,}", phase_name(state)]
-    rows = [_seat_row(show, state, seat) for seat in range(state.players)]
-    lines = [
-        drawing.heading(look, place, f"pot {state.pot:,}"),
-        *drawing.columns(rows, "<<>><<", ("", "", "chips", "bet", "drew", "")),
-    ]
+    if look.width < NARROW:
+        last_moves = {seat: words.replace("raised to", "raised") for seat, words in last_moves.items()}
+        place[2] = place[2].partition(" (")[0].replace("betting round", "bets")
+    rows = [_seat_row(show, state, seat, last_moves.get(seat, "")) for seat in range(state.players)]
+    seats = drawing.columns(rows, "<<>><<", ("", "", "chips", "bet", "drew", ""))
+    lines = [drawing.heading(look, place, f"pot {state.pot:,}"), *_beside_or_above(look, seats, _level(state))]
     if len(pots) > 1:
         sides = ", ".join(f"{pot:,}" for pot in pots[1:])
         lines.append(Text(f"     main pot {pots[0]:,}; side pot{'s' * (len(pots) > 2)} {sides}", NOTICE))
@@ -36,7 +50,7 @@ def table(show: Presentation, state: Record, viewer: int | None) -> Block:
         for label, cards in (("threw", thrown[:HAND_SIZE]), ("  and", thrown[HAND_SIZE:])):
             notes.append(Text(" ".join([label, *cards]) if cards else "", FAINT))
         numbered = is_drawing(state) and state.seat == viewer
-        lines += drawing.beside([[Text()], *_large_cards(look, state.hands[viewer], numbered), notes])
+        lines += _beside_or_above(look, _large_cards(look, state.hands[viewer], numbered), notes, kept=1)
     return lines
 
 
@@ -83,17 +97,44 @@ def gain(net: int) -> Text:
     return Text(f"{net:+,}", GOOD if net > 0 else BAD) if net else Text("0", FAINT)
 
 
-def _seat_row(show: Presentation, state: Record, seat: int) -> list[Text]:
+def _beside_or_above(look: Look, main: Block, notes: Block, kept: int = 0) -> Block:
+    """Where the notes don't fit beside, only the one numbered `kept` goes below."""
+    lines = drawing.beside([main, notes], gap=2)
+    return lines if lines[0].cell_len <= look.width else [*main, *notes[kept : kept + 1]]
+
+
+def _level(state: Record) -> Block:
+    if not state.level_hands:
+        return []
+    left = int(state.level_hands - state.hands_played % state.level_hands)
+    rises = "rises after this hand" if left == 1 else f"rises in {left:,} hands"
+    stakes = [f"blinds {state.small_blind:,}/{state.big_blind:,}"] * bool(state.big_blind)
+    stakes += [f"ante {state.ante:,}"] * bool(state.ante)
+    return [Text(f"level {level_of(state) + 1} {rises}", FAINT), *(Text(words, FAINT) for words in stakes)]
+
+
+def _last_moves(game: Position) -> dict[int, str]:
+    try:
+        moves = dict(game.history())
+    except ValueError:  # a batch keeps no history
+        return {}
+    for seat, move in moves.items():
+        verb, _, amount = move.partition(" ")
+        moves[seat] = PAST[verb].format(amount=amount, cards=draws(game.state, seat)[-1:])
+    return moves
+
+
+def _seat_row(show: Presentation, state: Record, seat: int, last_move: str) -> list[Text]:
     style = "" if has(state.in_hand, seat) else FAINT
     turn = show.look.pick("▶", ">") if seat == state.seat else " "
-    bet = bet_in_view(state, seat)
+    bet, is_wide = bet_in_view(state, seat), show.look.width >= NARROW
     return [
         Text.assemble((turn, KEY), " ", "D" if seat == state.button else " "),
         Text.assemble(show.name(seat), style=style),
         Text(f"{state.stacks[seat]:,}", style),
         Text(f"{bet:,}" if bet else " ", NOTICE),
         Text(draws(state, seat) or " ", style),
-        Text(standing(state, seat), style or f"bold {BAD}"),
+        Text(standing(state, seat), style or f"bold {BAD}") or Text(last_move.ljust(LAST_MOVE_WIDTH * is_wide)),
     ]
 
 
@@ -110,25 +151,25 @@ def _settled(show: Presentation, state: Record) -> Block:
         for seat in range(state.players)
     ]
     place = [show.title, f"hand {state.hands_played:,}", "showdown" if showdown else "won by folds"]
-    lines = [
-        drawing.heading(look, place, f"pot {state.pots[: state.pot_count].sum():,}"),
-        *drawing.columns(rows, "<>><<", ("", "chips", "net", "", "")),
-    ]
+    headings = ("", "chips", "net", "", "")
+    if (seats := drawing.columns(rows, "<>><<", headings))[0].cell_len > look.width:
+        seats = drawing.columns(rows, "<>><", headings)
+    lines = [drawing.heading(look, place, f"pot {state.pots[: state.pot_count].sum():,}"), *seats]
     if showdown and state.players <= ROOMY_SEATS:
         best = lowest(state.pot_winners[0])
         notes = [Text(), show.name(best), Text(hand_title(state.shown[best]), "bold")]
-        lines += drawing.beside([[Text()], *_large_cards(look, state.shown[best], numbered=False), notes])
+        lines += _beside_or_above(look, _large_cards(look, state.shown[best], numbered=False), notes, kept=2)
     return lines
 
 
-def _large_cards(look: Look, hand: int, numbered: bool) -> list[Block]:
-    blocks = []
+def _large_cards(look: Look, hand: int, numbered: bool) -> Block:
+    blocks = [[Text()]]
     for place, card in enumerate(members(hand), start=1):
         name = card_name(look, card)
         corner, middle = (name[:-1], name[-1]) if look.unicode else (name, "")
         block = drawing.card(look, [corner.ljust(5), middle.center(5), corner.rjust(5)], _ink(card))
         blocks.append(block + [Text(str(place).center(7), KEY)] * int(numbered))
-    return blocks
+    return drawing.beside(blocks)
 
 
 def _ink(card: int) -> str:

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from rich.text import Text
 
+from card_envs._ui.display.coach import Coach
 from card_envs._ui.display.drawing import Block, columns
 from card_envs._ui.display.look import BAD, GOOD, NOTICE, counted, listed
 from card_envs._ui.display.presentation import HintRequest, News, Position, Presentation
@@ -20,7 +21,23 @@ MISSED_SETS_NAMED = 3
 _PLACES = re.compile(r"(?:claim|c)?\s*([0-9][0-9\s,]*)")
 
 
+class SetCoach(Coach):
+    reference = "expert"
+
+    @staticmethod
+    def is_mid_play(game: Any) -> bool:
+        return bool(game.state.pick_count) and not game.done
+
+    def words(self, game: Any, play: Sequence[int]) -> str:
+        is_claim = len(play) == SET_SIZE and max(play) < game.state.cards
+        return f"claim {_places(game.state, play)}" if is_claim else game.move_text(play[-1])
+
+    def situation(self, game: Any) -> str:
+        return f"{game.state.board_count} cards, deck {deck_left(game.state)}"
+
+
 class Show(Presentation):
+    coach = SetCoach
     title = "SET"
     options_for_people: ClassVar = {"max_steps": None, "auto_stop": False}
     asks_if_ready = True
@@ -52,7 +69,8 @@ class Show(Presentation):
         state, cards = after.state, int(after.state.cards)
         if move >= cards:
             # Whether a deal was needless is kept for the end, as it would tell that a SET is there.
-            words = Text("dealt three more cards." if move == deal_action(cards) else "stopped.")
+            stopped = "stopped." if state.board_count else "cleared the board."
+            words = Text("dealt three more cards." if move == deal_action(cards) else stopped)
         elif state.pick_count:
             return []
         elif state.last_claim_was_set:
@@ -114,6 +132,9 @@ class Show(Presentation):
         if words.startswith(names(int(state.cards))):
             return f"claim {words}"
         return {"d": "deal", "s": "stop", "y": "stop", "yes": "stop"}.get(words, typed)
+
+    def automatic_move(self, game: Position, last_typed: str) -> str:
+        return "" if deck_left(game.state) or game.state.board_count else "stop"
 
     def hint(self, game: Position, request: HintRequest) -> Block:
         """Each hint in a turn gives away one more card."""

@@ -1,4 +1,4 @@
-"""The board in characters. The more cards it holds, the smaller they are drawn, so that it fits 80 by 24."""
+"""The board in characters. The more cards it holds, the smaller they are drawn, so that it fits the window."""
 
 import functools
 import math
@@ -40,9 +40,7 @@ def places_in_use(state: Record) -> list[int]:
 def table(show: Presentation, state: Record) -> Block:
     look, places = show.look, places_in_use(state)
     count = max(len(places), full_board(state.cards))  # the last cards of a game keep their size
-    size, across = next((size, across) for most, size, across in SIZES if count <= most)
-    size = SMALL if size == MEDIUM and not look.unicode else size
-    across = max(min(across, look.width // (CARD_WIDTHS[size] + 1)), 1)
+    size, across = _fitting(look, count)
     blocks = [
         [Text(" " * CARD_WIDTHS[size])] if card == NO_CARD else _card(look, state, place, size)
         for place, card in enumerate(places)
@@ -52,6 +50,16 @@ def table(show: Presentation, state: Record) -> Block:
     for start in range(0, len(blocks), across):
         lines += drawing.beside(blocks[start : start + across])
     return lines
+
+
+def _fitting(look: Look, count: int) -> tuple[int, int]:
+    """The largest size of card that leaves room for the news and the keys, and the cards in a row."""
+    for most, size, across in SIZES:
+        size = SMALL if size == MEDIUM and not look.unicode else size
+        across = max(min(across, (look.width + 1) // (CARD_WIDTHS[size] + 1)), 1)
+        if count <= most and math.ceil(count / across) * (size + 2) < look.height - 4:
+            break
+    return size, across
 
 
 def _card(look: Look, state: Record, place: int, size: int) -> Block:

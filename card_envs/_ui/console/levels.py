@@ -1,0 +1,53 @@
+"""`--level`: opponents that play as `trained` does, but for a bad habit each."""
+
+import itertools
+from typing import Any
+
+import numpy as np
+
+from card_envs._ui.display.coach import played_chances
+from card_envs._ui.display.presentation import Style
+from card_envs._ui.story import presentation_of
+from card_envs.agents import has_trained, make_agent
+from card_envs.agents._builtin import BuiltInAgent
+from card_envs.engine.driver import Array
+from card_envs.engine.ruleset import Ruleset
+from card_envs.game import Game
+
+LAPSES = {"easy": 1.0, "normal": 0.35}  # the part of a style's own rate
+LEVELS = [*LAPSES, "hard"]
+
+
+class Flawed(BuiltInAgent):
+    def __init__(self, ruleset: Ruleset, style: Style, part: float, seed: int) -> None:
+        super().__init__(ruleset)
+        self.sound, self.style, self.rate = make_agent(best(ruleset), self, seed), style, part * style.rate
+        self.generator = np.random.default_rng(seed)
+
+    def _chances(self, observations: Array, masks: Array) -> Array:
+        sound = played_chances(self.sound, observations, masks).astype(np.float64)
+        return sound + self.rate * (self.style.habit(observations, masks, sound) - sound)
+
+    def act(self, observations: Array, masks: Array) -> Array:
+        chances = self._chances(observations, masks)
+        return self.generator.multinomial(1, chances / chances.sum(axis=1, keepdims=True)).argmax(axis=1)
+
+
+def best(ruleset: Ruleset) -> str:
+    return "trained" if has_trained(ruleset) else ruleset.baseline
+
+
+def styles(ruleset: Ruleset) -> dict[str, Style]:
+    """By their specs, such as "easy Rock", which only the console knows."""
+    return {f"{level} {style.name}": style for level in LAPSES for style in presentation_of(ruleset.env_id).styles}
+
+
+def specs(level: str, ruleset: Ruleset, count: int) -> list[str]:
+    choices = [spec for spec in styles(ruleset) if spec.startswith(level)] or [best(ruleset)]
+    return list(itertools.islice(itertools.cycle(choices), count))
+
+
+def make_opponent(spec: str, game: Game, seed: int) -> Any:
+    if style := styles(game.ruleset).get(spec):
+        return Flawed(game.ruleset, style, LAPSES[spec.split()[0]], seed)
+    return make_agent(spec, game, seed)

@@ -1,0 +1,50 @@
+"""`card-envs review`."""
+
+from collections import deque
+from typing import Annotated
+
+import typer
+
+from card_envs import checks
+from card_envs._util.limits import MAX_REVIEWED, MAX_SEATS
+from card_envs.cli import common
+from card_envs.cli.play import AsciiOnly, RecordFile
+
+
+def review(
+    file: RecordFile,
+    seat: Annotated[int, typer.Option(metavar="N", help="Whose decisions. The first seat is 0.")] = 0,
+    last: Annotated[int | None, typer.Option(metavar="N", help="Only the last N hands or games.")] = None,
+    seed: Annotated[int, typer.Option(help="For the deals on which the choices are played out.")] = 0,
+    ascii_only: AsciiOnly = False,
+    as_json: common.AsJson = False,
+) -> None:
+    """Find a player's dearest mistakes in a record."""
+    from card_envs._ui.console.review import Page
+    from card_envs._ui.console.terminal import Terminal
+    from card_envs.engine.rng import checked_seed
+    from card_envs.records import review as reviews
+    from card_envs.records.lines import read_lines
+    from card_envs.records.reading import CheckedRecord
+
+    seat, seed = checks.whole("--seat", seat, 0, MAX_SEATS - 1), checked_seed(seed)
+    if last is None and any(count == MAX_REVIEWED for count, _ in enumerate(read_lines(file))):
+        raise ValueError(f"a review takes at most {MAX_REVIEWED:,} deals, and {file} has more; add --last N")
+    record = CheckedRecord(file)
+    deals = deque(record, MAX_REVIEWED if last is None else checks.whole("--last", last, 1, MAX_REVIEWED))
+    if not deals:
+        record.raise_first_fault()
+        raise ValueError(f"{file} has no finished deal to review")
+    chosen, seat = reviews.deals_of(deals, seat)
+    with common.progress_bar("Reviewing", len(chosen)) as progress:
+        result = reviews.review(chosen, seat, seed, progress)
+    if as_json:
+        decisions = [decision._asdict() for decision in result.decisions]
+        common.print_json({"decisions": decisions, "statistics": result.statistics})
+    else:
+        screen = Terminal(ascii_only)
+        with screen.taken_over():
+            Page(result, screen).browse()
+        if left_out := len(deals) - len(chosen):
+            screen.say(f"Left out, as they are of another game or player: {left_out:,} of {len(deals):,} deals.")
+    record.raise_first_fault()

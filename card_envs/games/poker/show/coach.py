@@ -1,0 +1,37 @@
+"""Poker in a review: the others' hands are drawn from their ranges, and a choice is played to the end of the hand."""
+
+from typing import Any
+
+import numpy as np
+
+from card_envs._ui.display.coach import Coach
+from card_envs.engine.jit import Array
+from card_envs.games.poker.cards import DISCARD_CHOICES, names
+from card_envs.games.poker.ranges import belief
+from card_envs.games.poker.ranking.advice import advise
+from card_envs.games.poker.state import FOLD, STAND, is_drawing, owes
+
+BEST_DISCARDS, USUAL_DISCARD = 2, 0.05
+
+
+class PokerCoach(Coach):
+    def situation(self, game: Any) -> str:
+        state = game.state
+        owed = 0 if is_drawing(state) else owes(state, state.seat)
+        return f"{names(state.hands[state.seat])}, pot {state.pot:,}" + (f", {owed:,} to call" if owed else "")
+
+    def choices(self, game: Any) -> list[list[int]]:
+        state, actions = game.state, game.legal_actions()
+        if is_drawing(state):
+            advice = advise(names(state.hands[state.seat]), dead=names(state.muck[state.seat]))[:BEST_DISCARDS]
+            usual = self.agent.probabilities(game.observation(), game.action_mask())[:DISCARD_CHOICES] > USUAL_DISCARD
+            actions = sorted({STAND, *(choice.action for choice in advice), *np.flatnonzero(usual).tolist()})
+        return [[action] for action in actions if action != FOLD or owes(state, state.seat)]
+
+    def possible_deals(self, game: Any, number: int, seed: int) -> Array:
+        states = belief.possible_deals(game, belief.rival_ranges(game, self.agent), number, seed)
+        states["max_hands"] = game.state.hands_played + 1
+        return states
+
+    def least_mistake(self, game: Any) -> float:
+        return game.state.min_bet / 2
