@@ -1,12 +1,13 @@
 """PettingZoo's AEC interface: a table of one game, with the caller in every seat."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
 from card_envs import games
-from card_envs._table import Table
+from card_envs._table import Table, all_or_nothing
 from card_envs._ui.rendering import RENDER_FPS, RENDER_MODES, make_renderer
 from card_envs._util import extras
 from card_envs.engine.driver import Array
@@ -25,12 +26,18 @@ class CardAECEnv(AECEnv):
     metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS, "is_parallelizable": False}  # noqa: RUF012
 
     def __init__(
-        self, env_id: str, *, on_illegal: str = "replace", render_mode: str | None = None, **options: Any
+        self,
+        env_id: str,
+        *,
+        on_illegal: str = "replace",
+        render_mode: str | None = None,
+        setup: Mapping[str, Any] | None = None,
+        **options: Any,
     ) -> None:
         super().__init__()
         self.ruleset = ruleset = games.load(env_id, **options)
         self.metadata = {**self.metadata, "name": ruleset.env_id}
-        self.table = Table(ruleset, 1, on_illegal)
+        self.table = Table(ruleset, 1, on_illegal, setup=setup)
         self.observation_fields = dict(ruleset.layout.fields)
         self.possible_agents = [f"player_{seat}" for seat in range(ruleset.players)]
         self.agents: list[str] = []
@@ -60,6 +67,7 @@ class CardAECEnv(AECEnv):
     def action_space(self, agent: str) -> gym.spaces.Discrete:
         return self.action_spaces[agent]
 
+    @all_or_nothing
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """`options` is a setup, as for `new_game`. Other keys are ignored, which PettingZoo requires."""
         setup = {key: value for key, value in (options or {}).items() if key in self.ruleset.setup_keys}
@@ -76,8 +84,9 @@ class CardAECEnv(AECEnv):
         self._skip_agent_selection = None
         self._pass_turn()
 
+    @all_or_nothing
     def step(self, action: Any) -> None:
-        if not self.agents:
+        if not (self.agents and self.table.ready):
             raise gym.error.ResetNeeded("there is no episode in progress: call reset")
         table, mover = self.table, self.agent_selection
         if self.terminations[mover] or self.truncations[mover]:
@@ -126,5 +135,5 @@ class CardAECEnv(AECEnv):
 
 
 def env(env_id: str, **options: Any) -> CardAECEnv:
-    """`options` are the game's, `on_illegal` and `render_mode`."""
+    """`options` are the game's, `on_illegal`, `render_mode` and `setup`."""
     return CardAECEnv(env_id, **options)

@@ -11,7 +11,12 @@ from card_envs import games
 
 SIGNATURES = {
     "card_envs:make_agent": "spec env seed * deterministic",
-    "card_envs:evaluate": "env_id agent * opponents episodes seed threads ray progress options",
+    "card_envs:evaluate": "env_id agent * opponents episodes seed threads ray progress details options",
+    "card_envs:compare": "env_id first second * episodes seed ray",
+    "card_envs.wrappers:MaskInObservation.__init__": "self env keys",
+    "card_envs.wrappers:TextEnv": "env tries",
+    "card_envs.games.poker.chart:policy_chart": "agent game",
+    "card_envs.games.poker.chart:move_chances": "agent game",
     "card_envs:ladder": "env_id agents * episodes seed ray progress options",
     "card_envs:register": "name env_id ruleset",
     "card_envs:check_game": "env_id options",
@@ -20,7 +25,7 @@ SIGNATURES = {
     "card_envs:AllSeats.reset": "self seed setup",
     "card_envs:AllSeats.step": "self actions",
     "card_envs:RecordGames": "env path names",
-    "card_envs:Evaluation": "mean ci95 episodes win_rate truncated",
+    "card_envs:Evaluation": "mean ci95 episodes win_rate truncated illegal warning returns statistics",
     "card_envs:Game.play": "self move",
     "card_envs:Game.observation": "self seat",
     "card_envs:Game.text": "self seat",

@@ -38,8 +38,6 @@ def new_app() -> typer.Typer:
 def parse_value(text: str) -> Any:
     """A value as people type it: a number, true, false, none, a word, or a list with or without brackets."""
     text = text.strip()
-    if re.fullmatch(r"\d+( */ *\d+)+", text):  # as blinds are written
-        text = text.replace("/", ",")
     if "," in text or text[:1] in {"[", "("}:
         return [_parse_item(item) for item in text.strip("[]()").split(",") if item.strip()]
     return _parse_item(text)
@@ -73,7 +71,7 @@ def parse_options(game: str, pairs: Sequence[str] | None) -> dict[str, Any]:
     """The rule options among `-o` flags. Their names are checked here; their values when the game is made."""
     defaults, options = games.load(game).defaults, {}
     for key, text in checks.known_keys("option", _split_pairs(pairs), defaults).items():
-        value = parse_value(text.lower() if games.find(game) in games.OWN_GAMES else text)
+        value = parse_value(text)
         options[key] = "none" if value is None and isinstance(defaults[key], str) else value
         if checks.is_whole(defaults[key]) and re.fullmatch(r"\d{1,3}(,\d{3})+", text):
             number = text.replace(",", "")

@@ -11,13 +11,13 @@ if TYPE_CHECKING:
     from card_envs.engine.inputs import Encoder, Restriction
     from card_envs.engine.jit import Record, rule
     from card_envs.engine.layout import Layout
-    from card_envs.engine.ruleset import Ruleset
+    from card_envs.engine.ruleset import Note, Ruleset, lower_case
     from card_envs.engine.scratch import scratch_numbers
     from card_envs.engine.state import TERMINATED, TRUNCATED, pay, state_dtype
 
 __all__ = [
-    "TERMINATED", "TRUNCATED", "Array", "Encoder", "HintRequest", "Layout", "News", "Position", "Presentation",
-    "Record", "Restriction", "Rules", "Ruleset", "bits", "checks", "compile_rules", "pay", "rng", "rule",
+    "TERMINATED", "TRUNCATED", "Array", "Encoder", "HintRequest", "Layout", "News", "Note", "Position", "Presentation",
+    "Record", "Restriction", "Rules", "Ruleset", "bits", "checks", "compile_rules", "lower_case", "pay", "rng", "rule",
     "scratch_numbers", "slot_dtype", "state_dtype",
 ]  # fmt: skip
 

@@ -33,6 +33,10 @@ def lower_case(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value.strip().lower() if isinstance(value, str) else value for name, value in options.items()}
 
 
+class ParsedMove(int):
+    """A move that was read from text. An environment takes it even if it is outside the action space."""
+
+
 class Ruleset(ABC):
     """A game with its options settled. It never changes, so games and tables share it.
 
@@ -168,6 +172,8 @@ class Ruleset(ABC):
         return None
 
     def checked_action(self, action: Any) -> int:
+        if isinstance(action, ParsedMove):
+            return action
         if getattr(action, "ndim", None) == 0:  # an array or a tensor
             action = action.item()
         return checks.whole("an action", action, 0, self.action_count - 1)

@@ -53,7 +53,10 @@ class Contest:
         details: bool = False,
         **options: Any,
     ) -> None:
+        if "shown" in options:
+            raise ValueError("shown is for a single environment: an evaluation gives its agents no info")
         env = CardEnv(env_id, **options)
+        self.setup = env.table.setup
         self.ruleset, self.threads, self.on_illegal = env.ruleset, threads, on_illegal
         self.details = checks.flag("details", details)
         for aid in self.ruleset.training_aids:
@@ -91,7 +94,7 @@ class Contest:
 
     def play(self, chunk: Chunk) -> Tally:
         players = self.ruleset.players
-        table = Table(self.ruleset, chunk.deals * players, self.on_illegal, self.threads)
+        table = Table(self.ruleset, chunk.deals * players, self.on_illegal, self.threads, setup=self.setup)
         heroes = np.tile(np.arange(players), chunk.deals)
         table.seat(self.agents, (np.arange(players) - heroes[:, None]) % players, heroes)
         table.seed(rng.spread(chunk.seed, chunk.deals, chunk.first_deal).repeat(players))

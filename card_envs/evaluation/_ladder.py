@@ -114,7 +114,7 @@ def ladder(
 
     Each result is what `evaluate` gives for that pairing and seed. `progress` is told the share that is done.
     """
-    rules = {name: value for name, value in options.items() if name not in {"threads", "on_illegal"}}
+    rules = {name: value for name, value in options.items() if name not in {"on_illegal", "setup", "threads"}}
     ruleset, seed = games.load(env_id, **rules), rng.checked_seed(seed)
     named = _by_name(agents or default_agents(ruleset))
     checks.whole("episodes", episodes, 1, MAX_EPISODES)

@@ -9,6 +9,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 
 from card_envs import checks
+from card_envs._table import all_or_nothing
 from card_envs._util import extras
 from card_envs.engine import rng
 from card_envs.engine.driver import Array
@@ -25,7 +26,7 @@ class CardVecEnv(VecEnv):
 
     def __init__(self, batch: CardVectorEnv) -> None:
         self.batch = batch
-        self.ruleset = batch.ruleset
+        self.ruleset, self.table = batch.ruleset, batch.table
         self.observation_fields = batch.observation_fields
         super().__init__(batch.num_envs, batch.single_observation_space, batch.single_action_space)
         self._next_seeds: list[int] | None = None
@@ -42,6 +43,7 @@ class CardVecEnv(VecEnv):
     def set_options(self, options: Any = None) -> None:
         self._next_setups = deepcopy(options if checks.is_list(options) else [options or {}] * self.num_envs)
 
+    @all_or_nothing
     def reset(self) -> Array:
         seeds, setups, self._next_seeds = self._next_seeds, self._next_setups, None
         self.set_options()
@@ -60,6 +62,7 @@ class CardVecEnv(VecEnv):
     def step_async(self, actions: Array) -> None:
         self._actions = actions
 
+    @all_or_nothing
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
         observations, rewards, terminated, truncated, batched = self.batch.step(self._actions)
         dones = terminated | truncated

@@ -7,12 +7,12 @@ import gymnasium as gym
 import numpy as np
 import pytest
 import torch
-from sb3_contrib import MaskablePPO
+from sb3_contrib import MaskablePPO, RecurrentPPO
 from stable_baselines3 import PPO
 from stable_baselines3.common.vec_env import VecNormalize
 
 import card_envs
-from agents import advisor, sb3_model, search
+from agents import advisor, language_model, recurrent, sb3_model, search
 from card_envs import pettingzoo
 from card_envs.sb3 import export, make_vec_env
 from tests.ecosystem.helpers import DRAW, IDS, POINTS, POKER, SET, refusal, spots, write_module
@@ -36,7 +36,8 @@ def test_the_example_advisor_chooses_as_the_built_in_one(env_id, options):
 
 def test_so_it_breaks_even_with_it_on_every_deal():
     agent = advisor.Advisor(gym.make(DRAW), simulations=None)
-    assert card_envs.evaluate(DRAW, agent, episodes=200, seed=0, on_illegal="raise").ci95 == (0, 0)
+    returns = card_envs.evaluate(DRAW, agent, episodes=200, seed=0, on_illegal="raise", details=True).returns
+    assert returns.any() and not returns.sum(axis=1).any()
 
 
 def test_more_simulations_come_closer_to_the_exact_discard():
@@ -88,12 +89,47 @@ def test_a_live_model_plays_as_its_export(algorithm, tmp_path):
     assert torch.equal(state, torch.get_rng_state())
 
 
-@pytest.mark.filterwarnings("ignore:.*found in sys.modules")
-@pytest.mark.parametrize(("name", "arguments"), [("advisor", []), ("search", ["draw", "4"]), ("sb3_model", [])])
+def test_a_recurrent_model_remembers_each_seat_as_its_own_predict_does():
+    model = RecurrentPPO("MlpLstmPolicy", make_vec_env(POKER), policy_kwargs={"lstm_hidden_size": 8}, seed=0)
+    for weights in model.policy.parameters():
+        torch.nn.init.normal_(weights, std=0.3)
+    agent, states, generator = recurrent.RecurrentAgent(model, deterministic=True), {}, np.random.default_rng(0)
+    mattered = 0
+    for observations in spots(POKER, steps=12, games_at_once=3)[0].reshape(12, 3, -1):
+        ids, starts = generator.permutation(4)[:3], generator.random(3) < 0.2
+        actions = agent.act_with_memory(observations, np.ones((3, 39), np.int8), ids, starts)
+        for observation, seat, start, action in zip(observations, ids, starts, actions, strict=True):
+            expected, states[seat] = model.predict(observation, states.get(seat), np.array([start]), True)
+            assert action == expected
+            mattered += action != model.predict(observation, deterministic=True)[0]
+    assert mattered
+    assert card_envs.evaluate(POKER, agent, opponents=agent, episodes=40, seed=0, on_illegal="raise").illegal == 0
+
+
+@pytest.mark.filterwarnings("ignore:an agent's illegal move")
+def test_a_language_model_is_told_of_its_mistakes():
+    prompts, replies = [], iter(["Hm.\nraise 1000", "So: **raise 7**"])
+    agent = language_model.LanguageModelAgent(lambda prompt: prompts.append(prompt) or next(replies))
+    game = card_envs.new_game(DRAW, 0)
+    assert agent.choose(game) == "raise 7" and prompts[0].endswith(game.prompt())
+    assert prompts[1].endswith(
+        "You answered 'raise 1000', but the most you can put in this round is 100. Answer again."
+    )
+
+    silent = language_model.LanguageModelAgent(lambda prompt: "")
+    assert card_envs.evaluate(POKER, silent, opponents="caller", episodes=4, seed=0).illegal == 16
+
+
+@pytest.mark.filterwarnings("ignore:.*found in sys.modules", "ignore:an agent's illegal move")
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [("advisor", []), ("search", ["draw", "4"]), ("sb3_model", []), ("recurrent", []), ("language_model", [])],
+)
 def test_the_examples_run(name, arguments, monkeypatch, capsys):
     evaluate = card_envs.evaluate
     monkeypatch.setattr(card_envs, "evaluate", lambda *given, **named: evaluate(*given, **named | {"episodes": 4}))
     monkeypatch.setattr(sb3_model, "STEPS", 1)
+    monkeypatch.setattr(recurrent, "STEPS", 1)
     monkeypatch.setattr(sys, "argv", [name, *arguments])
     runpy.run_module(f"agents.{name}", run_name="__main__")
     assert "95% interval" in capsys.readouterr().out
@@ -121,4 +157,5 @@ def test_a_spec_that_cannot_be_seated_gets_one_line(tmp_path, monkeypatch, capsy
     assert "No module named 'absent'" in refusal(capsys, "eval", "poker", "absent:make")
     assert "has no function build" in refusal(capsys, "eval", "poker", "half_written:build")
     assert "must return a callable" in refusal(capsys, "eval", "poker", "half_written:make")
-    assert "only poker" in refusal(capsys, "eval", "set", "agents.advisor:make")
+    with pytest.raises(ValueError, match="only poker"):  # the agent's own error keeps its traceback
+        card_envs.make_agent("agents.advisor:make", "set")

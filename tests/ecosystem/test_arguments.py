@@ -2,6 +2,7 @@
 
 import pytest
 
+from card_envs import games
 from card_envs.cli import common
 from tests.ecosystem.helpers import command, write_policy
 
@@ -19,8 +20,10 @@ from tests.ecosystem.helpers import command, write_policy
         ("stacks=10,50", [10, 50]),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*min_bet")
 def test_an_option_is_read_as_it_was_meant(typed, value, capsys):
-    assert common.parse_options("draw", [typed]) == {typed.partition("=")[0]: value}
+    settled = games.load("draw", players=2, **common.parse_options("draw", [typed])).options
+    assert settled == games.load("draw", players=2, **{typed.partition("=")[0]: value}).options
     assert capsys.readouterr() == ("", "")
 
 

@@ -41,7 +41,7 @@ def test_each_result_is_what_evaluate_gives(capsys):
         "+0.00",
         "±0.00",
         f"{result.mean:+.2f}",
-        f"±{result.ci95[1] - result.mean:.2f}",
+        f"±{max(abs(bound - result.mean) for bound in result.ci95):.2f}",
     ]
 
 
@@ -49,6 +49,16 @@ def test_a_game_played_alone_has_one_column(capsys):
     report = json.loads(ladder(capsys, "set", "random", "greedy", "--episodes", 20, "--json"))
     assert [(entry["agent"], entry["opponents"]) for entry in report["results"]] == [("random", None), ("greedy", None)]
     assert report["agents"] == ["greedy", "random"]
+
+
+def test_the_defaults_leave_out_a_policy_that_does_not_exist():
+    assert set(card_envs.ladder("set", episodes=2, attributes=4).agents) == {"random", *games.load("set").bots}
+
+
+def test_agents_without_names_are_refused():
+    for agents in ("advisor", [lambda observations, masks: masks.argmax(axis=1)]):
+        with pytest.raises(ValueError, match="a list of specs, or a dict"):
+            card_envs.ladder("poker", agents)
 
 
 def test_many_agents_and_long_names_still_fit(tmp_path, capsys, monkeypatch):

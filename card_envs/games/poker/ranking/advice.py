@@ -6,6 +6,7 @@ import numpy as np
 
 from card_envs import checks
 from card_envs._util.limits import MAX_SIMULATIONS
+from card_envs._util.notebook import html_table
 from card_envs.engine import rng
 from card_envs.games.poker.cards import DECK_SIZE, HAND_SIZE, NAMES, Cards, as_bits, parse_cards, parse_hand
 from card_envs.games.poker.ranking import outcomes, tables
@@ -26,9 +27,20 @@ class Choice(NamedTuple):
     """This discard in the environments."""
 
 
+class Advice(list[Choice]):
+    """The choices, which a notebook shows as a table."""
+
+    def _repr_html_(self) -> str:
+        rows = (
+            [" ".join(keep) or "nothing", f"{value:.3f}", *(f"{chance:.1%}" for chance in chances.values())]
+            for keep, _, value, chances, *_ in self
+        )
+        return html_table("Discards, best first", ["keep", "value", *CATEGORIES], rows)
+
+
 def advise(
     hand: Cards, simulations: int | None = None, dead: Cards = "", value: Value = None, seed: int | None = None
-) -> list[Choice]:
+) -> Advice:
     """Rate every discard by the mean value of the hand that it leads to. Of equal ones the lowest action comes first.
 
     `simulations` is the number of random deals for each discard; None counts all deals exactly. `dead` names cards that
@@ -65,7 +77,7 @@ def advise(
     for card in cards:
         subsets += [(*subset, NAMES[card]) for subset in subsets]
     rows = means.tolist()
-    return [
+    return Advice(
         Choice(
             subsets[~action],
             subsets[action],
@@ -75,7 +87,7 @@ def advise(
             action,
         )
         for action in np.argsort(-values, kind="stable").tolist()
-    ]
+    )
 
 
 def _dead_cards(dead: Cards, hand: list[int]) -> int:

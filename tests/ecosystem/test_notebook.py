@@ -1,0 +1,68 @@
+"""Tables and pictures, as a notebook shows them."""
+
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PIL import ImageColor
+
+import card_envs
+from card_envs.games.poker import advise
+from card_envs.games.poker.chart import BET_COLOURS, move_chances, policy_chart
+from tests.ecosystem.helpers import CALL, DRAW, FOLD
+
+
+def cells(shown):
+    return [[cell.text or "" for cell in row] for row in ElementTree.fromstring(shown._repr_html_()).iter("tr")]
+
+
+def test_advice_is_a_table_and_still_a_list():
+    advice = advise("As Ks Qs Js 2d")
+    headings, best, *others = cells(advice)
+    assert (best[0], dict(zip(headings, best, strict=True))["flush"]) == ("As Ks Qs Js", f"{8 / 47:.1%}")
+    assert len(others) == 31 and advice == list(advice)
+
+
+def test_a_ladder_is_a_table_with_the_users_names_as_text():
+    ladder = card_envs.ladder("27", {"<b>mine": card_envs.make_agent("expert", "27"), "dice": "random"}, seed=0)
+    headings, first, _ = cells(ladder)
+    assert headings == ["", "<b>mine", "dice"] and first[:2] == ["<b>mine", "+0.00 ±0.00"]
+    assert " ".join(first).split() == str(ladder).splitlines()[-2].split()
+
+
+class Threshold:
+    """Folds all below a pair of sevens, and calls three times in four with the rest."""
+
+    def __init__(self, game):
+        self.strength = game.ruleset.layout.fields["strength"].start
+
+    def probabilities(self, observations, masks):
+        chances = np.zeros(masks.shape)
+        chances[:, CALL] = 0.75 * (observations[:, self.strength] > 2377.5 / 7462)
+        chances[:, FOLD] = 1 - chances[:, CALL]
+        return chances
+
+
+def test_the_chart_shows_each_classs_chances():
+    game = card_envs.new_game(DRAW, 0, players=2, limit="fixed")
+    chances = move_chances(Threshold(game), game)
+    assert chances["66"] == {"fold": 1, "call": 0, "raise 4": 0}
+    assert chances["77"] == chances["quads or better"] == {"fold": 0.25, "call": 0.75, "raise 4": 0}
+    bars = np.array(policy_chart(Threshold(game), game))[55:-45]
+    folds, calls = ((bars == ImageColor.getrgb(colour)).all(axis=2).sum() for colour in BET_COLOURS[:2])
+    assert calls / (folds + calls) == pytest.approx(np.mean([row["call"] for row in chances.values()]), abs=0.02)
+
+
+def test_draws_are_told_apart_by_their_number_of_cards():
+    game = card_envs.new_game("poker", 0)
+    chances = move_chances(card_envs.make_agent("advisor", game), game)
+    assert [chances[name][move] for name, move in [("99", "draw 3"), ("aces up", "draw 1"), ("A flush", "stand")]] == [
+        1
+    ] * 3
+
+
+def test_the_chart_says_what_it_needs():
+    with pytest.raises(ValueError, match="make_agent"):
+        policy_chart("advisor", card_envs.new_game(DRAW))
+    with pytest.raises(ValueError, match="poker game in progress"):
+        policy_chart(card_envs.make_agent("greedy", "set"), card_envs.new_game("set"))
