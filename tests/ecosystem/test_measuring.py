@@ -104,8 +104,11 @@ def test_a_setup_holds_for_every_deal():
 def test_a_paired_comparison_is_sharper_than_two_evaluations():
     paired = compare(DRAW, "advisor", "advisor:100", opponents="caller", episodes=2000, seed=0, limit="fixed")
     assert paired.first == evaluate(DRAW, "advisor", opponents="caller", episodes=2000, seed=0, limit="fixed")
-    assert paired.mean == pytest.approx(paired.first.mean - paired.second.mean)
-    assert np.ptp(paired.ci95) < np.hypot(np.ptp(paired.first.ci95), np.ptp(paired.second.ci95)) / 1.5
+    gains = (paired.first.returns - paired.second.returns).mean(axis=1)
+    assert paired.mean == pytest.approx(gains.mean()) == paired.first.mean - paired.second.mean
+    student = 2 * 1.96 * gains.std() / np.sqrt(len(gains))
+    assert student < np.ptp(paired.ci95) < 1.2 * student
+    assert np.ptp(paired.ci95) < 0.8 * np.hypot(np.ptp(paired.first.ci95), np.ptp(paired.second.ci95))
 
 
 def test_a_comparisons_interval_covers_the_truth():
