@@ -55,8 +55,8 @@ def give_turn(state: Record, position: int) -> None:
 @rule
 def take_card(state: Record) -> int:
     top = state.deck_top
-    luck = rng.below(state.streams, rng.CARDS, state.deck_end - top)
-    drawn = top if top < state.scripted else top + luck
+    offset = rng.below(state.streams, rng.CARDS, state.deck_end - top)
+    drawn = top if top < state.scripted else top + offset
     card = state.deck[drawn]
     state.deck[drawn] = state.deck[top]
     state.deck_top += 1

@@ -33,7 +33,7 @@ def sets_through(where: Array, card: int) -> int:
 
 
 @rule
-def number_afresh(where: Array, bits: Array, sets: Array) -> tuple[int, int, int]:
+def renumber(where: Array, bits: Array, sets: Array) -> tuple[int, int, int]:
     """Give each card that is left a bit, and list the SETs among them. Returns the board, the deck and that count."""
     board = unseen = set_count = 0
     bit = 1
@@ -53,7 +53,7 @@ def number_afresh(where: Array, bits: Array, sets: Array) -> tuple[int, int, int
 
 
 @rule
-def on_a_whim(board_code: int, first: int, second: int) -> int:
+def hashed_cost(board_code: int, first: int, second: int) -> int:
     """A cost that is as good as random, yet stays the same for all three picks."""
     return np.int64(rng.scramble(np.uint64((board_code * MOST_CARDS + first) * MOST_CARDS + second)) >> np.uint64(32))  # type: ignore[return-value]
 
@@ -73,7 +73,7 @@ def choose(where: Array, pick: int, other_pick: int, kind: int, horizon: int) ->
     exact = kind == EXPERT and deck_count <= (horizon or usual_horizon(cards))
     exact &= board_count + deck_count <= lookahead.MOST_CARDS_LEFT and other_pick == NO_CARD
     bits, sets = scratch_numbers(), scratch_numbers()
-    board_bits, unseen_bits, set_count = number_afresh(where, bits, sets) if exact else (0, 0, 0)
+    board_bits, unseen_bits, set_count = renumber(where, bits, sets) if exact else (0, 0, 0)
 
     action, least, any_set = NO_CARD, lookahead.WORST, False
     for first_place in range(board_count):
@@ -93,7 +93,7 @@ def choose(where: Array, pick: int, other_pick: int, kind: int, horizon: int) ->
                 for card in (first, second, third):
                     cost += sets_through(where, card)
             else:
-                cost = on_a_whim(board_code, first, second)
+                cost = hashed_cost(board_code, first, second)
             if cost < least:
                 least = cost
                 for card in (third, second, first):

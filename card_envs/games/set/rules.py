@@ -42,8 +42,8 @@ def begin(state: Record, tables: Record) -> None:
 @rule
 def lay_card(state: Record, place: int) -> None:
     top = state.deck_top
-    luck = rng.below(state.streams, rng.CARDS, deck_left(state))
-    drawn = top if top < state.scripted else top + luck
+    offset = rng.below(state.streams, rng.CARDS, deck_left(state))
+    drawn = top if top < state.scripted else top + offset
     card = state.deck[drawn]
     state.deck[drawn] = state.deck[top]
     state.deck_top += 1
