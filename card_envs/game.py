@@ -1,9 +1,12 @@
 """One game with all its seats: for search, scripted deals, replays and the console."""
 
+import base64
 import html
+import io
 import random
 from collections.abc import Mapping
 from itertools import pairwise
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +22,8 @@ from card_envs.engine.state import LIVE, TRUNCATED, state_dtype
 __all__ = ["Game", "Move", "Step", "ends_deal", "new_game", "steps_of"]
 
 Move = str | int | np.integer[Any]
+
+_PICTURE = "card_envs._ui.rendering:picture"  # by name, because the display is built on this module
 
 # A search reads these fields most often, and bytes are quicker to read than a record.
 _FIELDS: Any = state_dtype([]).fields
@@ -190,7 +195,13 @@ class Game:
         return self.text()
 
     def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(self.text())}</pre>"
+        """For a notebook: the table as the seat to move sees it."""
+        from PIL import Image  # loads only for those who draw
+
+        png = io.BytesIO()
+        Image.fromarray(resolve_name(_PICTURE)(self, self.seat)).save(png, "png")
+        source = f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
+        return f'<img src="{source}" alt="{html.escape(self.text())}">'
 
     @property
     def _slots(self) -> Array:

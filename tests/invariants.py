@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from card_envs import games
+from card_envs import games, new_game
 from card_envs._util.limits import MAX_CHIPS
 from card_envs.engine.state import LIVE, TERMINATED
 from card_envs.games.set.state import IN_DECK, ON_BOARD, TAKEN
@@ -42,9 +42,11 @@ def poker_options(chooser):
         "stacks": chooser.choice([scale, "random", [chooser.randint(1, scale) for _ in range(players)]]),
         "ante": chooser.choice([0, forced()]),
         "blinds": chooser.choice([None, sorted([chooser.choice([0, forced()]), forced()])]),
-        "min_bet": forced(),
+        "min_bet": chooser.choice([forced(), forced(), "auto"]),
         "final_call": chooser.choice(["optional", "required"]),
-        "episode": chooser.choice(["hand", "match"]),
+        "episode": chooser.choice(["hand", "hand", "match", "tournament"]),
+        "level_hands": chooser.choice([1, 2, 10]),
+        "limit": chooser.choice(["none", "pot", "fixed"]),
         "max_hands": chooser.choice([1, 3, 20]),
         "advice": chooser.random() < 0.8,
     }
@@ -124,6 +126,20 @@ _BY_PACKAGE = {
 
 def of(env_id):
     return _BY_PACKAGE[games.find(env_id).package]
+
+
+class Twin:
+    """A table's watcher that makes the same moves in a game by itself."""
+
+    def dealt(self, game):
+        self.game = new_game(game.env_id, game.seed, **game.ruleset.options)
+
+    def moved(self, before, move, after):
+        self.game.play(before.move_text(move))
+
+
+def recall(game, seat):
+    return game.history(seat), game.information_state(seat), game.prompt(seat)
 
 
 def check_nothing_leaks(table, seat):

@@ -17,6 +17,7 @@ from card_envs.games import GAMES
 from tests import invariants
 
 STEPS_PER_ROUND = 120
+STEPS_WITH_HISTORY = 20
 
 
 def check(table, observations, masks, chooser):
@@ -78,6 +79,20 @@ def play_against_bots(env_id, options, size, chooser):
     return ended
 
 
+def follow_one_game(env_id, options, chooser):
+    """A single environment's journal must tell what a game that makes the same moves remembers."""
+    env = gym.make(env_id, **options).unwrapped
+    env.table.watch(twin := invariants.Twin())
+    player, (observation, info) = make_player(env, chooser), env.reset(seed=chooser.getrandbits(64))
+    for _ in range(STEPS_WITH_HISTORY):
+        observation, _, terminated, truncated, info = env.step(player(observation[None], info["action_mask"][None])[0])
+        seat = chooser.randrange(env.ruleset.players)
+        imagined = env.game.resample(seat, chooser.getrandbits(64))
+        assert invariants.recall(imagined, seat) == invariants.recall(twin.game, seat), "a history is wrong, or leaks"
+        if terminated or truncated:
+            observation, info = env.reset()
+
+
 def soak(steps, seed=0, size=1024, report=lambda line: None):
     """Returns the number of episodes that ended, for each game."""
     rounds, episodes = -(-steps // (size * STEPS_PER_ROUND)), Counter()
@@ -87,6 +102,7 @@ def soak(steps, seed=0, size=1024, report=lambda line: None):
         options = invariants.of(entry.env_id).options(chooser)
         try:
             episodes[entry.env_id] += play(entry.env_id, options, size, chooser)
+            follow_one_game(entry.env_id, options, chooser)
         except Exception as error:
             error.add_note(f"in round {number} of seed {seed}: {play.__name__}, {entry.env_id}, {options}")
             raise

@@ -23,7 +23,7 @@ def test_a_random_game(env_id, chooser):
         if chooser.random() < 0.15:
             check_every_action(game)
             check_nothing_hidden_shows(game, chooser.randrange(game.players), rules)
-        game.play(chooser.choice(np.flatnonzero(game.action_mask())))
+        game.play(chooser.choice(game.legal_actions()))
         rules.conserved(np.array([game.state]), options)
         if game.done:
             break
@@ -65,4 +65,5 @@ def check_nothing_hidden_shows(game, seat, rules):
     assert np.array_equal(twin.observation(seat), game.observation(seat))
     assert np.array_equal(twin.action_mask(), game.action_mask())
     assert (twin.text(seat), twin.seat, twin.returns) == (game.text(seat), game.seat, game.returns)
+    assert invariants.recall(twin, seat) == invariants.recall(game, seat)
     assert pickle.dumps(twin.resample(seat, 2)) == pickle.dumps(game.resample(seat, 2))

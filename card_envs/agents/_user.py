@@ -2,6 +2,7 @@
 
 import functools
 import sys
+import traceback
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
@@ -29,7 +30,14 @@ class UserAgent(Agent):
         self.rebuild(seed)
 
     def rebuild(self, seed: int) -> None:
-        self.inner = self._run(self._factory(), self.env, seed % 2**32)  # the seeds that every library accepts
+        factory = self._factory()
+        try:
+            self.inner = self._run(factory, self.env, seed % 2**32)  # the seeds that every library accepts
+        except ValueError as error:
+            source, module = traceback.extract_tb(error.__traceback__)[-1], sys.modules[self.spec.partition(":")[0]]
+            if source.filename == getattr(module, "__file__", None) and (source.line or "").startswith("raise "):
+                error.__notes__.pop()  # it refuses this table, which is no bug
+            raise
         if not kind_of(self.inner):
             raise ValueError(
                 f"{self.spec} must return a callable or an object with `choose` or `act_with_memory`, "

@@ -11,8 +11,13 @@ MAIN_OPTIONS = {
     "poker": [
         {"players": 2, "final_call": "required", "advice": False},
         {"players": 6, "stacks": "random", "episode": "match", "max_hands": 4},
+        {"players": 3, "limit": "pot", "episode": "tournament", "level_hands": 2, "max_hands": 5},
     ],
-    "draw": [{"players": 2}, {"players": 3, "stacks": [3, 20, 50], "ante": 1, "episode": "match", "max_hands": 6}],
+    "draw": [
+        {"players": 2},
+        {"limit": "fixed", "blinds": [5, 10], "min_bet": "auto"},
+        {"players": 3, "stacks": [3, 20, 50], "ante": 1, "episode": "match", "max_hands": 6},
+    ],
     "set": [{"attributes": 4}, {"max_steps": 20}, {"max_steps": None, "auto_stop": False}],
     "27": [{"players": 3, "max_games": 2}, {"players": 4, "nearness": 0.5}],
 }

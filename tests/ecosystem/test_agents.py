@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 import torch
 from sb3_contrib import MaskablePPO, RecurrentPPO
-from stable_baselines3 import PPO
+from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.vec_env import VecNormalize
 
 import card_envs
-from agents import advisor, language_model, recurrent, sb3_model, search
+from agents import advisor, cfr, language_model, recurrent, sb3_model, search
 from card_envs import pettingzoo
 from card_envs.sb3 import export, make_vec_env
 from tests.ecosystem.helpers import DRAW, IDS, POINTS, POKER, SET, refusal, spots, write_module
@@ -123,7 +123,14 @@ def test_a_language_model_is_told_of_its_mistakes():
 @pytest.mark.filterwarnings("ignore:.*found in sys.modules", "ignore:an agent's illegal move")
 @pytest.mark.parametrize(
     ("name", "arguments"),
-    [("advisor", []), ("search", ["draw", "4"]), ("sb3_model", []), ("recurrent", []), ("language_model", [])],
+    [
+        ("advisor", []),
+        ("cfr", ["2"]),
+        ("search", ["draw", "4"]),
+        ("sb3_model", []),
+        ("recurrent", []),
+        ("language_model", []),
+    ],
 )
 def test_the_examples_run(name, arguments, monkeypatch, capsys):
     evaluate = card_envs.evaluate
@@ -157,5 +164,23 @@ def test_a_spec_that_cannot_be_seated_gets_one_line(tmp_path, monkeypatch, capsy
     assert "No module named 'absent'" in refusal(capsys, "eval", "poker", "absent:make")
     assert "has no function build" in refusal(capsys, "eval", "poker", "half_written:build")
     assert "must return a callable" in refusal(capsys, "eval", "poker", "half_written:make")
-    with pytest.raises(ValueError, match="only poker"):  # the agent's own error keeps its traceback
-        card_envs.make_agent("agents.advisor:make", "set")
+    assert "only poker" in refusal(capsys, "eval", "set", "agents.advisor:make")
+
+
+@pytest.mark.slow
+def test_cfr_learns_to_beat_the_advisor():
+    agent = cfr.Cfr(gym.make(DRAW, **cfr.TABLE), iterations=400, seed=0)
+    result = card_envs.evaluate(DRAW, agent, episodes=1500, seed=0, on_illegal="raise", **cfr.TABLE)
+    assert result.ci95[0] > 0
+    with pytest.raises(ValueError, match="players=2 and limit=fixed"):
+        card_envs.make_agent("agents.cfr:make", DRAW)
+
+
+def test_a_live_model_is_seated_as_it_is_or_the_error_names_the_way():
+    model = MaskablePPO("MlpPolicy", make_vec_env(POKER, 2), seed=0)
+    observations, masks = spots(POKER, steps=3)
+    chosen = card_envs.make_agent(model, POKER, deterministic=True)(observations, masks)
+    assert (chosen == model.predict(observations, action_masks=masks, deterministic=True)[0]).all()
+    assert card_envs.evaluate(POKER, model, episodes=8).episodes == 8
+    with pytest.raises(ValueError, match=r"agents/sb3_model\.py"):
+        card_envs.evaluate(POKER, DQN("MlpPolicy", gym.make(POKER), buffer_size=1))

@@ -8,6 +8,7 @@ import pytest
 
 import card_envs
 from card_envs._table import Table
+from card_envs.games.points27 import solo_model
 
 POINTS27 = "CardEnvs/Points27-v0"
 DRAW = 0
@@ -47,6 +48,34 @@ def test_no_way_of_playing_reaches_27_more_often_than_the_expert(suits):
 
     best = chance_of_27(suits, lambda hand, drawn, rounds: {DRAW, *hand})
     assert chance_of_27(suits, experts_move) == best == BEST_CHANCE[suits]
+
+
+@pytest.mark.parametrize("suits", [2, 3])
+def test_the_solo_model_is_worth_the_best_chance(suits):
+    model = solo_model(suits)
+
+    @functools.cache
+    def value(state):
+        return max(
+            sum(chance * (reward if over else value(after)) for chance, after, reward, over in transitions)
+            for transitions in model.P[state].values()
+        )
+
+    assert value(model.start) == pytest.approx(float(BEST_CHANCE[suits]), abs=1e-12)
+    sums = [sum(chance for chance, *_ in each) for actions in model.P.values() for each in actions.values()]
+    np.testing.assert_allclose(sums, 1)
+
+
+def test_the_solo_model_follows_a_seat_of_the_real_game():
+    model, chooser = solo_model(), np.random.default_rng(0)
+    for seed in range(50):
+        game, state = card_envs.new_game(POINTS27, seed, max_games=1, setup={"order": [0, 1]}), model.start
+        for _ in range(5):
+            assert sorted(model.P[state]) == game.legal_actions()
+            game.play(action := chooser.choice(game.legal_actions()))
+            hand = tuple(np.repeat(np.arange(14), game.state.hands[0]))
+            (state,) = [after for _, after, _, _ in model.P[state][action] if model.states[after].hand == hand]
+            game.play(DRAW)
 
 
 def share_on_27(spec, players):

@@ -1,0 +1,159 @@
+"""The kinds of agent at a table, what built-in agents tell of themselves, and specs."""
+
+import dataclasses
+import shutil
+from collections import defaultdict
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+import card_envs
+from card_envs import games
+from card_envs.agents import PRETRAINED, Seated, _trained, has_trained, is_agents_fault, make_agent
+from card_envs.policy import Policy
+from tests.poker.spots import CALL, DRAW, POKER, STAND, deal
+
+
+def spots(env_id, count=64, **options):
+    batch = card_envs.AllSeats(env_id, count, **options)
+    turns, agent = batch.reset(0), make_agent("random", batch, 0)
+    turns = batch.step(agent(turns.observations, turns.masks))
+    return batch, turns.observations, turns.masks
+
+
+class Diarist:
+    """Stands and calls, and keeps the observations of each episode under its id."""
+
+    def __init__(self):
+        self.episodes = defaultdict(list)
+
+    def act_with_memory(self, observations, masks, ids, starts):
+        assert len(set(ids)) == len(ids) and starts.dtype == bool
+        for observation, key, start in zip(observations, ids.tolist(), starts, strict=True):
+            if start:
+                self.episodes[key].append([])
+            self.episodes[key][-1].append(observation)
+        return np.where(masks[:, CALL], CALL, STAND)
+
+
+@pytest.mark.parametrize("mode", ["vector_entry_point", "sync"])
+def test_an_id_follows_one_seat_of_one_game_and_a_start_its_first_decision(mode):
+    agent = Diarist()
+    envs = gym.make_vec(POKER, 3, mode, players=3, opponents=agent, episode="match", max_hands=2)
+    _, info = envs.reset(seed=0)
+    for _ in range(17):  # two matches of eight decisions, and the reset between them
+        *_, info = envs.step(np.where(info["action_mask"][:, CALL], CALL, STAND))
+    assert [[len(episode) for episode in episodes] for episodes in agent.episodes.values()] == [[8, 8]] * 6
+    ranks = games.load(POKER).layout.fields["ranks"]
+    for episode in (episode for episodes in agent.episodes.values() for episode in episodes):
+        assert all(np.array_equal(seen[ranks], episode[0][ranks]) for seen in episode[:4])
+
+
+def test_an_agent_with_memory_is_evaluated_and_asked_move_by_move():
+    def forgetful(observations, masks):
+        return np.where(masks[:, CALL], CALL, STAND)
+
+    results = [card_envs.evaluate(DRAW, agent, episodes=40, seed=0) for agent in (Diarist(), forgetful)]
+    assert results[0].mean == results[1].mean
+    game, seated = deal(POKER), Seated(Diarist())
+    while not game.done:
+        game.play(seated.move(game, 0))
+    assert [list(map(len, episodes)) for episodes in seated.agent.episodes.values()] == [[4], [4]]
+
+
+@pytest.mark.parametrize("move", ["dance", "raise 1000", 99, None])
+def test_a_bad_choice_is_replaced_and_counted(move):
+    class Clumsy:
+        def choose(self, game):
+            return move
+
+    env = gym.make(POKER, players=2, opponents=Clumsy()).unwrapped
+    env.reset(seed=0, options={"button": 1})
+    with pytest.warns(UserWarning, match="an agent's illegal move .* was replaced"):
+        assert not env.step(STAND)[4]["illegal_action"]
+    env.step(38)
+    assert env.game.history() == [(0, "stand"), (1, "stand"), (0, "all-in"), (1, "fold")]
+    assert env.table.replaced[0, :2].tolist() == [0, 2]
+
+
+@pytest.mark.parametrize("method", ["__call__", "choose", "act_with_memory"])
+def test_stop_iteration_from_an_agent_is_an_error(method):
+    agent = type("Exhausted", (), {method: lambda *arguments: next(iter([]))})()
+    with pytest.raises(RuntimeError, match="StopIteration"):
+        card_envs.evaluate(DRAW, agent, episodes=8)
+
+
+@pytest.mark.parametrize(
+    ("source", "is_bug"),
+    [
+        ("int('x')", True),
+        ("def make(env, seed): int('x')", True),
+        ("def make(env, seed): return lambda observations, masks: open('absent')", True),
+        ("class make:\n def __init__(*given): pass\n def choose(self, game):\n  raise ValueError('x')", True),
+        ("def make(env, seed):\n raise ValueError('only for SET')", False),
+        ("def make(env, seed): return lambda observations, masks: []", False),
+        ("import absent", False),
+    ],
+)
+def test_a_bug_in_a_users_agent_is_told_from_a_refusal(source, is_bug, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / f"{tmp_path.name}.py").write_text(source)
+    with pytest.raises((ValueError, OSError)) as caught:
+        card_envs.evaluate(DRAW, f"{tmp_path.name}:make", episodes=8)
+    assert is_agents_fault(caught.value) == is_bug
+
+
+@pytest.mark.parametrize("entry", games.OWN_GAMES, ids=lambda entry: entry.name)
+def test_probabilities_are_those_of_what_an_agent_plays(entry):
+    batch, observations, masks = spots(entry.env_id)
+    for spec in ["random", *batch.ruleset.bots, "trained"]:
+        agent = make_agent(spec, batch, 0)
+        chances = agent.probabilities(observations, masks)
+        assert np.allclose(chances.sum(axis=1), 1, atol=1e-5) and not chances[masks == 0].any()
+        np.testing.assert_allclose(agent.probabilities(observations[3], masks[3]), chances[3], atol=1e-5)
+        if spec == "random":
+            np.testing.assert_allclose(chances * masks.sum(axis=1, keepdims=True), masks, rtol=1e-6)
+        elif spec != "trained":
+            np.testing.assert_equal(chances, np.eye(masks.shape[1])[agent(observations, masks)])
+
+
+def test_a_bot_that_simulates_estimates_its_probabilities_without_changing_its_play():
+    game = deal(POKER)
+    asked, unasked = (make_agent("advisor:3", game, 0) for _ in range(2))
+    chances = asked.probabilities(game.observation(), game.action_mask())
+    many = np.tile(game.observation(), (4000, 1)), np.tile(game.action_mask(), (4000, 1))
+    np.testing.assert_equal(actions := asked(*many), unasked(*many))
+    assert chances.max() < 0.5 and chances == pytest.approx(np.bincount(actions, minlength=39) / 4000, abs=0.04)
+
+
+def test_trained_is_the_newest_generation_for_the_options(tmp_path, monkeypatch):
+    first = Policy.load(shutil.copy(PRETRAINED / "draw.safetensors", tmp_path))
+    for stem in ("2/draw", "2/draw-fixed", "10/draw"):
+        (tmp_path / stem).parent.mkdir(exist_ok=True)
+        dataclasses.replace(first, settings={"stem": stem}).save(tmp_path / f"{stem}.safetensors")
+    monkeypatch.setattr(_trained, "PRETRAINED", tmp_path)
+
+    def stem(spec, limit):
+        return make_agent(spec, deal(DRAW, limit=limit)).policy.settings.get("stem")
+
+    assert [stem("trained", "pot"), stem("trained", "fixed")] == ["10/draw", "2/draw-fixed"]
+    assert [stem("trained:2", "none"), stem("trained:1", "fixed")] == ["2/draw", None]
+    for spec in ("trained:10", "trained:0", "trained:"):
+        with pytest.raises(ValueError, match="use trained or trained:2 or trained:1"):
+            stem(spec, "fixed")
+    assert has_trained(games.load(DRAW)) and not has_trained(games.load(POKER))
+
+
+def test_no_trained_policy_fits_the_large_deck_of_set():
+    assert has_trained(games.load("set")) and not has_trained(games.load("set", attributes=4))
+
+
+def test_a_path_may_start_at_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    shutil.copy(PRETRAINED / "draw.safetensors", tmp_path / "mine.safetensors")
+    mine, shipped = (
+        card_envs.evaluate(DRAW, "caller", opponents=[spec, "caller", "caller"], episodes=40, seed=0).mean
+        for spec in ("~/mine.safetensors", "trained:1")
+    )
+    assert mine == shipped
