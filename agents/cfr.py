@@ -15,6 +15,7 @@ import numpy as np
 import card_envs
 from card_envs import Game
 
+DRAW = "CardEnvs/FiveCardDraw-v0"
 TABLE: dict[str, Any] = {"players": 2, "limit": "fixed"}
 ITERATIONS = 2000
 STAND = 0
@@ -27,7 +28,7 @@ Key = tuple[Any, ...]
 class Cfr:
     def __init__(self, env: Any, iterations: int = ITERATIONS, seed: int | None = None) -> None:
         self.ruleset = env.unwrapped.ruleset
-        if self.ruleset.env_id != "CardEnvs/FiveCardDraw-v0" or not TABLE.items() <= self.ruleset.options.items():
+        if self.ruleset.env_id != DRAW or not TABLE.items() <= self.ruleset.options.items():
             raise ValueError("the CFR agent plays draw with the options players=2 and limit=fixed")
         self.advisor, self.random = card_envs.make_agent("advisor", env), random.Random(seed)
         self.strength = env.unwrapped.observation_fields["strength"].start
@@ -90,8 +91,7 @@ def make(env: Any, seed: int) -> Cfr:
 if __name__ == "__main__":
     iterations = int((sys.argv[1:] or [ITERATIONS])[0])
     print(f"Learning for {iterations:,} iterations. Usage: python -m agents.cfr [ITERATIONS]")
-    agent = Cfr(gym.make("CardEnvs/FiveCardDraw-v0", **TABLE), iterations, seed=0)
+    agent = Cfr(gym.make(DRAW, **TABLE), iterations, seed=0)
     for rival in ("random", "caller", "advisor"):
-        print(
-            f"Against {rival}: {card_envs.evaluate('draw', agent, opponents=rival, episodes=iterations, seed=1, **TABLE)}"
-        )
+        result = card_envs.evaluate(DRAW, agent, opponents=rival, episodes=iterations, seed=1, **TABLE)
+        print(f"Against {rival}: {result}")

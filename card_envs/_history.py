@@ -44,7 +44,7 @@ class Past:
             mover, own, public = int(state.seat), ruleset.move_text(state, move), ruleset.public_text(state, move)
             ruleset.run_one(slots, move)
             for seat in seats:
-                notes[seat].append(Note(mover, own if seat == mover else public, ruleset.view(state, seat)))
+                notes[seat].append(Note(mover, own if seat == mover else public or own, ruleset.view(state, seat)))
         self._memory, self._notes, self._earlier = bytes(memory), tuple(map(tuple, notes)), None
         return self._notes
 

@@ -120,9 +120,9 @@ class Ruleset(ABC):
     def redeal(self, state: Record, seat: int, shuffler: random.Random) -> None:
         """Deal anew what `seat` can't see, without looking at it. The caller replaces the random streams."""
 
-    def public_text(self, state: Record, move: int) -> str:
-        """`move_text` as the other seats see it."""
-        return self.move_text(state, move)
+    def public_text(self, state: Record, move: int) -> str | None:
+        """The move as the other seats see it, where `move_text` would tell them too much."""
+        return None
 
     def view(self, state: Record, seat: int) -> str:
         """What `seat` must remember of this moment for perfect recall.

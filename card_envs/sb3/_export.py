@@ -46,13 +46,13 @@ def export(
     their chances or takes the likeliest; by default it draws them in games with hidden cards.
     """
     try:
-        policy = _to_policy(model, env_id, sample, normalizer, options)
+        policy = to_policy(model, env_id, sample, normalizer, options)
     except ValueError as error:
         raise ValueError(f"can't export this model: {error}") from None
     policy.save(path)
 
 
-def _to_policy(
+def to_policy(
     model: Any, env_id: str | None, sample: bool | None, normalizer: VecNormalize | None, options: Mapping[str, Any]
 ) -> Policy:
     network = _checked_network(model)

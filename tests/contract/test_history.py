@@ -54,7 +54,8 @@ def test_an_environment_and_an_agent_that_chooses_get_the_history_of_the_game(en
     players = card_envs.new_game(env_id, **options).players
     env = gym.make(env_id, opponents=[Rival()] * (players - 1), **options).unwrapped
     env.table.watch(twin := Twin())
-    player, (observation, info) = Player(env), env.reset(seed=0)
+    player = Player(env)
+    observation, info = env.reset(seed=0)
     for _ in range(15):
         observation, _, terminated, truncated, info = env.step(player(observation, info["action_mask"]))
         assert recall(env.game, 0) == recall(twin.game, 0)

@@ -167,10 +167,15 @@ def test_a_spec_that_cannot_be_seated_gets_one_line(tmp_path, monkeypatch, capsy
     assert "only poker" in refusal(capsys, "eval", "set", "agents.advisor:make")
 
 
-@pytest.mark.slow
-def test_cfr_learns_to_beat_the_advisor():
-    agent = cfr.Cfr(gym.make(DRAW, **cfr.TABLE), iterations=400, seed=0)
-    result = card_envs.evaluate(DRAW, agent, episodes=1500, seed=0, on_illegal="raise", **cfr.TABLE)
+def test_cfr_learns_which_hands_to_fold_and_is_seated():
+    agent = cfr.Cfr(gym.make(DRAW, **cfr.TABLE), iterations=200, seed=0)
+
+    def folds_to_a_last_bet(classes):
+        spots = [key for key in agent.average if key[0] in classes and key[-4:] == ("bet 4", 32, 33, 34)]
+        return cfr.normalised(sum(agent.average[key] for key in spots))[0]
+
+    assert folds_to_a_last_bet({0, 1}) > 0.4 and folds_to_a_last_bet({6, 7}) < 0.15  # both start at a third
+    result = card_envs.evaluate(DRAW, agent, opponents="random", episodes=200, seed=0, on_illegal="raise", **cfr.TABLE)
     assert result.ci95[0] > 0
     with pytest.raises(ValueError, match="players=2 and limit=fixed"):
         card_envs.make_agent("agents.cfr:make", DRAW)

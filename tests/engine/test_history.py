@@ -62,13 +62,19 @@ def test_a_new_hand_has_a_new_history():
 @pytest.mark.parametrize(
     ("game", "lines"),
     [
-        (lambda: deal(DRAW), ["fold", "call (it costs 1)", "raise N (your total for this round, from 4 to 100)", "all-in"]),
-        (lambda: deal(DRAW, limit="pot"), ["fold", "call (it costs 1)", "raise N (your total for this round, from 4 to 6)"]),
+        (
+            lambda: deal(DRAW),
+            ["fold", "call (it costs 1)", "raise N (your total for this round, from 4 to 100)", "all-in"],
+        ),
+        (
+            lambda: deal(DRAW, limit="pot"),
+            ["fold", "call (it costs 1)", "raise N (your total for this round, from 4 to 6)"],
+        ),
         (lambda: deal(DRAW, limit="fixed", moves=["call"]), ["check", "raise 4"]),
         (lambda: deal(POKER, ROYAL), ["fold", "stand", "discard CARDS (any of As Ks Qs Js Ts)"]),
         (lambda: play(card_envs.new_game("27", setup={"deck": "K 2"}), 0, 0), ["draw", "discard K"]),
     ],
-)  # fmt: skip
+)
 def test_a_prompt_ends_with_the_legal_moves_of_the_seat_to_move(game, lines):
     game = game()
     assert game.prompt().partition("Your legal moves:\n")[2].splitlines() == [f"  {line}" for line in lines]

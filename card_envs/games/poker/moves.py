@@ -85,8 +85,8 @@ def move_text(state: Record, move: int) -> str:
     return f"{_raising_verb(state)} {betting.raise_total(state, move)}"
 
 
-def public_text(state: Record, move: int) -> str:
-    return f"discard {move.bit_count()}" if STAND < move < DISCARD_CHOICES else move_text(state, move)
+def public_text(move: int) -> str | None:
+    return f"discard {move.bit_count()}" if STAND < move < DISCARD_CHOICES else None
 
 
 def describe_legal(state: Record) -> list[str]:

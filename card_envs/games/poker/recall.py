@@ -1,5 +1,6 @@
 """What a seat knows of a hand's past that the others don't: the cards that it held, and those that it threw."""
 
+import functools
 import random
 
 from card_envs.engine.bits import has, members
@@ -8,6 +9,7 @@ from card_envs.engine.ruleset import Note
 from card_envs.games.poker.cards import DECK_SIZE, HAND_SIZE, as_bits, names
 
 
+@functools.lru_cache(maxsize=256)  # a hand is named again after every move
 def view(hand: int) -> str:
     return f"hand {names(hand)}" if hand else "no hand"
 

@@ -139,11 +139,11 @@ class Poker(Ruleset):
     def redeal(self, state: Record, seat: int, shuffler: random.Random) -> None:
         redeal(state, self.tables[0], seat, shuffler)
 
-    def public_text(self, state: Record, move: int) -> str:
-        return moves.public_text(state, move)
+    def public_text(self, state: Record, move: int) -> str | None:
+        return moves.public_text(move)
 
     def view(self, state: Record, seat: int) -> str:
-        return recall.view(state.hands[seat])
+        return recall.view(state["hands"].item(seat))
 
     def imagine_notes(self, state: Record, seat: int, public: list[Note], shuffler: random.Random) -> list[Note]:
         return recall.imagine(state, seat, public, shuffler)
