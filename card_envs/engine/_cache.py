@@ -128,6 +128,12 @@ def table(build: Callable[[], NDArray[Any]], dtype: np.dtype[Any]) -> NDArray[An
     if content := load(build.__module__, version):
         return np.frombuffer(bytearray(content), dtype)
     report_miss()
-    built = build()
+    from numba import config
+
+    disabled, config.DISABLE_JIT = config.DISABLE_JIT, False  # uncompiled, it could take an hour
+    try:
+        built = build()
+    finally:
+        config.DISABLE_JIT = disabled
     store(build.__module__, version, built.tobytes())
     return built

@@ -58,17 +58,16 @@ def _register(signature: Any, lower: Callable[..., Any], function: Function) -> 
     return function
 
 
-def compile_cached(function: Callable[..., Any], name: str) -> Any:
+def compile_cached(function: Callable[..., Any]) -> Any:
     """`numba.njit`, with our cache in place of numba's; see `card_envs.engine._cache` for why."""
-    function.__qualname__ = name  # it names the machine code, which loaded kernels must not share
     compiled = numba.njit(nogil=True, **OPTIONS)(function)
-    compiled._cache = _CodeCache(name, function)
+    compiled._cache = _CodeCache(function)
     return compiled
 
 
 class _CodeCache(NullCache):
-    def __init__(self, name: str, function: Callable[..., Any]) -> None:
-        self.name, self.function = name, function
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.name, self.function = function.__qualname__, function
 
     def version(self, signature: Any, context: Any) -> str:
         compiler = sys.version, numba.__version__, numba.config.BOUNDSCHECK, cache.fingerprint(compile_cached)

@@ -1,13 +1,16 @@
 """The two ways in which we compile: `rule` for building blocks, `kernel` for what Python calls."""
 
+import functools
 from collections.abc import Callable
 from typing import Any, TypeAlias, cast
 
+import numba
 import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from card_envs.engine._numba import OPTIONS, Function, compile_cached
+from card_envs.engine._uncompiled import uncompiled
 
 __all__ = ["Array", "Record", "kernel", "record_dtype", "rule"]
 
@@ -34,4 +37,14 @@ def kernel(function: Function, *, about: Callable[..., Any] | None = None) -> Fu
     A kernel that is made once for each game names one of that game's rules as `about`, which names its file.
     """
     subject = about or function
-    return cast(Function, compile_cached(function, f"{subject.__module__}.{subject.__name__}.{function.__name__}"))
+    function.__qualname__ = (
+        f"{subject.__module__}.{subject.__name__}.{function.__name__}"  # also names the machine code
+    )
+    if not numba.config.DISABLE_JIT:
+        return cast(Function, compile_cached(function))
+
+    @functools.wraps(function)
+    def run(*arguments: Any) -> Any:  # a look-up table is built by compiled code even so
+        return (uncompiled if numba.config.DISABLE_JIT else compile_cached)(function)(*arguments)
+
+    return cast(Function, run)

@@ -151,3 +151,16 @@ print(step())
 """
     child, parent = run("-c", program).splitlines()
     assert child == parent
+
+
+def test_the_rules_run_as_python_and_give_the_same_games(tmp_path):
+    program = """
+import gymnasium, card_envs
+for game, opponents in [("Points27", "expert"), ("Set", None), ("Poker", ["advisor", "random", "trained"])]:
+    envs = gymnasium.make_vec(f"CardEnvs/{game}-v0", 2, opponents=opponents)
+    agent, (observations, infos) = card_envs.make_agent(envs.ruleset.baseline, envs, seed=0), envs.reset(seed=0)
+    for _ in range(12):
+        observations, rewards, _, _, infos = envs.step(agent(observations, infos["action_mask"]))
+        print(rewards, infos["action_mask"].sum(), observations.sum().round(1))
+"""
+    assert run("-c", program, NUMBA_DISABLE_JIT=1, NUMBA_CACHE_DIR=tmp_path) == run("-c", program)
