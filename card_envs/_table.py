@@ -12,11 +12,14 @@ import numpy as np
 
 from card_envs import checks
 from card_envs._history import Past
-from card_envs._util.limits import MAX_BATCH, MAX_COUNT, MAX_SEATS, MAX_THREADS
+from card_envs._util import extras
+from card_envs._util.limits import MAX_BATCH, MAX_COUNT, MAX_GPU_WIDTH, MAX_SEATS, MAX_THREADS
 from card_envs.agents import BotAgent, GameAgent, MemoryAgent, PolicyAgent, Seated, UserAgent
 from card_envs.engine import rng
+from card_envs.engine._backend import Backend, checked_actions
 from card_envs.engine._cpu import CpuBackend
-from card_envs.engine.driver import CALLER, DEAL, NOBODY, PASSIVE, PROCEED, PYTHON, SKIP, Array
+from card_envs.engine._network import Networks
+from card_envs.engine.driver import CALLER, DEAL, NETWORK, NOBODY, PASSIVE, PROCEED, PYTHON, SKIP, Array
 from card_envs.engine.ruleset import Ruleset
 from card_envs.game import Game
 
@@ -47,11 +50,14 @@ class Table:
         threads: int = 1,
         step_limit: int | None = None,
         setup: Mapping[str, Any] | None = None,
+        device: Any = None,
     ) -> None:
+        """With a `device`, arrays go in and out as torch tensors on it, but those of `seat`, `seed` and `load`."""
         self.ruleset = ruleset
         self.size = checks.whole("the number of games in a batch", size, 1, MAX_BATCH)
         self.strict = checks.one_of("on_illegal", on_illegal, ["replace", "raise"]) == "raise"
-        self._backend = CpuBackend(ruleset, self.size, checks.whole("threads", threads, 1, MAX_THREADS))
+        self._backend = _make_backend(device, ruleset, self.size, checks.whole("threads", threads, 1, MAX_THREADS))
+        self.device, self.is_gpu = self._backend.device, self._backend.is_gpu
         if step_limit is not None:
             self._backend.slots["step_limit"] = checks.whole("max_episode_steps", step_limit, 1, MAX_COUNT)
         self._staged = ruleset.staged(setup)
@@ -69,6 +75,11 @@ class Table:
         self.seat([None] * ruleset.players)
         self.seed(None)
 
+    @property
+    def xp(self) -> Any:
+        """The library of the caller's arrays: NumPy or torch."""
+        return self._backend.xp
+
     def seat(self, agents: Sequence[Any], lineups: Array | None = None, heroes: Any = NOBODY) -> None:
         """Seat `agents` in that order, or in each game as its row of `lineups` lists them. None is the caller.
 
@@ -77,10 +88,11 @@ class Table:
         if lineups is None:
             lineups = np.broadcast_to(np.arange(len(agents)), (self.size, len(agents)))
         distinct = {id(agent): agent for agent in agents}  # each is asked once, for all its seats
+        networks: list[Networks] = []
+        takers = np.array([self._taker(agent, networks) for agent in distinct.values()])
         self._seated = [Seated(agent) for agent in distinct.values()]
         self._lineups = np.array([list(distinct).index(id(agent)) for agent in agents], np.int16)[lineups]
-        takers = np.array([_taker(agent) for agent in distinct.values()])
-        self._backend.seat(takers[self._lineups, 0], takers[self._lineups, 1], heroes)
+        self._backend.seat(takers[self._lineups, 0], takers[self._lineups, 1], heroes, networks)
         kinds = {seated.kind for seated in self._seated}
         if self.size == 1 or GameAgent in kinds:  # only these hand out games whose history someone may ask for
             self._backend.keep_journals()
@@ -100,10 +112,11 @@ class Table:
 
     def seed(self, seed: int | Sequence[int | None] | Array | None, rows: Array | None = None) -> None:
         """Seed the games, or those marked in `rows`: all from one number, or each from its own."""
-        streams = self._backend.column("streams")[:, rng.EPISODES]
+        all_streams = self._backend.on_host(self._backend.column("streams"))
+        streams, rows = all_streams[:, rng.EPISODES], rows if rows is None else self._on_host(rows)
         if isinstance(seed, np.ndarray) and seed.dtype == np.uint64 and seed.shape == streams.shape:
             seeds = seed
-        elif checks.is_list(seed):
+        elif checks.is_list(seed) or isinstance(seed, range):
             each: Any = seed
             if len(each) != self.size:
                 raise ValueError(f"a list of seeds needs one for each of the {self.size} games, not {len(each)}")
@@ -112,44 +125,58 @@ class Table:
         else:
             seeds = rng.spread(rng.checked_seed(seed), self.size)
         np.copyto(streams, seeds, where=True if rows is None else rows)
+        if self.is_gpu:
+            self._backend.write({"streams": all_streams})
         if rows is None or rows.all():
             for number, seated in enumerate(self._seated):
                 if isinstance(seated.agent, UserAgent):
                     seated.agent.rebuild(int(rng.spread(int(seeds[0]), 1, first=MAX_BATCH + number)[0]))
 
     def watch(self, watcher: Watcher) -> None:
+        self._refuse_on_gpu("following a game move by move, as render_mode='human' does,")
         self.watchers.append(watcher)
         self._backend.slots["watched"][0] = True
 
     def follow(self, follower: Follower) -> None:
         """Report every move of every game. It changes no result."""
+        self._refuse_on_gpu("following games move by move")
         self._followers.append(follower)
         self._backend.slots["watched"] = True
 
     def game(self, row: int = 0) -> Game:
         """A copy of one game."""
-        memory = self._backend.slots[row : row + 1].view(np.uint8).tobytes()
-        return Game.from_slot(self.ruleset, memory, self._past(row) if len(self._backend.journals) else None)
+        past = self._past(row) if len(self._backend.journals) else None
+        return Game.from_slot(self.ruleset, self._backend.slot(row), past)
 
     def state(self, name: str) -> Array:
         """A copy of one field of every game's state."""
-        return self._backend.column(name).copy()
+        return self._backend.copied(self._backend.column(name))
 
     def masks(self) -> Array:
         """All zeros until a game has been dealt."""
-        return self._backend.slots["mask"][:, : self.ruleset.action_count].copy()
+        return self._backend.copied(self._backend.slots["mask"][:, : self.ruleset.action_count])
 
     def observations(self, seat: int) -> Array:
-        return self._backend.look(seat)
+        return self._backend.returned(self._backend.look(seat))
+
+    def restricted(self, name: str, observations: Array, masks: Array) -> Array:
+        """The masks as one of the game's restrictions narrows them."""
+        backend = self._backend
+        return backend.returned(backend.restricted(name, backend.given(observations), backend.given(masks)))
 
     def seats(self) -> Array:
         """Whose observations and masks the last run wrote."""
-        return self._backend.reports["seat"].astype(np.int64)
+        return self.xp.asarray(self._backend.copied(self._backend.reports["seat"]), dtype=self.xp.int64)
 
     def results(self) -> tuple[Array, Array, Array, Array]:
         """Of each game's last step: the hero's reward, terminated, truncated, and whether the action was illegal."""
-        reports = self._backend.reports
-        return tuple(reports[name].copy() for name in ("reward", "terminated", "truncated", "illegal"))
+        reports, copied = self._backend.reports, self._backend.copied
+        return (
+            copied(reports["reward"]),
+            copied(reports["terminated"]),
+            copied(reports["truncated"]),
+            copied(reports["illegal"]),
+        )
 
     def result(self) -> Any:
         """The `results` of the first game, as plain values."""
@@ -157,25 +184,17 @@ class Table:
 
     def collect_rewards(self) -> Array:
         """What each seat has been paid since the last call, for a table without heroes."""
-        rewards = self.state("unpaid")[:, : self.ruleset.players]
+        rewards = self._backend.copied(self._backend.column("unpaid")[:, : self.ruleset.players])
         self._backend.write({"unpaid": 0})
         return rewards
 
     def new_outputs(self) -> tuple[Array, Array]:
-        return self._backend.new_outputs()
+        observations, masks = self._backend.new_outputs()
+        return self._backend.returned(observations), self._backend.returned(masks)
 
-    def orders_from(self, actions: Any, count: int | None = None, who: str = "actions") -> Array:
-        """A checked copy of the actions for every game, or for `count` of them."""
-        given, expected = np.asarray(actions), (count or self.size,)
-        if given.shape != expected or given.dtype.kind not in "iu":
-            raise ValueError(
-                f"{who} must be whole numbers of shape {expected}, not {given.dtype} of shape {given.shape}"
-            )
-        orders = given.astype(np.int64)
-        if orders.view(np.uint64).max() >= self.ruleset.action_count:  # a negative number reads as a huge one
-            wrong = given[orders.view(np.uint64).argmax()]
-            raise ValueError(f"{who} must be from 0 to {self.ruleset.action_count - 1}, not {wrong}")
-        return orders
+    def orders_from(self, actions: Any) -> Array:
+        """A checked copy of the actions for every game."""
+        return self._backend.orders_from(actions)
 
     def setup_for(self, options: Mapping[str, Any] | None) -> dict[str, Any]:
         """The setup that the `options` of a reset make of the table's own, or a ValueError."""
@@ -186,12 +205,15 @@ class Table:
 
     def deal(self, setup: Mapping[str, Any] | None, outputs: tuple[Array, Array], rows: Array | None = None) -> None:
         """Start a new episode in every game, or in those marked in `rows`."""
-        orders = np.full(self.size, DEAL) if rows is None else np.where(rows, DEAL, SKIP)
+        xp = self.xp
+        orders = xp.full((self.size,), DEAL, device=self.device) if rows is None else xp.where(rows, DEAL, SKIP)
         self.run(orders, *outputs, staged=self.ruleset.staged({**self.setup, **setup}) if setup else None)
         self.ready = True
 
     def run(self, orders: Array, observations: Array, masks: Array, staged: Mapping[str, Any] | None = None) -> None:
         """Carry out the orders, then play on until each game is over or waits for the caller. See `results` after."""
+        if self.device:
+            orders, observations, masks = map(self._backend.given, (orders, observations, masks))
         if self.strict:
             self._refuse_illegal(orders)
         self.runs += 1
@@ -222,11 +244,37 @@ class Table:
         self._pasts[row] = dealt, moves, past
         return past
 
+    def _taker(self, agent: Any, networks: list[Networks]) -> tuple[int, int]:
+        """How the kernel knows an agent. A policy that can play inside it is added to `networks`."""
+        if agent is None or isinstance(agent, BotAgent):
+            return agent.bot if agent else (CALLER, 0)
+        if isinstance(agent, PolicyAgent) and (self.is_gpu or not agent.is_large):
+            network = agent.network_at(self.ruleset)
+            if network and not (self.is_gpu and network.width > MAX_GPU_WIDTH):
+                networks.append(network)
+                return NETWORK, sum(len(earlier.layers) for earlier in networks[:-1])
+            self._refuse_on_gpu(f"{agent.policy}, with a layer over {MAX_GPU_WIDTH} wide or a mask written in Python,")
+        self._refuse_on_gpu(f"the agent {getattr(agent, 'spec', None) or checks.brief(agent)}, which is Python code,")
+        return PYTHON, 0
+
+    def _refuse_on_gpu(self, what: str) -> None:
+        if self.is_gpu:
+            raise ValueError(f"{what} can't run on a GPU; use device='cpu'")
+
+    def _on_host(self, array: Any) -> Array:
+        return self._backend.on_host(self._backend.given(array))
+
     def _refuse_illegal(self, orders: Array) -> None:
-        masks, rows = self.masks(), np.flatnonzero((orders >= 0) & (orders < self.ruleset.action_count))
-        for row in rows[masks[rows, orders[rows]] == 0][:1]:
-            legal = np.flatnonzero(masks[row]).tolist()
-            raise ValueError(f"action {orders[row]} is illegal in game {row}; the mask allows {legal}")
+        """Of a GPU's memory it reads one flag, unless it raises."""
+        masks, count = self._backend.slots["mask"], self.ruleset.action_count
+        is_action = (orders >= 0) & (orders < count)
+        rows = self._backend.given(self.xp.arange(self.size, device=self.device))
+        illegal = (is_action & (masks[rows, orders * is_action] == 0)) | (orders == PASSIVE)
+        if illegal.any():
+            row = int(self._on_host(illegal).argmax())
+            action = "an action out of range" if orders[row] == PASSIVE else f"action {int(orders[row])}"
+            legal = np.flatnonzero(self._on_host(masks[row])).tolist()
+            raise ValueError(f"{action} is illegal in game {row}; the mask allows {legal}")
 
     def _advance_watched(self, orders: Array, observations: Array, masks: Array) -> int:
         slots = self._backend.slots
@@ -276,7 +324,7 @@ class Table:
             return [queued[row].pop(0) for row in rows.tolist()]
         ids = self._first_id + rows * self.ruleset.players + reports["seat"][rows]
         actions = seated.actions(observations[rows], masks[rows], ids, reports["first"][rows])
-        return self.orders_from(actions, len(rows), "an agent's actions")
+        return checked_actions("an agent's actions", np.asarray(actions), len(rows), self.ruleset.action_count)
 
     def _choice(self, seated: Seated, row: int) -> list[int]:
         game = self.game(row)
@@ -310,5 +358,9 @@ def _is_being_checked() -> bool:
     return any(frame.f_globals.get("__name__") in CHECKERS for frame, _ in traceback.walk_stack(None))
 
 
-def _taker(agent: Any) -> tuple[int, int]:
-    return agent.bot if isinstance(agent, BotAgent) else (CALLER if agent is None else PYTHON, 0)
+def _make_backend(device: Any, ruleset: Ruleset, size: int, threads: int) -> Backend:
+    if device is None:
+        return CpuBackend(ruleset, size, threads)
+    with extras.needs("cuda" if "cuda" in str(device) else "train"):
+        from card_envs.engine._torch import backend_on
+    return backend_on(device, ruleset, size, threads)

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ import safetensors.numpy
 from card_envs import checks, games
 from card_envs._util.files import write_atomically
 from card_envs._util.limits import MAX_POLICY_BYTES
-from card_envs.engine import network
+from card_envs.engine import _network as network
 from card_envs.engine.inputs import Restriction
 from card_envs.engine.jit import Array
 from card_envs.engine.ruleset import Ruleset
@@ -134,13 +135,20 @@ class Policy:
             values = layer.apply(values, variants, variant_count)
         return values
 
-    def packed(self, ruleset: Ruleset, sample: bool) -> network.Networks:
-        """The network as `ruleset.policy_rules` reads it."""
-        compiled = [name for name, each in ruleset.restrictions.items() if isinstance(each, Restriction)]
+    def packed(self, ruleset: Ruleset, sample: bool, options: Mapping[str, Any]) -> network.Networks | None:
+        """The network as `ruleset.policy_rules` reads it, for observations as they are with `options`.
+
+        None if it needs a restriction or a translation that the game has only as a Python function.
+        """
+        restrictions = [name for name, each in ruleset.restrictions.items() if isinstance(each, Restriction)]
+        translations, changes = list(ruleset.translations), ruleset.changes_to(options)
+        if self.restriction not in [None, *restrictions] or changes not in [[], *([each] for each in translations)]:
+            return None
         return network.pack(
             self.layers,
             self.scaling,
-            restriction=network.NONE if self.restriction is None else compiled.index(self.restriction),
+            restriction=network.NONE if self.restriction is None else restrictions.index(self.restriction),
+            translation=translations.index(changes[0]) if changes else network.NONE,
             encoder=network.NONE if self.encoder is None else list(ruleset.encoders).index(self.encoder),
             variants=1 if self.encoder is None else ruleset.encoders[self.encoder].variants,
             tanh=self.activation == "tanh",

@@ -16,11 +16,17 @@ from card_envs.engine import rng
 from card_envs.engine.driver import DEAL, Array
 from card_envs.env import LEARNER, observation_space
 
+__all__ = ["CardVectorEnv"]
+
+_SHARED = ("action_space", "observation_space", "observation_fields", "ruleset", "render_mode", "metadata", "spec")
+
 
 class CardVectorEnv(gym.vector.VectorEnv[Array, Array, Array]):
     """Takes the arguments of `CardEnv`, and these.
 
     `autoreset_mode` is an `AutoresetMode` or its value. `threads` share the work and don't change the results.
+    With a `device`, arrays go in and out as torch tensors; with "cuda" the games live on the GPU. With `copy=False`,
+    the next step may overwrite the observations and masks that this one returned.
     """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
@@ -37,6 +43,8 @@ class CardVectorEnv(gym.vector.VectorEnv[Array, Array, Array]):
         on_illegal: str = "replace",
         render_mode: str | None = None,
         setup: Mapping[str, Any] | None = None,
+        device: Any = None,
+        copy: bool = True,
         **options: Any,
     ) -> None:
         if not isinstance(autoreset_mode, AutoresetMode):
@@ -44,7 +52,10 @@ class CardVectorEnv(gym.vector.VectorEnv[Array, Array, Array]):
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
         self.ruleset = games.load(env_id, **options)
-        self.table = Table(self.ruleset, num_envs, on_illegal, threads, max_episode_steps, setup)
+        self.table = Table(self.ruleset, num_envs, on_illegal, threads, max_episode_steps, setup, device)
+        self.device, self.copy = self.table.device, checks.flag("copy", copy)
+        if self.device:
+            self.metadata["torch"] = True
         super().reset(seed=rng.checked_seed(None))
         self.table.seed(self.np_random_seed)
         self.num_envs = self.table.size
@@ -55,7 +66,12 @@ class CardVectorEnv(gym.vector.VectorEnv[Array, Array, Array]):
         self.render_mode = render_mode
         self.table.seat([None, *make_opponents(opponents, self)], heroes=LEARNER)
         self._renderer = make_renderer(render_mode, self.table)
-        self._ended = np.zeros(self.num_envs, bool)
+        self._outputs = None if copy else self.table.new_outputs()
+        self._all = self.table.xp.asarray(np.ones(self.num_envs, bool), device=self.device)
+        self._ended = ~self._all
+
+    def __len__(self) -> int:
+        return self.num_envs
 
     def __getattr__(self, name: str) -> Any:
         if name != "observation_space":
@@ -77,12 +93,15 @@ class CardVectorEnv(gym.vector.VectorEnv[Array, Array, Array]):
             if checks.is_whole(seed):
                 super().reset(seed=int(seed))
         table = self.table
-        observations, masks = table.new_outputs() if rows is None else (table.observations(LEARNER), table.masks())
+        if rows is None:
+            observations, masks = self._outputs or table.new_outputs()
+        else:
+            observations, masks = table.observations(LEARNER), table.masks()
         table.deal(setup, (observations, masks), rows)
-        self._ended &= False if rows is None else ~rows
+        self._ended = ~self._all if rows is None else self._ended & ~rows
         if self.render_mode == "human":
             self.render()
-        return observations, self._infos(masks, np.zeros(self.num_envs, bool))
+        return observations, self._infos(masks, ~self._all, self._all)
 
     @all_or_nothing
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
@@ -91,19 +110,22 @@ class CardVectorEnv(gym.vector.VectorEnv[Array, Array, Array]):
         if not table.ready:
             raise gym.error.ResetNeeded("there are no episodes in progress: call reset")
         if mode is AutoresetMode.NEXT_STEP:
-            np.putmask(orders, self._ended, DEAL)
+            orders = table.xp.where(self._ended, DEAL, orders)
         elif mode is AutoresetMode.DISABLED and self._ended.any():
-            raise gym.error.ResetNeeded(f"game {self._ended.argmax()} has ended: reset it with a reset_mask")
+            raise gym.error.ResetNeeded(
+                f"game {self._ended.tolist().index(True)} has ended: reset it with a reset_mask"
+            )
 
-        observations, masks = table.new_outputs()
+        observations, masks = self._outputs or table.new_outputs()
         table.run(orders, observations, masks)
         rewards, terminated, truncated, illegal = table.results()
         self._ended = terminated | truncated
-        infos = self._infos(masks, illegal)
-        if mode is AutoresetMode.SAME_STEP and self._ended.any():
+        infos = self._infos(masks, illegal, self._all)
+        if mode is AutoresetMode.SAME_STEP and (self.device or self._ended.any()):
             infos |= self._final_infos(observations, masks, illegal)
+            infos["illegal_action"] = illegal & ~self._ended  # where an episode has ended, the info is its successor's
             table.deal(None, (observations, masks), self._ended)
-        if illegal.any():
+        if not table.is_gpu and illegal.any():
             table.warn_of_illegal_action()
         if self.render_mode == "human":
             self.render()
@@ -112,37 +134,69 @@ class CardVectorEnv(gym.vector.VectorEnv[Array, Array, Array]):
     def action_masks(self) -> Array:
         return self.table.masks()
 
+    def call(self, name: str, *arguments: Any, **named: Any) -> tuple[Any, ...]:
+        """For each game, what a single environment's attribute would hold, or its method would return."""
+        if name in ("action_masks", "render"):
+            results = getattr(self, name)(*arguments, **named)
+            return tuple(results) if name == "action_masks" or isinstance(results, tuple) else (None,) * self.num_envs
+        if name == "game":
+            self._check_dealt()
+            return tuple(map(self.table.game, range(self.num_envs)))
+        if name not in _SHARED:
+            raise AttributeError(
+                f"the games of a batch have no {name!r}, only action_masks, render, game, {', '.join(_SHARED)}"
+            )
+        return (getattr(self, f"single_{name}" if name.endswith("_space") else name),) * self.num_envs
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        return self.call(name)
+
     def render(self) -> Any:
         """A frame for each game; "human" shows only the first."""
         if self._renderer is None:
             return None
-        if not self.table.ready:
-            raise gym.error.ResetNeeded("no game has been dealt: call reset")
+        self._check_dealt()
         if self.render_mode == "human":
             return self._renderer(self.table.game(), LEARNER)
         return tuple(self._renderer(self.table.game(row), LEARNER) for row in range(self.num_envs))
 
+    def _check_dealt(self) -> None:
+        if not self.table.ready:
+            raise gym.error.ResetNeeded("no game has been dealt: call reset")
+
     def _checked_reset_mask(self, rows: Any) -> Array | None:
         if rows is None:
             return None
-        rows = np.asarray(rows)
-        if rows.dtype != bool or rows.shape != (self.num_envs,):
-            raise ValueError(f"reset_mask must be {self.num_envs} booleans, not {rows.dtype} of shape {rows.shape}")
+        rows = self.table.xp.asarray(rows, device=self.device)
+        if rows.dtype != self._all.dtype or rows.shape != (self.num_envs,):
+            raise ValueError(
+                f"reset_mask must be {self.num_envs} booleans, not {rows.dtype} of shape {tuple(rows.shape)}"
+            )
         if not self.table.ready and not rows.all():
             raise gym.error.ResetNeeded("reset all the games before resetting some")
         return rows
 
-    def _infos(self, masks: Array, illegal: Array, rows: Array | None = None) -> dict[str, Any]:
-        rows = np.ones(self.num_envs, bool) if rows is None else rows.copy()
-        return {"action_mask": masks, "_action_mask": rows, "illegal_action": illegal, "_illegal_action": rows.copy()}
+    def _copied(self, array: Array) -> Array:
+        return array.clone() if self.device else array.copy()  # type: ignore[attr-defined]
+
+    def _infos(self, masks: Array, illegal: Array, rows: Array) -> dict[str, Any]:
+        return {
+            "action_mask": masks,
+            "_action_mask": self._copied(rows),
+            "illegal_action": illegal,
+            "_illegal_action": self._copied(rows),
+        }
 
     def _final_infos(self, observations: Array, masks: Array, illegal: Array) -> dict[str, Any]:
-        rows = np.flatnonzero(self._ended)
-        final_observations = np.empty(self.num_envs, object)
-        final_observations[rows] = np.fromiter(observations.take(rows, axis=0), object, len(rows))
+        if self.device:  # a tensor can't hold None, and picking the rows would wait for the GPU
+            final_observations = self._copied(observations)
+        else:
+            rows = np.flatnonzero(self._ended)
+            final_observations = np.empty(self.num_envs, object)
+            final_observations[rows] = np.fromiter(observations.take(rows, axis=0), object, len(rows))
         return {
             "final_obs": final_observations,
-            "_final_obs": self._ended.copy(),
-            "final_info": self._infos(masks.copy(), illegal & self._ended, self._ended),
-            "_final_info": self._ended.copy(),
+            "_final_obs": self._copied(self._ended),
+            "final_info": self._infos(self._copied(masks), illegal & self._ended, self._ended),
+            "_final_info": self._copied(self._ended),
         }

@@ -12,3 +12,4 @@ MAX_TEXT = 4096  # characters in a move, a list of cards, an agent spec or a typ
 MAX_RECORD_LINE = 4_000_000  # characters; a hand of poker takes about 600
 MAX_REVIEWED = 2000  # deals in one review
 MAX_POLICY_BYTES = 256 * 2**20
+MAX_GPU_WIDTH = 2048  # of a policy's layers; each of a GPU's threads keeps room for five of them

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from card_envs.engine import rng
+from card_envs.engine._network import Networks, pick_actions
 from card_envs.engine.driver import RANDOM_BOT, Array, Bot
-from card_envs.engine.inputs import Restriction
-from card_envs.engine.network import Networks, pick_actions
 from card_envs.engine.ruleset import Ruleset
 from card_envs.policy import Policy
 
@@ -19,6 +18,11 @@ MOST_COMPILED_WEIGHTS = 400_000  # more overflow the processor's cache, and NumP
 # A bot that simulates is asked again and again for its probabilities: the smaller the batch, the more often.
 SIMULATIONS_PER_ESTIMATE = 1_000_000
 FEWEST_SAMPLES, MOST_SAMPLES = 8, 1000
+
+
+def _is_batch(array: Any, dtype: type) -> bool:
+    """Whether a kernel can take it as it is."""
+    return type(array) is np.ndarray and array.ndim == 2 and array.dtype == dtype and array.flags.carray
 
 
 class Agent(ABC):
@@ -35,8 +39,9 @@ class Agent(ABC):
         return actions.item() if np.ndim(observations) == 1 else actions
 
     def _checked(self, observations: Any, masks: Any) -> tuple[Array, Array]:
-        observations = np.require(np.atleast_2d(observations), np.float32, ["C", "W"])
-        masks = np.require(np.atleast_2d(masks) != 0, requirements="C").view(np.int8)
+        if not (_is_batch(observations, np.float32) and _is_batch(masks, np.int8)):
+            observations = np.require(np.atleast_2d(observations), np.float32, ["C", "W"])
+            masks = np.require(np.atleast_2d(masks) != 0, requirements="C").view(np.int8)
         expected = (len(observations), self.ruleset.layout.size), (len(observations), self.ruleset.action_count)
         if (observations.shape, masks.shape) != expected:
             raise ValueError(
@@ -68,7 +73,7 @@ class BotAgent(BuiltInAgent):
 
     def _chances(self, observations: Array, masks: Array) -> Array:
         if self.bot.kind == RANDOM_BOT:
-            return masks / np.maximum(masks.sum(axis=1, keepdims=True, dtype=np.float32), 1)
+            return (masks != 0) / np.maximum((masks != 0).sum(axis=1, keepdims=True, dtype=np.float32), 1)
         simulations = max(len(masks) * self.bot.effort, len(masks), 1)
         samples = min(max(SIMULATIONS_PER_ESTIMATE // simulations, FEWEST_SAMPLES), MOST_SAMPLES)
         counts, rows = np.zeros(masks.shape, np.float32), np.arange(len(masks))
@@ -94,15 +99,16 @@ class PolicyAgent(BuiltInAgent):
         self.policy = policy
         self.sample = policy.sample if deterministic is None else not deterministic
         self.generator = np.random.default_rng(seed)
-        self.is_compilable = policy.restriction is None or isinstance(
-            ruleset.restrictions[policy.restriction], Restriction
-        )
-        weights = sum(inputs * outputs for inputs, outputs in pairwise(policy.shape))
-        self.is_compiled = self.is_compilable and weights <= MOST_COMPILED_WEIGHTS
+        self.is_large = sum(inputs * outputs for inputs, outputs in pairwise(policy.shape)) > MOST_COMPILED_WEIGHTS
 
     @functools.cached_property
-    def network(self) -> Networks:
-        return self.policy.packed(self.ruleset, self.sample)
+    def network(self) -> Networks | None:
+        """For observations that have been translated."""
+        return None if self.is_large else self.policy.packed(self.ruleset, self.sample, self.ruleset.options)
+
+    def network_at(self, ruleset: Ruleset) -> Networks | None:
+        """For a table's own observations."""
+        return self.policy.packed(ruleset, self.sample, self.ruleset.options | self.policy.options)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "network"}  # a copy would be misaligned
@@ -120,9 +126,9 @@ class PolicyAgent(BuiltInAgent):
         """The network's own, even where the agent takes the likeliest."""
         ruleset = self.ruleset
         observations = ruleset.translate(observations, ruleset.options | self.policy.options)
-        if self.is_compiled:
-            network, chances = self.network, np.empty(masks.shape, np.float32)
-            arrays = np.ascontiguousarray(observations), masks.copy(), network.new_work(), chances
+        if network := self.network:
+            chances = np.empty(masks.shape, np.float32)
+            arrays = np.ascontiguousarray(observations), (masks != 0).view(np.int8), network.new_work(), chances
             is_finite = ruleset.policy_rules.write_chances(network.layers, network.weights, *arrays)
         else:
             if self.policy.restriction:

@@ -2,7 +2,7 @@
 
 import functools
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import pairwise
 from typing import Any
@@ -10,18 +10,21 @@ from typing import Any
 import numpy as np
 
 from card_envs._util.limits import MAX_THREADS
-from card_envs.engine.driver import JOURNAL_MOVES, REPORT, Array, journal_dtype
+from card_envs.engine._backend import Backend
+from card_envs.engine._network import Networks, join
+from card_envs.engine.driver import JOURNAL_MOVES, NETWORK, REPORT, Array, journal_dtype
 from card_envs.engine.ruleset import Ruleset
 
 # Ctrl-C can't interrupt a kernel, so games pause in long runs of bots' moves, and slow bots get few games at a time.
 SIMULATIONS_PER_CALL = 100_000
+GAMES_PER_CALL = 1024  # with networks
 SHORTEST_BURST, LONGEST_BURST = 4, 512
 SMALLEST_SHARE = 256  # games; for fewer, waking a thread costs more than it saves
 
 
-class CpuBackend:
+class CpuBackend(Backend):
     def __init__(self, ruleset: Ruleset, size: int, threads: int) -> None:
-        self.ruleset, self.size = ruleset, size
+        super().__init__(ruleset, size)
         self.threads = min(threads, max(size // SMALLEST_SHARE, 1))
         self.slots = ruleset.new_slots(size)
         self.reports = np.zeros(size, REPORT)
@@ -29,26 +32,22 @@ class CpuBackend:
         self._older_moves: dict[int, list[int]] = {}  # by game: those for which its journal has no room
         self._games_per_call = size
 
-    def column(self, name: str) -> Array:
-        """A field of the games' states, with a row for each game."""
-        return self.slots["game"][name]
+    def slot(self, row: int) -> bytes:
+        return self.slots[row : row + 1].view(np.uint8).tobytes()
 
     def write(self, fields: Mapping[str, Any], rows: Any = slice(None)) -> None:
-        """Set fields of the games' states."""
         for name, value in fields.items():
             self.column(name)[rows] = value
 
-    def seat(self, takers: Array, efforts: Array, heroes: Any) -> None:
-        self.slots["takers"][:, : takers.shape[1]] = takers
-        self.slots["efforts"][:, : takers.shape[1]] = efforts
-        self.slots["hero"] = heroes
-        self._games_per_call, self.slots["burst"] = self.size, LONGEST_BURST
-        if effort := int(efforts.max()):
+    def seat(self, takers: Array, efforts: Array, heroes: Any, networks: Sequence[Networks]) -> None:
+        super().seat(takers, efforts, heroes, networks)
+        self._games_per_call, self.slots["burst"] = GAMES_PER_CALL if networks else self.size, LONGEST_BURST
+        if effort := int(efforts.max(initial=0, where=takers != NETWORK)):
             self._games_per_call = max(SIMULATIONS_PER_CALL // effort, 1)
             self.slots["burst"] = np.clip(self._games_per_call // self.size, SHORTEST_BURST, LONGEST_BURST)
 
     def load(self, states: Array) -> None:
-        self.slots["game"], self.slots["mask"], self.slots["opening"], self.slots["asked"] = states, 1, False, 0
+        super().load(states)
         if len(self.journals):
             self.journals["dealt"], self.journals["move_count"] = self.slots, 0
 
@@ -76,22 +75,24 @@ class CpuBackend:
         return observations
 
     def run(self, orders: Array, observations: Array, masks: Array) -> int:
-        """`step_one` in every game. Returns how many are pending."""
-        in_one_call = self.threads == 1 and self._games_per_call >= self.size
-        pending = (self._kernel if in_one_call else self._run_in_parts)(orders, observations, masks)
+        run, own, networks = self._kernel
+        if self.threads == 1 and self._games_per_call >= self.size:
+            pending = run(*own, orders, observations, masks, *networks)
+        else:
+            pending = self._run_in_parts(orders, observations, masks)
         if pending and len(self.journals):
             counts = self.journals["move_count"]
             for row in ((counts % JOURNAL_MOVES == 0) & (counts > 0)).nonzero()[0].tolist():
                 self._older_moves[row] = self.journal(row)[1]
         return pending
 
-    def _run_in_parts(self, orders: Array, observations: Array, masks: Array) -> int:
-        run, tables, most = self.ruleset.kernels.run, self.ruleset.tables, self._games_per_call
-        own, given = (self.slots, self.journals, self.reports), (orders, observations, masks)
+    def _run_in_parts(self, *given: Array) -> int:
+        (run, (*own, tables), networks), most = self._kernel, self._games_per_call
 
         def advance(first: int, end: int) -> int:
+            with_own_work = (*networks[:2], np.empty_like(networks[2])) if networks else ()
             return sum(
-                run(*(part[rows] for part in own), tables, *(part[rows] for part in given))
+                run(*(part[rows] for part in own), tables, *(part[rows] for part in given), *with_own_work)
                 for rows in (slice(row, min(row + most, end)) for row in range(first, end, most))
             )
 
@@ -103,12 +104,14 @@ class CpuBackend:
             wait(helpers)
         return pending + sum(helper.result() for helper in helpers)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_kernel"}
-
     @functools.cached_property
-    def _kernel(self) -> Callable[..., int]:
-        return functools.partial(self.ruleset.kernels.run, self.slots, self.journals, self.reports, self.ruleset.tables)
+    def _kernel(self) -> tuple[Callable[..., int], tuple[Array, ...], tuple[Array, ...]]:
+        """With its first arguments and its last."""
+        own = self.slots, self.journals, self.reports, self.ruleset.tables
+        if not self.networks:
+            return self.ruleset.kernels.run, own, ()
+        networks = join(self.networks)
+        return self.ruleset.policy_rules.run, own, (networks.layers, networks.weights, networks.new_work())
 
 
 @functools.cache

@@ -1,4 +1,4 @@
-"""Arithmetic on LANES floats at once, each run of them given as an array and a place in it.
+"""Instructions that numba lacks: a prefetch, and arithmetic on a run of LANES floats, given as an array and a place.
 
 numba's own loops can't keep a run in registers. Weights must start at a multiple of 16 bytes.
 """
@@ -53,6 +53,18 @@ def _dot(builder: Any, values: Any, values_place: Any, weights: Any, weights_pla
 def _nonzeros(builder: Any, values: Any, place: Any) -> Any:
     differs = builder.fcmp_unordered("!=", _load(builder, values, place), _VECTOR(None))
     return builder.bitcast(differs, ir.IntType(LANES))
+
+
+def _prefetch(builder: Any, address: Any) -> None:
+    pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
+    signature = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
+    function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], signature)
+    builder.call(function, [builder.inttoptr(address, pointer), number(0), number(3), number(1)])  # read, keep, data
+
+
+@compiled_as(void(int64), _prefetch)
+def prefetch(address: int) -> None:
+    """Have the CPU fetch a cache line. Any address will do."""
 
 
 @on_the_stack(float32, LANES)

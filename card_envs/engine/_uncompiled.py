@@ -19,22 +19,38 @@ def uncompiled(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def widened(value: Any) -> Any:
     if isinstance(value, np.ndarray):
-        return value.view(_Array)
+        return _Array(value)
     if isinstance(value, np.void):
         return _Record(value)
     return value.item() if isinstance(value, np.integer | np.bool_) and value.dtype != np.uint64 else value
 
 
 def _narrowed(value: Any, dtype: np.dtype[Any]) -> Any:
+    if isinstance(value, _Record):
+        return value._record
     return np.array(value).astype(dtype) if isinstance(value, int) else value  # drops the high bits
 
 
-class _Array(np.ndarray):
+class _Array:
+    """Not NumPy's own kind, which the simulator would copy."""
+
+    def __init__(self, array: Any) -> None:
+        self._array = array
+
     def __getitem__(self, index: Any) -> Any:
-        return widened(super().__getitem__(index))
+        return widened(self._array[index])
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        super().__setitem__(index, _narrowed(value, self.dtype))
+        self._array[index] = _narrowed(value, self._array.dtype)
+
+    def __len__(self) -> int:
+        return len(self._array)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._array, name)
+
+    def __repr__(self) -> str:
+        return repr(self._array)
 
 
 class _Record:

@@ -5,15 +5,13 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from card_envs._util.limits import MAX_SEATS
 from card_envs.engine import rng
+from card_envs.engine._simd import prefetch
 from card_envs.engine.bits import has
-from card_envs.engine.jit import Record, kernel, record_dtype, rule
+from card_envs.engine.jit import Array, Record, kernel, record_dtype, rule
 from card_envs.engine.state import LIVE, TERMINATED, TRUNCATED
-
-Array = NDArray[Any]
 
 # An order to a game is a move (0 or more), or one of these.
 SKIP = -1
@@ -24,11 +22,13 @@ PASSIVE = -4  # make the passive move in place of an illegal one
 # A seat is taken by a compiled bot (0 or more), or by one of these.
 CALLER = -1  # whoever calls `step`
 PYTHON = -2  # an agent that the table asks
+NETWORK = -3  # a policy that plays inside the kernel; in a game that pauses, the table asks it like any agent
 RANDOM_BOT = 0  # every game has it; a game numbers its own bots from 1
 
 NOBODY = -1
 
 JOURNAL_MOVES = 256
+CACHE_LINE = 64  # bytes
 
 REPORT = np.dtype(
     [
@@ -54,7 +54,7 @@ def slot_dtype(state: np.dtype[Any], most_actions: int) -> np.dtype[Any]:
     """A game together with who plays it. The rules see only `game`."""
     fields = [
         ("game", state),
-        ("efforts", np.int32, MAX_SEATS),
+        ("efforts", np.int32, MAX_SEATS),  # a bot's N, or the number of a network's first layer
         ("steps", np.int32),  # the caller's, in this episode
         ("step_limit", np.int32),  # 0 for none
         ("last_move", np.int32),  # of the last order; PROCEED if it led to none
@@ -98,8 +98,9 @@ class Rules:
 
 @dataclass(frozen=True)
 class Kernels:
+    rules: Rules
     step_one: Callable[..., bool]
-    """The rule that every back end calls for each game: carry out its order, and let the bots reply.
+    """The rule that every back end calls for each game: carry out its order, and let bots and networks reply.
 
     Returns whether the game is pending. `observations`, `masks` and `journals` may have no rows; then they aren't
     written.
@@ -184,24 +185,45 @@ def report_step(slot: Record, report: Record) -> None:
         game.unpaid[slot.hero] = 0.0
 
 
-def compile_rules(rules: Rules) -> Kernels:
-    """Make a game's kernels. Each compiles when it is first called."""
+def compile_step(
+    rules: Rules, ask_network: Callable[..., int] | None = None
+) -> tuple[Callable[..., bool], Callable[..., int]]:
+    """`step_one` and its loop on the CPU. Networks are compiled in only where they are seated."""
     begin, play, write_mask, passive_move = rules.begin, rules.play, rules.write_mask, rules.passive_move
-    observe, bot_at_table, bot_from_observation = rules.observe, rules.bot_at_table, rules.bot_from_observation
-    idle_action = rules.idle_action
+    observe, bot_at_table, idle_action = rules.observe, rules.bot_at_table, rules.idle_action
+
+    @rule
+    def show_turn(slot: Record, report: Record, paused: bool) -> bool:
+        """Write the mask and the report. Returns whether the game is pending."""
+        game, mask = slot.game, slot.mask
+        clear(mask)
+        if is_over(slot):
+            mask[idle_action] = 1
+            seat, pending = game.seat if slot.hero == NOBODY else slot.hero, False
+        else:
+            write_mask(game, mask)
+            seat, pending = game.seat, paused or slot.takers[game.seat] != CALLER
+        report.seat, report.pending = seat, pending
+        if not pending:
+            report_step(slot, report)
+        elif slot.takers[seat] < CALLER:
+            report.uniform = rng.uniform(game.streams, rng.BOTS)
+            report.first = not has(slot.asked, seat)
+            slot.asked |= 1 << seat
+        return pending
 
     @rule
     def step_one(
         row: int,
+        move: int,
         slots: Array,
         journals: Array,
         reports: Array,
         tables: Record,
-        orders: Array,
         observations: Array,
         masks: Array,
+        networks: Any,
     ) -> bool:
-        move = orders[row]
         if move == SKIP:
             return False
         slot, report = slots[row], reports[row]
@@ -218,45 +240,42 @@ def compile_rules(rules: Rules) -> Kernels:
 
         slot.last_move = PROCEED
         made, paused = int(move == DEAL), False
-        while not (paused or is_over(slot)):
-            if move < 0:
-                bot = slot.takers[game.seat]
-                if bot < 0 or (made and slot.watched):
-                    break
-                if bot == RANDOM_BOT:
-                    clear(mask)
-                    write_mask(game, mask)
-                    move = random_action(mask, game.streams)
-                else:
-                    move = bot_at_table(game, tables, bot, slot.efforts[game.seat])
-            play(game, tables, move)
-            slot.last_move = move
-            move, made = PROCEED, made + 1
-            paused = len(journals) > 0 and note_move(journals[row], slot)
-            paused |= made == slot.burst
+        while True:
+            while not (paused or is_over(slot)):
+                if move < 0:
+                    bot = slot.takers[game.seat]
+                    if bot < 0 or (made and slot.watched):
+                        break
+                    if bot == RANDOM_BOT:
+                        clear(mask)
+                        write_mask(game, mask)
+                        move = random_action(mask, game.streams)
+                    else:
+                        move = bot_at_table(game, tables, bot, slot.efforts[game.seat])
+                play(game, tables, move)
+                slot.last_move = move
+                move, made = PROCEED, made + 1
+                paused = len(journals) > 0 and note_move(journals[row], slot)
+                paused |= made == slot.burst
 
-        clear(mask)
-        if is_over(slot):
-            mask[idle_action] = 1
-            seat, pending = game.seat if slot.hero == NOBODY else slot.hero, False
-        else:
-            write_mask(game, mask)
-            seat, pending = game.seat, paused or slot.takers[game.seat] != CALLER
-        report.seat, report.pending = seat, pending
-        if not pending:
-            report_step(slot, report)
-        elif slot.takers[seat] == PYTHON:
-            report.uniform = rng.uniform(game.streams, rng.BOTS)
-            report.first = not has(slot.asked, seat)
-            slot.asked |= 1 << seat
-
-        if len(masks):
-            observation, mask_out = observations[row], masks[row]
+            pending = show_turn(slot, report, paused)
+            if len(masks) == 0:
+                return pending
+            seat, observation, mask_out = report.seat, observations[row], masks[row]
             clear(observation)
             observe(game, tables, seat, observation)
             for action in range(actions):
                 mask_out[action] = mask[action]
-        return pending
+
+            if ask_network is None:
+                return pending
+            if not pending or paused or slot.watched or slot.takers[seat] != NETWORK:
+                return pending
+            move = ask_network(networks, slot.efforts[seat], tables, observation, mask_out, report.uniform)
+            if move < 0 or mask[move] == 0:  # its outputs overflowed
+                if slot.burst:  # the table will ask it again, and raise the error
+                    return pending
+                move = passive_move(game)
 
     def run(
         slots: Array,
@@ -266,12 +285,25 @@ def compile_rules(rules: Rules) -> Kernels:
         orders: Array,
         observations: Array,
         masks: Array,
+        *networks: Array,
     ) -> int:
         """Returns how many games are pending."""
         pending = 0
         for row in range(len(slots)):
-            pending += step_one(row, slots, journals, reports, all_tables[0], orders, observations, masks)
+            for byte in range(0, slots.itemsize, CACHE_LINE):  # the rules jump about, so the processor can't guess
+                prefetch(slots.ctypes.data + (row + 1) * slots.itemsize + byte)
+            pending += step_one(
+                row, orders[row], slots, journals, reports, all_tables[0], observations, masks, networks
+            )
         return pending
+
+    run.__name__ += "_with_networks" if ask_network else ""
+    return step_one, kernel(run, about=play)
+
+
+def compile_rules(rules: Rules) -> Kernels:
+    """Make a game's kernels. Each compiles when it is first called."""
+    observe, bot_from_observation = rules.observe, rules.bot_from_observation
 
     def look(slots: Array, all_tables: Array, seat: int, observations: Array) -> None:
         """Write what `seat` sees in each game into rows of zeros."""
@@ -288,4 +320,4 @@ def compile_rules(rules: Rules) -> Kernels:
             else:
                 actions[row] = bot_from_observation(observations[row], masks[row], all_tables[0], kind, effort, streams)
 
-    return Kernels(step_one, *(kernel(function, about=play) for function in (run, look, decide)))
+    return Kernels(rules, *compile_step(rules), kernel(look, about=rules.play), kernel(decide, about=rules.play))

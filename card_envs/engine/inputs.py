@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from card_envs.engine.jit import Array, kernel
+from card_envs.engine.jit import Array, Record, kernel
 
 __all__ = ["Encoder", "Restriction"]
 
@@ -20,12 +20,15 @@ class Restriction:
     inputs: int
     actions: int
 
-    def __call__(self, observations: Array, masks: Array) -> Array:
+    def check_shapes(self, observations: Array, masks: Array) -> None:
         expected = (len(masks), self.inputs), (len(masks), self.actions)
         if (observations.shape, masks.shape) != expected:
             raise ValueError(
                 f"observations and masks must have shapes {expected}, not {observations.shape, masks.shape}"
             )
+
+    def __call__(self, observations: Array, masks: Array) -> Array:
+        self.check_shapes(observations, masks)
         narrowed = masks.astype(np.int8, order="C")
         _narrow_rows(self.narrow)(np.require(observations, np.float32, ["C", "W"]), narrowed)
         return narrowed.astype(masks.dtype, copy=False)
@@ -63,3 +66,12 @@ def _encode_rows(encode: Callable[[Array, Array], int]) -> Callable[[Array, Arra
             variants[row] = encode(observations[row], features[row])
 
     return kernel(encode_rows, about=encode)
+
+
+@functools.cache
+def translate_rows(translate: Callable[[Record, Array], None]) -> Callable[[Array, Array], None]:
+    def translate_rows(all_tables: Array, observations: Array) -> None:
+        for row in range(len(observations)):
+            translate(all_tables[0], observations[row])
+
+    return kernel(translate_rows, about=translate)

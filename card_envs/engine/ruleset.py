@@ -9,11 +9,11 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from card_envs import checks
+from card_envs.engine._policies import PolicyRules, compile_policies
 from card_envs.engine.driver import CALLER, NOBODY, RANDOM_BOT, REPORT, Array, Bot, Kernels, journal_dtype
-from card_envs.engine.inputs import Encoder, Restriction
+from card_envs.engine.inputs import Encoder, Restriction, translate_rows
 from card_envs.engine.jit import Record
 from card_envs.engine.layout import Layout
-from card_envs.engine.network import PolicyRules, compile_policies
 
 _NO_TABLES = np.zeros(1, np.dtype([("unused", np.int8)]))
 
@@ -64,6 +64,8 @@ class Ruleset(ABC):
     """Ways for a policy to narrow its masks: (observations, masks) -> masks. Files name them, so none may change."""
     encoders: ClassVar[dict[str, Encoder]] = {}
     """Features that a policy may read in place of the observation. Files name these too."""
+    translations: ClassVar[dict[tuple[str, Any], Callable[[Record, Array], None]]] = {}
+    """By observation option and value: a rule (tables, observation) that rewrites an observation to suit."""
     reward_unit: ClassVar[str]
     reliable_episodes: ClassVar[int] = 100
     """With fewer, an evaluation warns that it may have missed a rare, large result."""
@@ -150,12 +152,20 @@ class Ruleset(ABC):
 
     def translate(self, observations: Array, options: Mapping[str, Any]) -> Array:
         """This game's observations as they would be with other `observation_options`."""
+        for change in self.changes_to(options):
+            if change in list(self.translations):
+                observations = observations.astype(np.float32, order="C")
+                translate_rows(self.translations[change])(self.tables, observations)
         return observations
+
+    def changes_to(self, options: Mapping[str, Any]) -> list[tuple[str, Any]]:
+        return [(name, options[name]) for name in self.observation_options if options[name] != self.options[name]]
 
     @functools.cached_property
     def policy_rules(self) -> PolicyRules:
         restrictions = tuple(each.narrow for each in self.restrictions.values() if isinstance(each, Restriction))
-        return compile_policies(restrictions, tuple(each.encode for each in self.encoders.values()))
+        encoders = tuple(each.encode for each in self.encoders.values())
+        return compile_policies(self.kernels.rules, restrictions, encoders, tuple(self.translations.values()))
 
     def staged(self, setup: Mapping[str, Any] | None) -> dict[str, Any]:
         return {} if setup is None else self.setup_fields(checks.known_keys("setup key", setup, self.setup_keys))

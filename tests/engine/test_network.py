@@ -1,14 +1,17 @@
 """The compiled forward pass, against plain NumPy."""
 
+import pickle
 from dataclasses import replace
 from itertools import pairwise
 
+import gymnasium as gym
 import numpy as np
 import pytest
 
 import card_envs
 from card_envs import games
-from card_envs.engine.network import tanh
+from card_envs.agents import PolicyAgent
+from card_envs.engine._network import tanh
 from card_envs.policy import Layer, Scaling
 from tests.engine.policies import SUMS, encoded_policy, random_policy
 from tests.poker.spots import DRAW, POKER
@@ -69,3 +72,52 @@ def test_a_restriction_may_be_a_python_function(monkeypatch):
 def test_tanh_is_exact_to_rounding():
     values = np.array([*np.linspace(-12, 12, 4001), -1e30, 1e-30, np.inf], np.float32)
     np.testing.assert_allclose([tanh(value) for value in values], np.tanh(values.astype(float)), atol=3e-7)
+
+
+def play(env_id, opponents, size=48, steps=40, **options):
+    envs, generator = gym.make_vec(env_id, size, opponents=opponents, **options), np.random.default_rng(0)
+    observations, infos = envs.reset(seed=0)
+    seen = [observations]
+    for _ in range(steps):
+        masks = infos["action_mask"]
+        observations, *results, infos = envs.step((generator.random(masks.shape) * masks).argmax(axis=1))
+        seen += [observations, *results, infos["illegal_action"]]
+    return b"".join(array.tobytes() for array in seen)
+
+
+def asked_by_the_table(monkeypatch):
+    monkeypatch.setattr(PolicyAgent, "network_at", lambda self, ruleset: None)
+
+
+MIXED = ["trained:1", "advisor", random_policy(options={"advice": False}, sample=False)]
+
+
+@pytest.mark.parametrize(
+    ("env_id", "opponents", "options"),
+    [
+        (POKER, "trained:1", {}),
+        (POKER, MIXED, {"episode": "match", "autoreset_mode": "SameStep"}),
+        (DRAW, MIXED, {"advice": False, "size": 1100, "threads": 2, "steps": 5}),
+        (DRAW, ["random", "trained:1", "advisor:5000"], {"size": 6, "steps": 10}),  # it pauses every few moves
+        (DRAW, "trained:1", {"size": 1}),
+    ],
+)
+def test_a_policy_plays_the_same_inside_the_kernel_as_when_the_table_asks_it(monkeypatch, env_id, opponents, options):
+    inside = play(env_id, opponents, **options)
+    asked_by_the_table(monkeypatch)
+    assert play(env_id, opponents, **options) == inside
+
+
+def test_the_table_does_not_ask_a_policy_that_plays_inside_the_kernel(monkeypatch):
+    monkeypatch.delattr(PolicyAgent, "act_with")
+    play(DRAW, MIXED, advice=False)
+    asked_by_the_table(monkeypatch)
+    with pytest.raises(AttributeError, match="act_with"):
+        play(DRAW, MIXED)
+
+
+def test_a_copy_of_a_table_with_policies_plays_on_alike():
+    envs = gym.make_vec(POKER, 8, opponents="trained:1")
+    actions = envs.reset(seed=0)[1]["action_mask"].argmax(axis=1)
+    twin = pickle.loads(pickle.dumps(envs))
+    assert np.array_equal(twin.step(actions)[0], envs.step(actions)[0])

@@ -196,3 +196,35 @@ def test_all_seats_plays_what_single_games_play():
             assert (turns.terminated[row], turns.rewards[row].tolist()) == (game.done, game.returns)
             if game.done:
                 del games[row]
+
+
+def test_without_copy_a_step_overwrites_its_arrays_and_plays_the_same():
+    reusing, fresh = (gym.make_vec(POKER, 16, copy=copy) for copy in (False, True))
+    (first, infos), _ = reusing.reset(seed=0), fresh.reset(seed=0)
+    for _ in range(6):
+        actions = infos["action_mask"].argmax(axis=1)
+        observations, *_, infos = reusing.step(actions)
+        assert observations is first and np.array_equal(observations, fresh.step(actions)[0])
+    all_seats = card_envs.AllSeats(POKER, 2, copy=False)
+    assert all_seats.reset(seed=0).observations is all_seats.step([0, 0]).observations
+
+
+def test_the_batch_answers_as_gymnasiums_own_does():
+    ours, theirs = (
+        gym.make_vec(POKER, 3, vectorization_mode=mode, render_mode="ansi") for mode in ("vector_entry_point", "sync")
+    )
+    ours.reset(seed=range(3)), theirs.reset(seed=range(3))
+    assert len(ours) == 3 and np.array_equal(ours.call("action_masks"), theirs.call("action_masks"))
+    for name in ("render", "action_space", "observation_space", "observation_fields", "render_mode"):
+        assert ours.get_attr(name) == theirs.get_attr(name)
+    assert [game.text() for game in ours.get_attr("game")] == [game.text() for game in theirs.get_attr("game")]
+    with pytest.raises(AttributeError, match="'dice'"):
+        ours.call("dice")
+
+
+@pytest.mark.filterwarnings("ignore:a masked-out")
+def test_after_a_same_step_reset_an_illegal_action_belongs_to_the_final_info():
+    envs = gym.make_vec(POKER, 2, autoreset_mode="SameStep", max_episode_steps=1)
+    envs.reset(seed=0)
+    infos = envs.step([38, 0])[-1]
+    assert infos["final_info"]["illegal_action"].tolist() == [True, False] and not infos["illegal_action"].any()

@@ -7,7 +7,7 @@ import numpy as np
 from card_envs._util.limits import MAX_SEATS
 from card_envs.engine.bits import count, has, lowest
 from card_envs.engine.driver import Array
-from card_envs.engine.jit import Record, kernel, rule
+from card_envs.engine.jit import Record, rule
 from card_envs.engine.layout import Layout
 from card_envs.engine.state import LIVE
 from card_envs.games.poker import betting
@@ -206,9 +206,13 @@ def read_hand(observation: Array) -> int:
     return hand if count(hand) == HAND_SIZE else 0
 
 
-@kernel
-def add_advice(all_tables: Array, observations: Array) -> None:
-    for row in range(len(observations)):
-        hand = read_hand(observations[row])
-        if hand:
-            write_advice(profile_of(all_tables[0], hand), observations[row])
+@rule
+def add_advice(tables: Record, observation: Array) -> None:
+    hand = read_hand(observation)
+    if hand:
+        write_advice(profile_of(tables, hand), observation)
+
+
+@rule
+def remove_advice(tables: Record, observation: Array) -> None:
+    write_advice(0, observation)

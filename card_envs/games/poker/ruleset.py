@@ -64,6 +64,7 @@ class Poker(Ruleset):
     baseline = "advisor"
     hidden_information = True
     restrictions: ClassVar = {"sensible": restrictions.sensible, "sound": restrictions.sound}
+    translations: ClassVar = {("advice", True): observation.add_advice, ("advice", False): observation.remove_advice}
     reward_unit = "chips"
     reliable_episodes = 2000  # an all-in once in 500 hands can carry half of the mean
 
@@ -157,16 +158,6 @@ class Poker(Ruleset):
     @property
     def trained_suffix(self) -> str:
         return "-fixed" if self.options.get("limit") == "fixed" else ""
-
-    def translate(self, observations: Array, options: Mapping[str, Any]) -> Array:
-        if options["advice"] == self.options["advice"]:
-            return observations
-        translated = observations.copy()
-        if options["advice"]:
-            observation.add_advice(self.tables, translated)
-        else:
-            translated[:, observation.ADVISED_DISCARD : observation.EXPECTED_VALUE + 1] = 0
-        return translated
 
 
 class FiveCardDraw(Poker):

@@ -3,9 +3,8 @@
 Most inputs and most ReLUs are 0 and most actions are masked out, and none of those costs anything here.
 """
 
-import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +14,7 @@ from card_envs.engine._simd import LANES
 from card_envs.engine.bits import lowest
 from card_envs.engine.jit import Array, Record, kernel, record_dtype, rule
 
-NONE = -1  # for a restriction or an encoder
+NONE = -1  # for a restriction, an encoder or a translation
 
 LAYER = record_dtype(
     [
@@ -29,6 +28,7 @@ LAYER = record_dtype(
         ("variants", np.int64),
         ("restriction", np.int8),  # its place among the game's
         ("encoder", np.int8),
+        ("translation", np.int8),
         ("tanh", np.bool_),
         ("sample", np.bool_),
     ]
@@ -188,12 +188,12 @@ def spread_evenly(mask: Array, chances: Array) -> bool:
 
 
 @rule
-def pick_action(chances: Array, sample: bool, draw: float) -> int:
-    """The likeliest action or, with `sample`, the one that `draw`, from 0 up to 1, falls on."""
+def pick_action(chances: Array, sample: bool, uniform: float) -> int:
+    """The likeliest action or, with `sample`, the one that `uniform`, from 0 up to 1, falls on."""
     if sample:
         for action in range(len(chances)):
-            draw -= float(chances[action])
-            if draw < 0:
+            uniform -= float(chances[action])
+            if uniform < 0:
                 return action
     best = 0
     for action in range(len(chances)):
@@ -202,92 +202,6 @@ def pick_action(chances: Array, sample: bool, draw: float) -> int:
 
 
 @kernel
-def pick_actions(chances: Array, sample: bool, draws: Array, actions: Array) -> None:
+def pick_actions(chances: Array, sample: bool, uniforms: Array, actions: Array) -> None:
     for row in range(len(chances)):
-        actions[row] = pick_action(chances[row], sample, draws[row])
-
-
-@rule
-def copy_observation(observation: Array, features: Array) -> int:
-    for index in range(len(observation)):
-        features[index] = observation[index]
-    return 0
-
-
-@rule
-def keep_mask(observation: Array, mask: Array) -> None:
-    pass
-
-
-def by_number(rules: Sequence[Callable[..., Any]], otherwise: Callable[..., Any]) -> Callable[..., Any]:
-    """A rule (number, a, b) that calls that one of `rules`. Compiled code can't index a list of functions."""
-    if not rules:
-        return rule(lambda number, a, b: otherwise(a, b))
-    first, rest = rules[0], by_number(rules[1:], otherwise)
-    return rule(lambda number, a, b: first(a, b) if number == 0 else rest(number - 1, a, b))
-
-
-class PolicyRules(NamedTuple):
-    choose: Callable[..., int]
-    """A rule (layers, first, weights, observation, mask, draw, work): the action, or NONE if a logit overflowed.
-    It narrows `mask` in place."""
-    write_chances: Callable[..., bool]
-    """A kernel (layers, weights, observations, masks, work, chances) for one network; False if a logit overflowed."""
-
-
-@functools.cache
-def compile_policies(
-    restrictions: tuple[Callable[..., None], ...], encoders: tuple[Callable[..., int], ...]
-) -> PolicyRules:
-    """The forward pass for a game that has these rules."""
-    restrict, encode = by_number(restrictions, keep_mask), by_number(encoders, copy_observation)
-
-    @rule
-    def read(network: Record, weights: Array, observation: Array, inputs: Array) -> int:
-        for index in range(network.inputs):
-            inputs[index] = 0
-        variant = encode(np.int64(network.encoder), observation, inputs)
-        scale(network, weights, inputs)
-        return min(max(variant, 0), network.variants - 1)  # a caller's observation may be anything
-
-    @rule
-    def choose(
-        layers: Array, first: int, weights: Array, observation: Array, mask: Array, draw: float, work: Array
-    ) -> int:
-        network, chances = layers[first], work[CHANCES][: len(mask)]
-        restrict(np.int64(network.restriction), observation, mask)
-        if spread_evenly(mask, chances):
-            variant = read(network, weights, observation, work[INPUTS])
-            run_hidden_layers(layers, first, weights, variant, work)
-            if not run_last_layer(layers, first, weights, variant, mask, work):
-                return NONE
-        return pick_action(chances, network.sample, draw)
-
-    def write_chances(
-        layers: Array, weights: Array, observations: Array, masks: Array, work: Array, chances: Array
-    ) -> bool:
-        first, earlier_variant = np.int64(0), NONE
-        network, inputs, earlier_inputs, written = layers[0], work[INPUTS], work[EARLIER_INPUTS], work[CHANCES]
-        for row in range(len(observations)):
-            mask = masks[row]
-            restrict(np.int64(network.restriction), observations[row], mask)
-            if spread_evenly(mask, written):
-                variant = read(network, weights, observations[row], inputs)
-                # A search asks about many hands in one spot, and those may differ only in the last layer's slice.
-                changed = earlier_variant == NONE
-                for index in range(network.inputs):
-                    changed |= inputs[index] != earlier_inputs[index]
-                    earlier_inputs[index] = inputs[index]
-                for number in range(0 if changed else network.depth - 1):
-                    layer = layers[number]
-                    changed |= slice_start(layer, network, variant) != slice_start(layer, network, earlier_variant)
-                earlier_variant = variant
-                if changed:
-                    run_hidden_layers(layers, first, weights, variant, work)
-                if not run_last_layer(layers, first, weights, variant, mask, work):
-                    return False
-            for action in range(len(mask)):
-                chances[row, action] = written[action]
-        return True
-
-    return PolicyRules(choose, kernel(write_chances, about=(*encoders, *restrictions, keep_mask)[0]))
+        actions[row] = pick_action(chances[row], sample, uniforms[row])

@@ -1,0 +1,103 @@
+"""What a table asks of whatever owns its games' memory and runs the rules on it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from card_envs._util.limits import MAX_SEATS
+from card_envs.engine._network import Networks
+from card_envs.engine.jit import Array
+from card_envs.engine.ruleset import Ruleset
+
+
+class Backend(ABC):
+    """Its own arrays are NumPy's, or tensors on a GPU. The caller's are those of `xp`, on `device`."""
+
+    xp: Any = np
+    device: Any = None
+    is_gpu = False
+
+    slots: Any
+    reports: Any
+    journals: Any = ()
+
+    def __init__(self, ruleset: Ruleset, size: int) -> None:
+        self.ruleset, self.size = ruleset, size
+        self.networks: Sequence[Networks] = ()
+
+    def given(self, array: Any) -> Any:
+        """The caller's array as one of its own, in the same memory if possible."""
+        return np.asarray(array)
+
+    def returned(self, array: Any) -> Any:
+        """One of its own arrays as the caller's, in the same memory."""
+        return array
+
+    def copied(self, array: Any) -> Any:
+        """The same, in fresh memory."""
+        return array.copy()
+
+    def on_host(self, array: Any) -> Array:
+        return array
+
+    def column(self, name: str) -> Any:
+        """A field of the games' states, with a row for each game."""
+        return self.slots["game"][name]
+
+    def seat(self, takers: Array, efforts: Array, heroes: Any, networks: Sequence[Networks]) -> None:
+        """The effort of a NETWORK is the number of its first layer, when all `networks` are joined."""
+        empty_seats = (0, 0), (0, MAX_SEATS - takers.shape[1])
+        self.slots["takers"], self.slots["efforts"] = np.pad(takers, empty_seats), np.pad(efforts, empty_seats)
+        self.slots["hero"], self.networks = heroes, networks
+        vars(self).pop("_kernel", None)
+
+    def load(self, states: Array) -> None:
+        self.slots["game"], self.slots["mask"], self.slots["opening"], self.slots["asked"] = states, 1, False, 0
+
+    def keep_journals(self) -> None:  # noqa: B027
+        """Keep the moves of each deal, if this back end can."""
+
+    def orders_from(self, actions: Any) -> Any:
+        return self.returned(checked_actions("actions", self.given(actions), self.size, self.ruleset.action_count))
+
+    def restricted(self, name: str, observations: Any, masks: Any) -> Any:
+        return self.ruleset.restrictions[name](observations, masks)
+
+    @abstractmethod
+    def slot(self, row: int) -> bytes: ...
+
+    @abstractmethod
+    def write(self, fields: Mapping[str, Any], rows: Any = slice(None)) -> None:
+        """Set fields of the games' states, in a slice of the rows or in those that an array marks."""
+
+    @abstractmethod
+    def new_outputs(self) -> tuple[Any, Any]: ...
+
+    @abstractmethod
+    def look(self, seat: int) -> Any: ...
+
+    @abstractmethod
+    def run(self, orders: Any, observations: Any, masks: Any) -> int:
+        """`step_one` in every game. Returns how many are pending."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_kernel"}
+
+
+def check_shape(who: str, actions: Any, is_whole: bool, count: int) -> None:
+    if actions.shape != (count,) or not is_whole:
+        raise ValueError(
+            f"{who} must be whole numbers of shape {(count,)}, not {actions.dtype} of shape {tuple(actions.shape)}"
+        )
+
+
+def checked_actions(who: str, actions: Array, count: int, action_count: int) -> Array:
+    """A copy, as orders."""
+    check_shape(who, actions, actions.dtype.kind in "iu", count)
+    orders = actions.astype(np.int64)
+    largest = orders.view(np.uint64).argmax()  # a negative number reads as a huge one
+    if not 0 <= orders.item(largest) < action_count:
+        raise ValueError(f"{who} must be from 0 to {action_count - 1}, not {actions[largest]}")
+    return orders
