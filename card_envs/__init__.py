@@ -12,7 +12,16 @@ if TYPE_CHECKING:
     from card_envs._contract import check_game
     from card_envs.agents import make_agent
     from card_envs.all_seats import AllSeats
-    from card_envs.evaluation import Comparison, Evaluation, Ladder, compare, evaluate, ladder
+    from card_envs.evaluation import (
+        Comparison,
+        Evaluation,
+        Exploitability,
+        Ladder,
+        compare,
+        evaluate,
+        exploitability,
+        ladder,
+    )
     from card_envs.game import Game, new_game
     from card_envs.records.writing import RecordGames
 
@@ -21,12 +30,14 @@ __all__ = [
     "AllSeats",
     "Comparison",
     "Evaluation",
+    "Exploitability",
     "Game",
     "Ladder",
     "RecordGames",
     "check_game",
     "compare",
     "evaluate",
+    "exploitability",
     "ladder",
     "make_agent",
     "new_game",
@@ -37,12 +48,14 @@ _HOMES = {
     "AllSeats": "all_seats",
     "Comparison": "evaluation",
     "Evaluation": "evaluation",
+    "Exploitability": "evaluation",
     "Game": "game",
     "Ladder": "evaluation",
     "RecordGames": "records.writing",
     "check_game": "_contract",
     "compare": "evaluation",
     "evaluate": "evaluation",
+    "exploitability": "evaluation",
     "ladder": "evaluation",
     "make_agent": "agents",
     "new_game": "game",

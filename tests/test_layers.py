@@ -56,8 +56,9 @@ def test_no_modules_import_each_other():
     assert set(graphlib.TopologicalSorter(graph).static_order()) == MODULES
 
 
-def test_only_a_game_and_the_advise_command_import_a_game():
+def test_only_a_game_and_the_tools_for_poker_import_a_game():
+    for_poker = {"card_envs.cli.advise", "card_envs.evaluation._best_response"}
     for path in SOURCES:
         for name in imports_of(path):
-            if name.startswith("card_envs.games.") and module_name(path) != "card_envs.cli.advise":
+            if name.startswith("card_envs.games.") and module_name(path) not in for_poker:
                 assert module_name(path).split(".")[:3] == name.split(".")[:3], path

@@ -3,6 +3,7 @@
 from card_envs.cli import common
 from card_envs.cli.advise import advise
 from card_envs.cli.evaluate import evaluate
+from card_envs.cli.exploitability import exploitability
 from card_envs.cli.ladder import ladder
 from card_envs.cli.play import play
 from card_envs.cli.ray_option import RayCommand
@@ -21,4 +22,5 @@ def main() -> None:
     app.command()(advise)
     app.command("eval", cls=RayCommand)(evaluate)
     app.command(cls=RayCommand)(ladder)
+    app.command()(exploitability)
     common.run(app, "card-envs")

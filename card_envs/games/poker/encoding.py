@@ -79,7 +79,8 @@ def write_player(observation: Array, place: int, pot: float, features: Array) ->
         features[BETS + round_] += 3 * amount(observation, seen.BETS + at) / pot
         features[RAISED + 2 * round_] += observation[seen.RAISES + at] > 0
         features[RAISED + 2 * round_ + 1] += observation[seen.RAISES + at] > 0.6
-        if drawn := min(int(observation[seen.DRAWN + at] * (HAND_SIZE + 1) + 0.5), HAND_SIZE + 1):
+        drawn = min(int(observation[seen.DRAWN + at] * (HAND_SIZE + 1) + 0.5), HAND_SIZE + 1)
+        if drawn > 0:
             features[DRAWN + round_ * (HAND_SIZE + 1) + drawn - 1] += 1
     stack = amount(observation, seen.STACKS + place)
     features[STACK] += ratio(stack, pot)
@@ -94,9 +95,10 @@ def write_players(observation: Array, seats: int, pot: float, features: Array) -
         button += place * (observation[seen.BUTTON + place] > 0)
     for place in range(seats):
         if place == 0 or is_rival(observation, place):
-            rank = 0
-            for other in range(1, seats * (place > 0)):
-                rank += is_rival(observation, other) and threat(observation, other) >= threat(observation, place)
+            rank = int(place > 0)
+            for other in range(1, seats * rank):
+                if other != place and is_rival(observation, other):
+                    rank += threat(observation, other) > threat(observation, place)
             own = features[PLAYERS + min(rank, RIVAL_PLACES) * PLAYER_SIZE :]
             write_player(observation, place, pot, own)
             own[POSITION] += 1 - 0.3 * ((button + seats - place) % seats)

@@ -9,9 +9,10 @@ from typing import Any, ClassVar
 from card_envs import checks
 from card_envs._util.limits import MAX_CHIPS, MAX_COUNT, MAX_SEATS, MAX_SIMULATIONS
 from card_envs.engine.driver import Array, Rules, compile_rules, slot_dtype
+from card_envs.engine.inputs import Encoder
 from card_envs.engine.jit import Record
 from card_envs.engine.ruleset import Note, Ruleset, lower_case
-from card_envs.games.poker import bots, moves, observation, recall, restrictions, rules, text
+from card_envs.games.poker import bots, encoding, moves, observation, recall, restrictions, rules, text
 from card_envs.games.poker.cards import DECK_SIZE, names, parse_cards
 from card_envs.games.poker.ranking import tables
 from card_envs.games.poker.redeal import redeal
@@ -65,6 +66,7 @@ class Poker(Ruleset):
     hidden_information = True
     restrictions: ClassVar = {"sensible": restrictions.sensible, "sound": restrictions.sound}
     translations: ClassVar = {("advice", True): observation.add_advice, ("advice", False): observation.remove_advice}
+    encoders: ClassVar = {"ranges": Encoder(encoding.encode, encoding.FEATURES, encoding.VARIANTS)}
     reward_unit = "chips"
     reliable_episodes = 2000  # an all-in once in 500 hands can carry half of the mean
 

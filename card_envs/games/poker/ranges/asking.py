@@ -37,9 +37,9 @@ def card_fields(advice: bool) -> Array:
 
 
 def ask(agent: Any, observations: Array, masks: Array, ranges: Array | None = None, advice: bool = True) -> Array:
-    """The agent's `probabilities` in some spots, as spots × classes × actions. The cards in `observations` don't matter.
+    """The agent's `probabilities` in some spots, as spots × classes × actions. The spots' own cards don't matter.
 
-    Classes that don't exist at that point, or have no chance in that spot's row of `ranges`, aren't asked and get zeros.
+    Classes that don't exist at that point, or have no chance in the spot's row of `ranges`, get zeros unasked.
     `advice` is the option of the table that the agent was made for.
     """
     final = (observations[:, seen.PHASE + LAST_BETS] > 0).astype(int)

@@ -6,23 +6,32 @@ from card_envs._util.limits import MAX_SEATS
 from card_envs.engine.bits import has
 from card_envs.engine.driver import Array
 from card_envs.engine.jit import Record, rule
+from card_envs.games.poker.cards import HAND_SIZE
 from card_envs.games.poker.pots import next_pot
 from card_envs.games.poker.ranges.classes import CLASSES
 from card_envs.games.poker.state import FOLD
 
-MOVES = 7  # at most, in any turn: the betting actions, or how many cards to draw
+MOVES = 7  # at most, in any turn: the betting actions, or how many cards to draw and then a fold
 
 
 @rule
 def move_for(drawing: bool, choice: int) -> int:
     """The move for one of the MOVES, where the cards in the state are dummies."""
-    return (1 << choice) - 1 if drawing else FOLD + choice
+    if drawing:
+        return (1 << choice) - 1 if choice <= HAND_SIZE else FOLD
+    return FOLD + choice
 
 
 @rule
 def fill(vector: Array, value: float) -> None:
     for number in range(CLASSES):
         vector[number] = value
+
+
+@rule
+def copy(source: Array, target: Array) -> None:
+    for number in range(CLASSES):
+        target[number] = source[number]
 
 
 @rule
@@ -38,6 +47,12 @@ def multiply(vector: Array, matrix: Array, product: Array) -> None:
     for number in range(CLASSES):
         if vector[number] != 0:
             add_scaled(product, vector[number], matrix[number])
+
+
+@rule
+def replace(vector: Array, matrix: Array, scratch: Array) -> None:
+    multiply(vector, matrix, scratch)
+    copy(scratch, vector)
 
 
 @rule
