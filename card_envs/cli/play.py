@@ -44,8 +44,9 @@ def play(
 ) -> None:
     """Play at the console, against agents or other people."""
     from card_envs._ui.console.levels import LEVELS
+    from card_envs._ui.console.plan import Settings
     from card_envs._ui.console.seating import Lineup
-    from card_envs._ui.console.session import Session, Settings
+    from card_envs._ui.console.session import Session
 
     options = common.parse_options(game, option)
     if "players" in options:

@@ -43,8 +43,11 @@ def review(
         common.print_json({"decisions": decisions, "statistics": result.statistics})
     else:
         screen = Terminal(ascii_only)
-        with screen.taken_over():
-            Page(result, screen).browse()
+        page = Page(result, screen)
+        if screen.is_interactive:
+            with screen.taken_over():
+                page.browse()
+        page.print()
         if left_out := len(deals) - len(chosen):
             screen.say(f"Left out, as they are of another game or player: {left_out:,} of {len(deals):,} deals.")
     record.raise_first_fault()

@@ -1,7 +1,7 @@
 """A finished deal, as a line of a record holds it."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from card_envs import checks
@@ -16,9 +16,13 @@ class Deal(NamedTuple):
     line: int
     fields: dict[str, Any]
     start: Game
+    known_steps: Sequence[Step] = ()
 
     def steps(self) -> Iterator[Step]:
         """A ValueError names the first move that is against the rules."""
+        return iter(self.known_steps) if self.known_steps else self._played()
+
+    def _played(self) -> Iterator[Step]:
         game, is_over = self.start, False
         for number, entry in enumerate(self.fields["moves"], start=1):
             try:

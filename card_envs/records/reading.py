@@ -16,6 +16,7 @@ from card_envs.records.lines import RECORD, parse_line, read_lines
 __all__ = ["CheckedRecord", "Deal", "Fault", "read_record"]
 
 FIELDS = ("id", "options", "names", "seed", "setup", "deal", "moves", "rewards", "done")
+MOST_STEPS_KEPT = 50  # so that an ordinary deal needn't be played again to be shown
 TOLERANCE = 1e-6
 MAX_REWARD = 10**15
 
@@ -97,6 +98,8 @@ def _follow(deal: Deal, unfinished: dict[str, tuple[int, Game]]) -> Deal:
             raise ValueError(f"this is deal {number:,} of a match; no sound line for deal {number - 1:,} leads to it")
         deal = deal._replace(start=start)
 
+    if len(fields["moves"]) <= MOST_STEPS_KEPT:
+        deal = deal._replace(known_steps=list(deal.steps()))
     end = deal.last_step().after
     paid, stated = rewards_between(deal.start, end), fields["rewards"]
     if len(paid) != len(stated) or not all(

@@ -11,6 +11,7 @@ from card_envs import checks, games
 from card_envs._table import Table
 from card_envs._ui.display.coach import Coach
 from card_envs._ui.story import presentation_of
+from card_envs._util.limits import MAX_REVIEWED_MOVES
 from card_envs.agents import has_trained, make_agent
 from card_envs.engine.driver import PROCEED, SKIP
 from card_envs.engine.jit import Array
@@ -81,6 +82,8 @@ def deals_of(deals: Sequence[Deal], seat: int) -> tuple[list[Deal], int]:
 
 def review(deals: Sequence[Deal], seat: int, seed: int = 0, progress: Callable[[int], Any] = int) -> Review:
     """The deals are of one game. `progress` is told how many are done."""
+    if sum(len(deal.fields["moves"]) for deal in deals) > MAX_REVIEWED_MOVES:
+        raise ValueError(f"a review takes at most {MAX_REVIEWED_MOVES:,} moves")
     result, judge = Review(deals, seat), None
     statistics = games.find(deals[0].start.env_id).part("Statistics")
     style = statistics and statistics(seat)

@@ -38,7 +38,7 @@ class Terminal:
             program[0],
             [*program[1:], *map(str, arguments), *pace],
             cwd=folder,
-            env=environment(PROMPT_TOOLKIT_NO_CPR="1", **variables),  # nothing here would tell where the cursor is
+            env=environment(**variables),
             dimensions=size,
             encoding="utf-8",
             timeout=TIMEOUT,

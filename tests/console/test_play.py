@@ -311,7 +311,7 @@ def test_a_script_meets_no_question_that_a_terminal_would_ask(tmp_path):
 
 
 def test_the_help_says_whether_anything_is_saved():
-    assert "only with --record" in play("poker", typed=["?"]).words
+    assert "no record is being kept" in play("poker", typed=["?"]).words
     assert "each finished hand is in the record" in play("poker", "--record", "r", typed=["?"]).words
 
 

@@ -37,7 +37,7 @@ def heads_up(deck, *moves, **options):
 
 def hint(game):
     show = presentation_of(game.env_id)(game.ruleset, "ABCDEF"[: game.players], Look())
-    return " ".join(line.plain for line in next(hints(show, game, 0)))
+    return " ".join(line.plain for line in hints(show, game, 0)())
 
 
 def record(name, moves, setup=None, then=None, seed=0, path="r", **options):
@@ -169,7 +169,7 @@ def test_27_points_and_set_are_compared_with_the_expert():
     assert "another game or player: 1 of 2 deals" in piped("review", "r").out
 
 
-def test_what_cannot_be_reviewed_is_refused(tmp_path):
+def test_what_cannot_be_reviewed_is_refused(tmp_path, monkeypatch):
     (tmp_path / "r").write_text("")
     assert "no finished deal" in piped("review", "r").err
     record("draw", ["fold"], players=2)
@@ -177,6 +177,10 @@ def test_what_cannot_be_reviewed_is_refused(tmp_path):
     line = (tmp_path / "r").read_text()
     (tmp_path / "r").write_text(line * (MAX_REVIEWED + 1))
     assert "at most 2,000 deals, and r has more; add --last N" in piped("review", "r").err
+    with monkeypatch.context() as patch:
+        patch.setattr("card_envs.records.review.MAX_REVIEWED_MOVES", 2)
+        (tmp_path / "r").write_text(line * 3)
+        assert "at most 2 moves" in piped("review", "r").err
     (tmp_path / "r").write_text(line + line[:50])
     result = piped("review", "r")
     assert "in 1 hand" in result.out

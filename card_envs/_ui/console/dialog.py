@@ -18,10 +18,15 @@ YES_OR_NO = {"yes": True, "no": False}
 
 
 class Dialog:
-    def __init__(self, screen: Terminal, show: Presentation, other_keys: Sequence[tuple[str, str]] = ()) -> None:
+    def __init__(
+        self,
+        screen: Terminal,
+        show: Presentation,
+        other_keys: Sequence[tuple[str, str]] = (),
+        on_leaving: str = "leave",
+    ) -> None:
         """`help` lists `other_keys`, if there are any, in place of the game's."""
-        self.screen, self.show, self.other_keys = screen, show, other_keys
-        self.on_leaving = "leave"
+        self.screen, self.show, self.other_keys, self.on_leaving = screen, show, other_keys, on_leaving
 
     def ask(
         self,

@@ -84,9 +84,9 @@ def step_through(screen: Terminal, deal: Deal, seat: int | None, mark: tuple[int
     while place < len(scenes):
         scene, hint = replace(scenes[place], keys=keys), None
         if place < len(steps) and seat in (None, (game := steps[place].before).seat):  # or they would give cards away
-            hint = hints(story.show, game, 0).__next__
+            hint = hints(story.show, game, 0)
             scene.verdict = [mark[1]] if mark and place == mark[0] else _chances(deal, game, story.show.names)
-        prompt = Text(f"Line {deal.line:,}, move {place:,} of {len(steps):,}", FAINT)
+        prompt = Text(f"{'Move' if mark else f'Line {deal.line:,}, move'} {place:,} of {len(steps):,}", FAINT)
         stride, line = dialog.ask(scene, prompt, understand, hint)
         place = max(place + stride, 0)
     return line

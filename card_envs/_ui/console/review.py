@@ -17,7 +17,7 @@ from card_envs.records.review import Decision, Review
 
 KEYS = [("Enter", "see the next mistake"), ("N", "see mistake N"), ("m", "list more"), ("q", "quit")]
 HEADINGS = ("", "", "", "played", "better", "cost")
-LISTED_IN_A_PIPE, CHART_ROWS = 20, 4
+MOST_PRINTED, CHART_ROWS = 20, 4
 STYLE = {"plays": "plays", "raises": "raises", "folds": "folds", "shows_down": "shows down"}
 
 
@@ -27,13 +27,16 @@ class Page:
         last = review.deals[-1]
         self.show = presentation_of(last.start.env_id)(last.start.ruleset, last.fields["names"], screen.look)
         self.unit = last.start.ruleset.reward_unit
-        self.first, self.listed = 0, LISTED_IN_A_PIPE
+        is_misleading = any(deal.fields["deal"] not in (1, deal.line) for deal in review.deals)
+        self.line_word = "line" if is_misleading else self.show.deal_word
+
+    def print(self) -> None:
+        self.first, self.listed = 0, MOST_PRINTED
+        self.screen.print([*self._top(), *self._list(), *self._bottom()])
 
     def browse(self) -> None:
-        """Print the review, or on a terminal lead through its mistakes until the reader leaves."""
-        if not self.screen.redraws:
-            self.screen.print([*self._top(), *self._list(), *self._bottom()])
-            return
+        """On a terminal: lead through the mistakes until the reader leaves."""
+        self.first = 0
         dialog, deals = Dialog(self.screen, self.show, KEYS), {deal.line: deal for deal in self.review.deals}
         scene, seen = Scene(self._fitted, keys=KEYS if self.mistakes else [("Enter", "leave")]), 0
         with contextlib.suppress(Leaving):
@@ -79,7 +82,7 @@ class Page:
     def _list(self) -> Block:
         def table(with_situations: bool) -> Block:
             rows = [
-                (Text(str(number), KEY), f"{self.show.deal_word} {mistake.deal:,}", mistake.situation * with_situations,
+                (Text(str(number), KEY), f"{self.line_word} {mistake.deal:,}", mistake.situation * with_situations,
                  Text(mistake.played, BAD), Text(mistake.best, GOOD), _amount(mistake.loss))
                 for number, mistake in enumerate(self.mistakes, start=1)
                 if self.first < number <= self.first + self.listed
@@ -88,7 +91,7 @@ class Page:
 
         if not (lines := table(True)):
             return []
-        if lines[0].cell_len > self.screen.look.width and self.screen.redraws:
+        if lines[0].cell_len > self.screen.look.width and self.screen.console.is_terminal:
             lines = table(False)
         more = len(self.mistakes) - self.first - self.listed
         return [Text(), *lines, *[Text(f"and {more:,} more", FAINT)] * (more > 0)]
@@ -101,14 +104,14 @@ class Page:
             lines += self.screen.wrapped([Text(f"Style, in shares of all hands: {words}{wins}.")])
         if len(totals := self.review.totals) > 1:
             title = f"{self.unit[:1].upper()}{self.unit[1:]} won, {self.show.deal_word} by {self.show.deal_word}"
-            lines += [Text(f"{title}; {totals[-1]:+,g} in the end:", FAINT), *chart(self.screen.look, totals)]
+            lines += [Text(f"{title}; {_signed(totals[-1])} in the end:", FAINT), *chart(self.screen.look, totals)]
         return [Text(), *lines] if lines else []
 
 
 def chart(look: Look, totals: Sequence[float]) -> Block:
     """Columns that rise from the lowest total."""
     low, high = min(0, *totals), max(0, *totals)
-    labels = [f"{high:+,g}", *[""] * (CHART_ROWS - 2), f"{low:+,g}"]
+    labels = [_signed(high), *[""] * (CHART_ROWS - 2), _signed(low)]
     margin = max(map(len, labels))
     width = max(look.width - margin - 3, 1)
     picks = np.linspace(0, len(totals) - 1, width).round().astype(int) if len(totals) > width else None
@@ -123,6 +126,10 @@ def chart(look: Look, totals: Sequence[float]) -> Block:
         ]
         lines.append(Text.assemble((f"{label:>{margin}} {look.pick('│', '|')}", FAINT), *cells))
     return lines
+
+
+def _signed(total: float) -> str:
+    return f"{total:+,.10g}"
 
 
 def _cost(mistake: Decision) -> str:

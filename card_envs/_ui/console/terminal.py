@@ -98,8 +98,14 @@ class Terminal(Screen):
 def _editor() -> Any:
     from prompt_toolkit import PromptSession
     from prompt_toolkit.history import DummyHistory
+    from prompt_toolkit.output import create_output
 
-    return PromptSession(history=DummyHistory(), enable_suspend=True)  # a history would show the last player's discard
+    output: Any = create_output()
+    output.enable_cpr = (
+        False  # one line needs no cursor reports, and a terminal that gives none would delay each prompt
+    )
+    # A history would show the last player's discard to the next.
+    return PromptSession(history=DummyHistory(), enable_suspend=True, output=output)
 
 
 def _exit(number: int, frame: Any) -> None:

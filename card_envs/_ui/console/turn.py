@@ -1,7 +1,7 @@
 """People's turns: their moves, hints, and a second thought where a slip would be dear."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -51,7 +51,7 @@ class People:
 
         question = show.question(game)
         prompt = Text(question, "bold") if question else show.name(game.seat)
-        hint = hints(show, game, seed, self.simulations).__next__
+        hint = hints(show, game, seed, self.simulations)
         while True:
             move = dialog.ask(replace(scene, keys=dialog.keys(show.keys(game))), prompt, understand, hint)
             scene = replace(scene, told=len(scene.story))
@@ -76,9 +76,9 @@ class People:
         return answer
 
 
-def hints(show: Presentation, game: Game, seed: int, simulations: int | None = None) -> Iterator[Block]:
-    """The hints of one turn, for as long as more are asked for."""
-    ruleset, seen = game.ruleset, game.resample(game.seat, seed)
+def hints(show: Presentation, game: Game, seed: int, simulations: int | None = None) -> Callable[[], Block]:
+    """Each call of the result gives this turn's next hint, from a copy of the game that holds no secrets."""
+    ruleset, asked = game.ruleset, itertools.count()
 
     def baseline_move() -> str:
         spec = ruleset.baseline if simulations is None else f"{ruleset.baseline}:{simulations}"
@@ -87,6 +87,8 @@ def hints(show: Presentation, game: Game, seed: int, simulations: int | None = N
     def trained() -> Any:
         return make_agent(levels.best(ruleset), game, seed)
 
-    return (
-        show.hint(seen, HintRequest(baseline_move, asked, simulations, seed, trained)) for asked in itertools.count()
-    )
+    def hint() -> Block:
+        request = HintRequest(baseline_move, next(asked), simulations, seed, trained)
+        return show.hint(game.resample(game.seat, seed), request)
+
+    return hint

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from card_envs._ui.display.look import FAINT, Look
@@ -24,28 +25,24 @@ def card(look: Look, face: Sequence[str], ink: str, top: str = "", bottom: str =
     ]
 
 
-def beside(blocks: Sequence[Block], gap: int = 1) -> Block:
-    """Blocks side by side, their tops level."""
-    widths = [max((line.cell_len for line in block), default=0) for block in blocks]
-    return [
-        Text(" " * gap).join(
-            _padded(block[row] if row < len(block) else Text(), width, "<")
-            for block, width in zip(blocks, widths, strict=True)
-        )
-        for row in range(max(map(len, blocks), default=0))
-    ]
+def beside(blocks: Sequence[Sequence[Text | str]], gap: int = 1, aligns: Sequence[str] = ()) -> Block:
+    """Blocks side by side, their tops level. `aligns` has < or > for each; by default they keep left."""
+    rows: list[list[Text | str]] = [[] for _ in range(max(map(len, blocks), default=0))]
+    for place, block in enumerate(blocks):
+        cells = [*block, *[""] * (len(rows) - len(block))]
+        lengths = [cell_len(str(cell)) for cell in cells]
+        width, is_right = max(lengths), bool(aligns) and aligns[place] == ">"
+        for row, cell, length in zip(rows, cells, lengths, strict=True):
+            before, space = " " * gap * bool(place), " " * (width - length)
+            row += [before + space, cell] if is_right else [before, cell, space]
+    return [Text.assemble(*filter(None, row)) for row in rows]
 
 
 def columns(rows: Sequence[Sequence[Text | str]], aligns: str, headings: Sequence[str] = ()) -> Block:
     """A table. `aligns` has < or > for each column. Columns with nothing in them are left out."""
-    blocks = []
-    for place, align in enumerate(aligns):
-        cells = [Text.assemble(row[place]) for row in rows]
-        if any(cells):
-            cells = [Text(headings[place], FAINT), *cells] if headings else cells
-            width = max(cell.cell_len for cell in cells)
-            blocks.append([_padded(cell, width, align) for cell in cells])
-    return beside(blocks, gap=2)
+    places = [place for place in range(len(aligns)) if any(row[place] for row in rows)]
+    rows = [[Text(words, FAINT) for words in headings], *rows] if headings else rows
+    return beside([[row[place] for row in rows] for place in places], 2, [aligns[place] for place in places])
 
 
 def heading(look: Look, left: Sequence[str], right: str = "") -> Text:
@@ -56,8 +53,3 @@ def heading(look: Look, left: Sequence[str], right: str = "") -> Text:
     if left[1:] and start.cell_len + end.cell_len >= look.width:
         return heading(look, left[1:], right)
     return Text.assemble(start, (rule * (look.width - 1 - start.cell_len - end.cell_len), FAINT), end)
-
-
-def _padded(cell: Text, width: int, align: str) -> Text:
-    space = " " * (width - cell.cell_len)
-    return Text.assemble(cell, space) if align == "<" else Text.assemble(space, cell)

@@ -127,14 +127,14 @@ class Screen:
 
     def _packed(self, pieces: Sequence[Text], gap: str) -> Block:
         """As many pieces on a line as fit. Only one that is longer than a line is broken."""
-        rows: list[list[Text]] = []
+        rows: list[list[Text | str]] = []
         free = 0
         for piece in pieces:
             if (free := free - len(gap) - piece.cell_len) < 0:
                 rows.append([])
                 free = self.look.width - 1 - piece.cell_len
-            rows[-1].append(piece)
-        return self.wrapped(Text(gap).join(row) for row in rows)
+            rows[-1] += [gap, piece]
+        return self.wrapped(Text.assemble(*row[1:]) for row in rows)
 
     def _history(self, scene: Scene) -> Block:
         lines = []

@@ -50,5 +50,7 @@ def summary(show: Presentation, state: Record, results: Sequence[dict[str, Any]]
     won = Text(", ").join(Text.assemble(show.name(seat), f" ({state.games_won[seat]:,})") for seat in ranking)
     verdict = Text("The match ended without a winner.")
     if count(state.last_winners) == 1:
-        verdict = Text.assemble(("The final winner is ", "bold"), show.name(lowest(state.last_winners)), ".")
+        name = show.name(lowest(state.last_winners))
+        parts = (name, " are the final winner.") if name.plain == "You" else ("The final winner is ", name, ".")
+        verdict = Text.assemble(*parts, style="bold")
     return [*columns(games, "<<"), Text.assemble("Games won: ", won), verdict]

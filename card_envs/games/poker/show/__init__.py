@@ -19,7 +19,7 @@ class Show(Presentation):
     options_for_people: ClassVar = {"episode": "match", "max_hands": 100_000}
     episodes: ClassVar = {
         "tournament": Offer("tournament", "the stakes keep rising, so it ends in about 80 hands", {"min_bet": "auto"}),
-        "match": Offer("fixed stakes", "the original game; it may take a thousand hands", {}),
+        "match": Offer("fixed stakes", "as in the original; it may take a thousand hands", {}),
     }
     coach = PokerCoach
     styles = STYLES

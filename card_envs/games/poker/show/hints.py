@@ -32,7 +32,8 @@ def hint(look: Look, game: Position, request: HintRequest) -> Block:
         verdict = "stay in" if pays else "fold"
         words += f" A call of {owed:,} for a pot of {pot:,} needs {needed}%, so the odds say {verdict}."
         if pays == (trained.probabilities(game.observation(), game.action_mask())[FOLD] > 0.5):
-            is_closing = state.phase == LAST_BETS and count(state.waiting) == 1
+            can_bet_on = [seat for seat in members(state.in_hand) if state.stacks[seat] > owes(state, seat)]
+            is_closing = count(state.waiting) == 1 and (state.phase == LAST_BETS or len(can_bet_on) < 2)
             words += " Trust them over trained." if is_closing else " They leave out the betting to come."
     elif is_optional_round(state):
         words += " Nobody has to call in this round, so a bet is money given away."

@@ -1,5 +1,7 @@
 """The poker table in characters."""
 
+import functools
+
 from rich.text import Text
 
 from card_envs._ui.display import drawing
@@ -163,13 +165,17 @@ def _settled(show: Presentation, state: Record) -> Block:
 
 
 def _large_cards(look: Look, hand: int, numbered: bool) -> Block:
-    blocks = [[Text()]]
-    for place, card in enumerate(members(hand), start=1):
-        name = card_name(look, card)
-        corner, middle = (name[:-1], name[-1]) if look.unicode else (name, "")
-        block = drawing.card(look, [corner.ljust(5), middle.center(5), corner.rjust(5)], _ink(card))
-        blocks.append(block + [Text(str(place).center(7), KEY)] * int(numbered))
-    return drawing.beside(blocks)
+    blocks = [_large_card(look.encoding, card) for card in members(hand)]
+    numbers = [[Text(str(place + 1).center(7), KEY)] * int(numbered) for place in range(HAND_SIZE)]
+    return drawing.beside([[""], *(block + number for block, number in zip(blocks, numbers, strict=True))])
+
+
+@functools.cache
+def _large_card(encoding: str, card: int) -> Block:
+    look = Look(encoding)
+    name = card_name(look, card)
+    corner, middle = (name[:-1], name[-1]) if look.unicode else (name, "")
+    return drawing.card(look, [corner.ljust(5), middle.center(5), corner.rjust(5)], _ink(card))
 
 
 def _ink(card: int) -> str:
