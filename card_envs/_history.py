@@ -1,7 +1,8 @@
 """What each seat has seen of a deal. A game keeps only its moves, and replays them when somebody asks."""
 
+import functools
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -21,19 +22,21 @@ class Past:
         self._earlier, self._moves = earlier, moves
 
     @classmethod
-    def at(cls, memory: bytes, notes: Notes | None = None) -> "Past":
-        """The past of a position: its `notes`, or none if it has just been dealt."""
+    def at(cls, memory: bytes, notes: Notes | Callable[[], Notes] | None = None) -> "Past":
+        """The past of a position: its `notes`, a way to make them, or nothing if it has just been dealt."""
         past = cls(None, ())
         past._memory, past._notes = memory, notes
         return past
 
     def notes(self, ruleset: Ruleset) -> Notes:
-        if self._earlier is None and self._notes is not None:
-            return self._notes
         known, runs = self, []
         while known._earlier is not None:
             runs.append(known._moves)
             known = known._earlier
+        if callable(known._notes):
+            known._notes = known._notes()
+        if known._notes and not runs:
+            return known._notes
         memory = bytearray(known._memory)
         slots = np.ndarray(1, ruleset.slot, memory)
         ruleset.unseat(slots, PROCEED)
@@ -48,15 +51,22 @@ class Past:
         self._memory, self._notes, self._earlier = bytes(memory), tuple(map(tuple, notes)), None
         return self._notes
 
+    def redealt(self, ruleset: Ruleset, memory: bytes, viewer: int, seed: int) -> "Past":
+        """The past of a position that was dealt anew for `viewer`. It keeps none of the other seats' secrets."""
+        notes = self.notes(ruleset)
+        if not ruleset.hidden_information or ruleset.players == 1:
+            return Past.at(memory, notes)
+        pairs = zip(notes[viewer], notes[viewer - 1], strict=True)
+        public = [(own.seat, (other if own.seat == viewer else own).move) for own, other in pairs]
+        return Past.at(memory, functools.partial(_imagine, ruleset, memory, viewer, notes[viewer], public, seed))
 
-def redealt(notes: Notes, ruleset: Ruleset, state: np.record, viewer: int, shuffler: random.Random) -> Notes:
-    """The notes for a `state` that was dealt anew for `viewer`. The other seats' secrets are made up to fit it."""
-    if not ruleset.hidden_information:
-        return notes
 
-    def imagined(seat: int) -> tuple[Note, ...]:
-        pairs = zip(notes[seat], notes[viewer], strict=True)
-        public = [Note(own.seat, (other if own.seat == seat else own).move, "") for own, other in pairs]
-        return tuple(ruleset.imagine_notes(state, seat, public, shuffler))
-
-    return tuple(notes[seat] if seat == viewer else imagined(seat) for seat in range(ruleset.players))
+def _imagine(
+    ruleset: Ruleset, memory: bytes, viewer: int, seen: tuple[Note, ...], public: list[tuple[int, str]], seed: int
+) -> Notes:
+    state, shuffler = np.ndarray(1, ruleset.slot, memory)["game"][0], random.Random(seed)
+    bare = [Note(mover, move, "") for mover, move in public]
+    return tuple(
+        seen if seat == viewer else tuple(ruleset.imagine_notes(state, seat, bare.copy(), shuffler))
+        for seat in range(ruleset.players)
+    )

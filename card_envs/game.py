@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from card_envs import checks, games
-from card_envs._history import Notes, Past, redealt
+from card_envs._history import Notes, Past
 from card_envs.engine import rng
 from card_envs.engine.driver import DEAL, PROCEED, Array
 from card_envs.engine.jit import Record
@@ -175,8 +175,7 @@ class Game:
         copy._field("streams")[0] = [shuffler.getrandbits(64) for _ in range(rng.STREAM_COUNT)]
         copy._field("seed")[0] = copy._slots["last_move"][0] = 0  # the last move may tell which cards were thrown
         if self._past:
-            notes = redealt(self._past.notes(self.ruleset), self.ruleset, copy.state, seat, shuffler)
-            copy._past = Past.at(bytes(copy._memory), notes)
+            copy._past = self._past.redealt(self.ruleset, bytes(copy._memory), seat, shuffler.getrandbits(64))
         return copy
 
     def __copy__(self) -> "Game":

@@ -1,5 +1,6 @@
 """The compiled loops that drive a batch of any game: the caller's moves, then the bots' replies."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -69,6 +70,7 @@ def slot_dtype(state: np.dtype[Any], most_actions: int) -> np.dtype[Any]:
     return record_dtype(fields)
 
 
+@functools.cache  # numba compares equal types field by field on every call, unless they are one object
 def journal_dtype(slot: np.dtype[Any]) -> np.dtype[Any]:
     """The deal in progress, for histories. A game pauses when `moves` is full, and then writes it from the start."""
     return record_dtype([("dealt", slot), ("move_count", np.int64), ("moves", np.int32, JOURNAL_MOVES)])

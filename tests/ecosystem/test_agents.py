@@ -170,11 +170,10 @@ def test_a_spec_that_cannot_be_seated_gets_one_line(tmp_path, monkeypatch, capsy
 def test_cfr_learns_which_hands_to_fold_and_is_seated():
     agent = cfr.Cfr(gym.make(DRAW, **cfr.TABLE), iterations=200, seed=0)
 
-    def folds_to_a_last_bet(classes):
-        spots = [key for key in agent.average if key[0] in classes and key[-4:] == ("bet 4", 32, 33, 34)]
-        return cfr.normalised(sum(agent.average[key] for key in spots))[0]
-
-    assert folds_to_a_last_bet({0, 1}) > 0.4 and folds_to_a_last_bet({6, 7}) < 0.15  # both start at a third
+    (weak_folds, _, weak_raises), (strong_folds, _, strong_raises) = (
+        cfr.normalised(sum(agent.average[hand, 32, 33, 34] for hand in classes)) for classes in ([0], [3, 4, 5])
+    )
+    assert strong_folds < 0.1 < weak_folds and strong_raises > weak_raises  # each starts at a third
     result = card_envs.evaluate(DRAW, agent, opponents="random", episodes=200, seed=0, on_illegal="raise", **cfr.TABLE)
     assert result.ci95[0] > 0
     with pytest.raises(ValueError, match="players=2 and limit=fixed"):
