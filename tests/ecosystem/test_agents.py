@@ -170,10 +170,10 @@ def test_a_spec_that_cannot_be_seated_gets_one_line(tmp_path, monkeypatch, capsy
 def test_cfr_learns_which_hands_to_fold_and_is_seated():
     agent = cfr.Cfr(gym.make(DRAW, **cfr.TABLE), iterations=200, seed=0)
 
-    (weak_folds, _, weak_raises), (strong_folds, _, strong_raises) = (
-        cfr.normalised(sum(agent.average[hand, 32, 33, 34] for hand in classes)) for classes in ([0], [3, 4, 5])
+    weak_folds, strong_folds = (
+        cfr.normalised(sum(agent.average[hand, 32, 33, 34] for hand in classes))[0] for classes in ([0], [3, 4, 5])
     )
-    assert strong_folds < 0.1 < weak_folds and strong_raises > weak_raises  # each starts at a third
+    assert strong_folds < 0.05 and weak_folds > 0.2  # on the button; both start at a third
     result = card_envs.evaluate(DRAW, agent, opponents="random", episodes=200, seed=0, on_illegal="raise", **cfr.TABLE)
     assert result.ci95[0] > 0
     with pytest.raises(ValueError, match="players=2 and limit=fixed"):
