@@ -215,15 +215,15 @@ class Table:
         if self.device:
             orders, observations, masks = map(self._backend.given, (orders, observations, masks))
         if self.strict:
-            self._refuse_illegal(orders)
+            self.refuse_illegal(orders)
         self.runs += 1
         if staged := staged or self._staged:
             self._backend.write(staged, orders == DEAL)
         advance = self._advance_watched if self.watchers or self._followers else self._backend.run
         if advance(orders, observations, masks):
-            self.ready = False
+            ready, self.ready = self.ready, False
             self._play_on(advance, observations, masks, orders != SKIP)
-            self.ready = True
+            self.ready = ready
 
     def warn_of_illegal_action(self, what: str = "a masked-out action", cure: str = "use the action mask") -> None:
         if not self._warned and not _is_being_checked():
@@ -264,7 +264,7 @@ class Table:
     def _on_host(self, array: Any) -> Array:
         return self._backend.on_host(self._backend.given(array))
 
-    def _refuse_illegal(self, orders: Array) -> None:
+    def refuse_illegal(self, orders: Array) -> None:
         """Of a GPU's memory it reads one flag, unless it raises."""
         masks, count = self._backend.slots["mask"], self.ruleset.action_count
         is_action = (orders >= 0) & (orders < count)
@@ -304,7 +304,7 @@ class Table:
                 theirs = rows[numbers == number]
                 orders[theirs] = self._ask(self._seated[number], theirs, observations, masks, queued)
             if self.strict:
-                self._refuse_illegal(orders)
+                self.refuse_illegal(orders)
             advance(orders, observations, masks)
             if (replaced := reports["illegal"][rows]).any():
                 self.replaced[rows, seats] += replaced

@@ -1,5 +1,6 @@
 """The Gymnasium environment: a table of one game, with the learner in seat 0."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,7 +8,7 @@ import gymnasium as gym
 import numpy as np
 
 from card_envs import checks, games
-from card_envs._table import Table, all_or_nothing
+from card_envs._table import Table
 from card_envs._ui.rendering import RENDER_FPS, RENDER_MODES, make_renderer
 from card_envs.agents import make_opponents
 from card_envs.engine import rng
@@ -79,53 +80,58 @@ class CardEnv(gym.Env[Array, Any]):
         self._check_dealt()
         return self.table.game()
 
-    @all_or_nothing
+    # `reset` and `step` do by hand what `all_or_nothing` does, because a single game feels every call.
+
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
         """`options` is a setup, as for `new_game`."""
-        table = self.table
+        table, (observation, mask) = self.table, self._rows
         if options is not None:
             options = table.setup_for(options)  # a refused setup must change nothing, not even the seed
         if seed is not None:
             self._seed(seed)
-        if options:
-            table.deal(options, (self._observations, self._masks))
-        else:
-            self._orders[0] = DEAL
-            table.run(self._orders, self._observations, self._masks)
-            table.ready = True
+        table.ready, self._orders[0] = False, DEAL
+        table.run(self._orders, self._observations, self._masks, self.ruleset.staged(options) if options else None)
         if self.render_mode == "human":
             self.render()
-        return self._observations[0].copy(), {"action_mask": self._masks[0].copy(), "illegal_action": np.False_}
+        result = observation.copy(), {"action_mask": mask.copy(), "illegal_action": _FALSE}
+        table.ready = True
+        return result
 
-    @all_or_nothing
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
-        table = self.table
+        table, (observation, mask) = self.table, self._rows
         if type(action) not in _PLAIN_INTEGERS or not 0 <= action < self._action_count:
             action = self.ruleset.checked_action(action)
         if not table.ready:
             raise gym.error.ResetNeeded("there is no episode in progress: call reset")
         self._orders[0] = action
+        if table.strict and action < self._action_count and not mask[action]:
+            table.refuse_illegal(self._orders)
+        table.ready = False
         table.run(self._orders, self._observations, self._masks)
         reward, terminated, truncated, illegal = table.result()
-        if terminated or truncated:
-            table.ready = False
+        info: dict[str, Any] = {"action_mask": mask.copy(), "illegal_action": _TRUE if illegal else _FALSE}
         if illegal:
             table.warn_of_illegal_action()
-        if self.render_mode == "human":
-            self.render()
-        info: dict[str, Any] = {
-            "action_mask": self._masks[0].copy(),
-            "illegal_action": np.True_ if illegal else np.False_,
-        }
         if self._showdowns.unreported is not None:
             info["shown"], self._showdowns.unreported = self._showdowns.unreported, None
-        return self._observations[0].copy(), reward, terminated, truncated, info
+        if self.render_mode == "human":
+            self.render()
+        result = observation.copy(), reward, terminated, truncated, info
+        table.ready = not (terminated or truncated)
+        return result
 
     def action_masks(self) -> Array:
         return self.table.masks()[0]
 
     def render(self) -> Any:
         return self._renderer(self.game, LEARNER) if self._renderer else None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_rows"}  # copied views would be detached
+
+    @functools.cached_property
+    def _rows(self) -> tuple[Array, Array]:
+        return self._observations[0], self._masks[0]
 
     def _seed(self, seed: int | None) -> None:
         """One number seeds Gymnasium and the table, so that `np_random_seed` repeats the deals."""
@@ -138,4 +144,5 @@ class CardEnv(gym.Env[Array, Any]):
             raise gym.error.ResetNeeded("no game has been dealt: call reset")
 
 
+_FALSE, _TRUE = np.False_, np.True_  # TorchRL takes only NumPy values in an info
 _PLAIN_INTEGERS = frozenset({int, np.int64})

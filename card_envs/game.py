@@ -36,18 +36,23 @@ class Game:
 
     __slots__ = ("_array", "_memory", "_past", "ruleset")
 
-    def __init__(self, ruleset: Ruleset, memory: bytes | bytearray, notes: Notes | None = None) -> None:
-        self.ruleset = ruleset
-        self._memory = bytearray(memory)
-        self._array: Array | None = None
-        self._past = Past.at(bytes(memory), notes) if notes else None
+    # It has no __init__, because that makes a clone quicker.
+    ruleset: Ruleset
+    _memory: bytearray
+    _array: Array | None
+    _past: Past | None
 
     @classmethod
     def from_slot(cls, ruleset: Ruleset, memory: bytes, past: Past | None = None) -> "Game":
         """A copy of a table's game, with nobody in its seats."""
-        game = cls(ruleset, memory)
-        game._past = past
+        game = cls._of(ruleset, memory, past)
         ruleset.unseat(game._slots, PROCEED)
+        return game
+
+    @classmethod
+    def _of(cls, ruleset: Ruleset, memory: bytes, past: Past | None) -> "Game":
+        game = cls()
+        game.ruleset, game._memory, game._array, game._past = ruleset, bytearray(memory), None, past
         return game
 
     @property
@@ -159,7 +164,7 @@ class Game:
 
     def clone(self) -> "Game":
         """A copy with the same cards and the same future."""
-        copy = object.__new__(Game)
+        copy = Game()
         copy.ruleset = self.ruleset
         copy._memory = self._memory.copy()
         copy._array = None
@@ -185,7 +190,7 @@ class Game:
         return self.clone()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Game, (self.ruleset, bytes(self._memory), self._past and self._past.notes(self.ruleset))
+        return _unpickle, (self.ruleset, bytes(self._memory), self._past and self._past.notes(self.ruleset))
 
     def __repr__(self) -> str:
         return f"<Game {self.env_id}: {'done' if self.done else f'seat {self.seat} to move'}>"
@@ -226,6 +231,10 @@ class Game:
             self._past = Past.at(bytes(memory))
         elif self._past:
             self._past = Past(self._past, (order,))
+
+
+def _unpickle(ruleset: Ruleset, memory: bytes, notes: Notes | None) -> Game:
+    return Game._of(ruleset, memory, Past.at(memory, notes) if notes else None)
 
 
 class Step(NamedTuple):
