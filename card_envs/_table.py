@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import struct
 import traceback
 import warnings
 import weakref
@@ -178,9 +179,10 @@ class Table:
             copied(reports["illegal"]),
         )
 
-    def result(self) -> Any:
-        """The `results` of the first game, as plain values."""
-        return self._backend.reports.item(0)[:4]
+    @functools.cached_property
+    def result(self) -> Callable[[], Any]:
+        """Gives the `results` of the first game as plain values, far sooner than NumPy would."""
+        return functools.partial(struct.Struct("d???").unpack_from, self._backend.reports.view(np.uint8).data)
 
     def collect_rewards(self) -> Array:
         """What each seat has been paid since the last call, for a table without heroes."""
@@ -231,7 +233,7 @@ class Table:
             warnings.warn(f"{what} was replaced by a passive move; {cure}, or pass on_illegal='raise'", stacklevel=4)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_pasts": {}}
+        return {name: value for name, value in vars(self).items() if name != "result"} | {"_pasts": {}}
 
     def _past(self, row: int) -> Past:
         """Builds on the one that was last asked for, so that no move is replayed twice."""
