@@ -114,10 +114,10 @@ class Settings:
             restriction=restriction,
             tables=tables,
             hidden=[checks.whole("each hidden size", size, 1, 4096) for size in listed(self.hidden)],
-            learning_rate=_checked_span("learning_rate", self.learning_rate, 1e-9, 1),
-            barrier=_checked_span("barrier", self.barrier, 0, 100),
-            entropy=_checked_span("entropy", self.entropy, 0, 100),
-            penalty_scale=_checked_span("penalty_scale", self.penalty_scale, 0, 1000),
+            learning_rate=checked_span("learning_rate", self.learning_rate, 1e-9, 1),
+            barrier=checked_span("barrier", self.barrier, 0, 100),
+            entropy=checked_span("entropy", self.entropy, 0, 100),
+            penalty_scale=checked_span("penalty_scale", self.penalty_scale, 0, 1000),
         )
 
     def changed(self, changes: dict[str, Any]) -> "Settings":
@@ -128,7 +128,7 @@ def listed(value: Any) -> list[Any]:
     return list(value) if checks.is_list(value) else [value]
 
 
-def _checked_span(name: str, value: Any, low: float, high: float) -> list[float]:
+def checked_span(name: str, value: Any, low: float, high: float) -> list[float]:
     span = listed(value)
     if len(span) not in (1, 2):
         raise ValueError(f"{name} must be one number, or two for the start and the end")

@@ -1,0 +1,81 @@
+"""The strategy as a network, and its update from the regrets in sampled trees. Nothing here knows the rules."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from card_envs.engine.driver import Array
+from train.settings import annealed
+from train.solve.network import Gradient, WhitenedAdam, backward, forward, new_weights
+from train.solve.settings import Settings
+
+ILLEGAL = np.float32(-1e4)  # in a mask, where a legal move has 0
+LEAST_LOGIT = np.float32(-25)
+
+
+class Decisions(NamedTuple):
+    """Some of the hero's turns. Arrays are turns × moves × classes, or broadcast to that."""
+
+    features: Array
+    masks: Array
+    tried: Array
+    values: Array  # in pots
+    risks: Array  # the pot that each move plays for, in pots
+    weights: Array
+
+
+def logits_of(outputs: Array, masks: Array) -> Array:
+    """By turn, move and class, with 0 for the likeliest move."""
+    logits = outputs.reshape(masks.shape) + masks
+    logits -= logits.max(axis=1, keepdims=True)
+    return np.maximum(logits, LEAST_LOGIT, out=logits)
+
+
+class Learner:
+    """One network, from what is public to a logit for every move and class. Its running average is the solution."""
+
+    def __init__(self, settings: Settings, inputs: int, prior: Array, generator: np.random.Generator) -> None:
+        """`prior` holds the logits to start from, moves × classes."""
+        self.settings, self.prior = settings, prior.astype(np.float32)
+        self.current = new_weights([inputs, *settings.hidden, prior.size], generator)
+        self.current[-1][-1] = prior.ravel()
+        self.average = [layer.copy() for layer in self.current]
+        self.optimizer = WhitenedAdam(self.current)
+
+    def strategy(self, features: Array, masks: Array) -> Array:
+        chances = np.exp(logits_of(forward(self.current, features)[-1], masks))
+        chances /= chances.sum(axis=1, keepdims=True)
+        return chances
+
+    def gradient(self, batch: Decisions, progress: float) -> Gradient:
+        """Each logit moves by its regret, regularised as in magnetic mirror descent."""
+        settings, activations = self.settings, forward(self.current, batch.features)
+        logits, scales = logits_of(activations[-1], batch.masks), np.sqrt(batch.risks)
+        roots, tried = np.exp(logits / 2), (batch.masks == 0) & batch.tried
+        chances = roots * roots * tried
+        chances /= chances.sum(axis=1, keepdims=True).clip(1e-20)
+
+        def centred(values: Array) -> Array:
+            values -= (chances * values).sum(axis=1, keepdims=True)
+            return values
+
+        drift = centred(logits - logits_of(forward(self.average, batch.features)[-1], batch.masks))
+        penalty = annealed(settings.entropy, progress) * (logits - self.prior) + settings.pull * scales * drift
+        regrets = centred(batch.values - penalty)
+        # Unweighted, hopeless moves would drown the rest; weighted by their chances, rare ones would never come back.
+        regrets *= np.maximum(roots, (regrets > 0) * np.float32(annealed(settings.revival, progress)))
+        regrets *= tried * (batch.weights / scales)
+        regrets -= chances * regrets.sum(axis=1, keepdims=True)
+        return backward(self.current, activations, regrets.reshape(len(regrets), -1), self.optimizer.wants_covariances)
+
+    def step(self, gradients: list[Gradient], progress: float) -> None:
+        self.optimizer.step(gradients, annealed(self.settings.learning_rate, progress))
+        # Early on the average is a short one, or it would remember the start for long.
+        share = min(max(annealed(self.settings.averaging, progress), 4 / (self.optimizer.steps.item() + 150)), 1)
+        for average, layer in zip(self.average, self.current, strict=True):
+            average += (layer - average) * share
+
+    def tensors(self) -> dict[str, Array]:
+        """All that changes as it learns. Writing into them restores it."""
+        lists = {"average": self.average, **vars(self.optimizer), "steps": [self.optimizer.steps]}
+        return {f"{name}.{number}": array for name, arrays in lists.items() for number, array in enumerate(arrays)}

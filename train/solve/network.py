@@ -1,0 +1,92 @@
+"""A small network in NumPy, and Adam on its whitened inputs.
+
+Plain Adam learns what is rare in a batch very slowly, and rare lines of play decide exploitability. Whitening each
+layer's inputs, as K-FAC does, lets all situations learn at about the same pace.
+"""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from card_envs.engine.driver import Array
+
+MOMENTUM = 0.3  # more would lag behind the opponent, and so feed the cycles
+DAMPING = 0.03  # of the whitening, in mean variances
+WARM_UP = 20  # steps
+LAST_LAYER_RATE = 3
+
+Weights = list[Array]
+"""For each layer, inputs × outputs, with the bias as one more row."""
+
+
+class Gradient(NamedTuple):
+    layers: Weights
+    covariances: list[Array]  # of each layer's inputs
+
+
+def new_weights(sizes: list[int], generator: np.random.Generator) -> Weights:
+    """Its outputs start at zero."""
+    weights = [np.zeros((inputs + 1, outputs), np.float32) for inputs, outputs in pairwise(sizes)]
+    for layer in weights[:-1]:
+        layer[:-1] = generator.normal(0, (2 / len(layer)) ** 0.5, layer[:-1].shape)
+    return weights
+
+
+def forward(weights: Weights, inputs: Array) -> list[Array]:
+    """What goes into each layer, and what comes out of the last."""
+    values = [inputs]
+    for layer in weights:
+        outputs = values[-1] @ layer[:-1]
+        outputs += layer[-1]
+        values.append(outputs if layer is weights[-1] else np.maximum(outputs, 0, out=outputs))
+    return values
+
+
+def backward(weights: Weights, values: list[Array], push: Array, with_covariances: bool) -> Gradient:
+    """The gradient that moves the outputs along `push`. `values` are from `forward`."""
+    gradient = Gradient([], [])
+    for layer, inputs in zip(weights[::-1], values[-2::-1], strict=True):
+        padded = np.concatenate([inputs, np.ones((len(inputs), 1), np.float32)], axis=1)
+        gradient.layers.insert(0, padded.T @ push)
+        if with_covariances:
+            gradient.covariances.insert(0, padded.T @ padded / len(inputs))
+        if layer is not weights[0]:
+            push = (push @ layer[:-1].T) * (inputs > 0)
+    return gradient
+
+
+class WhitenedAdam:
+    """Its second moment is one number for each output, so the axes of the whitening don't matter."""
+
+    def __init__(self, weights: Weights) -> None:
+        self.weights = weights
+        self.means = [np.zeros_like(layer) for layer in weights]
+        self.squares = [np.zeros_like(layer[0]) for layer in weights]
+        self.covariances = [np.zeros((len(layer), len(layer)), np.float32) for layer in weights]
+        self.whiteners = [np.eye(len(layer), dtype=np.float32) for layer in weights]
+        self.steps = np.zeros(1, np.float32)
+
+    @property
+    def wants_covariances(self) -> bool:
+        return self._is_due(4)
+
+    def step(self, gradients: list[Gradient], rate: float) -> None:
+        steps = self.steps.item() + 1
+        for number, layer in enumerate(self.weights):
+            whitener, mean, square = self.whiteners[number], self.means[number], self.squares[number]
+            if self.wants_covariances:
+                new = np.mean([gradient.covariances[number] for gradient in gradients], axis=0)
+                self.covariances[number] += (new - self.covariances[number]) * max(0.05, 1 / steps)
+            if self._is_due(100):
+                scales, axes = np.linalg.eigh(self.covariances[number])
+                whitener[:] = axes / np.sqrt(scales.clip(0) + DAMPING * scales[:-1].mean() + 1e-6) @ axes.T
+            slope = whitener @ sum(gradient.layers[number] for gradient in gradients)
+            mean += (slope - mean) * (1 - MOMENTUM)
+            square += ((slope * slope).mean(axis=0) - square) * max(0.01, 1 / steps)
+            size = rate * min(steps / WARM_UP, 1) * (LAST_LAYER_RATE if layer is self.weights[-1] else 1)
+            layer += whitener @ (mean * (size / (np.sqrt(square) + 1e-9)))
+        self.steps += 1
+
+    def _is_due(self, period: int) -> bool:
+        return self.steps.item() < WARM_UP or self.steps.item() % period == 0

@@ -1,0 +1,103 @@
+"""A solve in a folder: the loop, its checkpoints, and its curve of exploitability against time."""
+
+import sys
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from card_envs import checks, exploitability, games
+from card_envs._util.files import write_atomically
+from card_envs.cli import common
+from card_envs.policy import read_tensor_file
+from train import curve, tensors
+from train.folder import CHECKPOINT, CURVE, POLICY, deferred_interrupt
+from train.solve.settings import MAX_ITERATIONS, MAX_MINUTES, Settings
+from train.solve.solver import Solver
+
+FORMAT = 1
+HEADER_KEY = "card_envs.solver"
+MINUTES_BETWEEN_SAVES = 3
+CURVE_NODES, CURVE_EPISODES = 300_000, 100_000  # a fifth of the full search, so that a point takes seconds
+
+
+class Run:
+    def __init__(self, folder: Path, settings: Settings) -> None:
+        self.folder, self.settings, self.solver = folder, settings, Solver(settings)
+        self.minutes = 0.0
+        self.points: list[list[float]] = []  # minutes, exploitability, and its interval
+
+    @classmethod
+    def resumed(cls, folder: Path, asked: dict[str, Any]) -> "Run":
+        """Of the settings that were `asked` for, only the length of the run may differ from the checkpoint's."""
+        failure = f"can't resume from {str(folder / CHECKPOINT)!r}"
+        try:
+            header, saved = read_tensor_file(folder / CHECKPOINT, HEADER_KEY, FORMAT)
+            settings = Settings(**header["settings"]).changed({})
+            changed = settings.changed({"minutes": None} | asked if "iterations" in asked else asked)
+            for name, value in asdict(settings).items():
+                if name not in ("iterations", "minutes") and getattr(changed, name) != value:
+                    raise ValueError(f"it has {name}={value!r}, and only --minutes and --iterations can change")
+            run = cls(folder, changed)
+            run.solver.iterations = checks.whole("its iterations", header["iterations"], 0, MAX_ITERATIONS)
+            run.minutes = checks.number("its minutes", header["minutes"], 0, MAX_MINUTES)
+            run.points = np.array(header["curve"], float).reshape(-1, 4).tolist()
+            for name, array in run.solver.tensors().items():
+                if saved[name].shape != array.shape or not np.isfinite(saved[name]).all():
+                    raise ValueError("its tensors don't fit its settings")
+                array[...] = saved[name]
+        except (KeyError, TypeError):
+            raise ValueError(f"{failure}: it is damaged") from None
+        except ValueError as error:
+            raise ValueError(f"{failure}: {error}") from None
+        return run
+
+    @property
+    def progress(self) -> float:
+        limit = self.settings.minutes
+        return self.minutes / limit if limit else self.solver.iterations / self.settings.iterations
+
+    def solve(self) -> None:
+        saved_at = self.minutes
+        with deferred_interrupt() as interrupted, common.progress_bar("Solving", 1) as report:
+            while self.progress < 1 and not interrupted.is_set():
+                if self.minutes - saved_at > MINUTES_BETWEEN_SAVES:
+                    self._save()
+                    saved_at = self.minutes
+                start = time.perf_counter()
+                self.solver.iterate(self.progress)
+                if self.solver.iterations > 1:  # the first may have compiled
+                    self.minutes += (time.perf_counter() - start) / 60
+                report(self.progress)
+            self._save()
+        if self.progress < 1:
+            print(f"Stopped after {self.solver.iterations:,} iterations. Continue with --resume.", file=sys.stderr)
+            raise KeyboardInterrupt
+
+    def _save(self) -> None:
+        """The work is safe before the slow measurement begins."""
+        policy, game = self.solver.policy(), self.settings.game
+        self._write_checkpoint()
+        policy.save(self.folder / POLICY, half=True)
+        if not self.points or self.points[-1][0] < self.minutes:
+            result = exploitability(
+                game, policy, nodes=CURVE_NODES, episodes=CURVE_EPISODES, seed=0, **self._heads_up()
+            )
+            self.points.append([self.minutes, result.mean, *result.ci95])
+            self._write_checkpoint()
+            done = f"{self.minutes:6.1f} min {self.solver.iterations:>8,} iterations"
+            print(f"{done}: heads-up it loses {result}", file=sys.stderr)
+        title = f"{games.find(game).env_id}, heads-up"
+        write_atomically(self.folder / CURVE, curve.draw(self.points, title, "minutes", "exploitability, chips a hand"))
+
+    def _write_checkpoint(self) -> None:
+        done = {"iterations": self.solver.iterations, "minutes": self.minutes, "curve": self.points}
+        header = {"format": FORMAT, "settings": asdict(self.settings), **done}
+        tensors.write(self.folder / CHECKPOINT, HEADER_KEY, header, self.solver.tensors())
+
+    def _heads_up(self) -> dict[str, Any]:
+        options = {"final_call": "required"} | self.settings.options | {"players": 2}
+        stacks = options.pop("stacks", "random")
+        return options if stacks == "random" else options | {"stacks": np.resize(stacks, 2).tolist()}

@@ -1,0 +1,129 @@
+"""One iteration after another: sample trees, value their moves, and learn. It knows nothing of files."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
+
+import numpy as np
+
+from card_envs import games
+from card_envs.engine import rng
+from card_envs.engine.driver import Array
+from card_envs.games.poker.cards import DISCARD_CHOICES
+from card_envs.games.poker.encoding import FEATURES
+from card_envs.games.poker.ranges import chances
+from card_envs.games.poker.ranges.classes import CLASSES
+from card_envs.games.poker.ranges.showdown import MOVES
+from card_envs.games.poker.ranking import tables
+from card_envs.games.poker.state import SETTLED
+from card_envs.policy import Layer, Policy
+from train.settings import annealed
+from train.solve import sampling
+from train.solve.learner import ILLEGAL, Decisions, Learner
+from train.solve.network import Gradient
+from train.solve.settings import Settings
+from train.solve.stakes import first_states
+from train.solve.tree import NONE, back_up
+
+SHARES = 2  # of each iteration. They run side by side, and the result is the same on one core.
+NODES_PER_TREE = 3000  # room for six times the usual number
+LEAST_REACH, ALWAYS_LEARNED = 0.003, 0.1
+# The prior's logits. Of moves that are equally good it prefers the ordinary one, and so it seldom overbets.
+BETTING_PRIOR = (0, 0, -1, -1, -1, -2, -2.5)
+DISGUISE_PRIOR = -2
+
+
+class Sampler:
+    """One share of each iteration."""
+
+    def __init__(self, settings: Settings, learners: list[Learner], roots: Array) -> None:
+        self.settings, self.learners, self.roots = settings, learners, roots
+        self.nodes = np.zeros(settings.trees * NODES_PER_TREE, sampling.NODE)
+        self.phases = np.zeros(len(self.nodes), np.int8)
+        self.work = np.zeros(1, sampling.WORK)
+        self.work["menus"], self.work["exploration"] = sampling.menus(chances.load()[0].advised), settings.exploration
+        self.masks = (1 - self.work["menus"][0]) * ILLEGAL
+
+    def gradients(self, generator: np.random.Generator, progress: float) -> dict[int, Gradient]:
+        self.work["tremble"] = annealed(self.settings.tremble, progress)
+        nodes = self._sample(generator)
+        back_up(nodes, chances.load()[0].before_count.reshape(-1, CLASSES, CLASSES), np.empty((2, CLASSES), np.float32))
+        # Turns that the hero seldom reaches count for less: some are left out, and the others stand for them.
+        rows = np.flatnonzero(nodes["passive"] != NONE)
+        importance, phases = np.sqrt(nodes["reach"][rows] + LEAST_REACH), nodes["state"]["phase"][rows]
+        kept = generator.random(len(rows)) * ALWAYS_LEARNED < importance
+        gradients = {}
+        for phase in np.unique(phases[kept]).tolist():
+            part = kept & (phases == phase)
+            decisions = self._decisions(rows[part], importance[part].clip(ALWAYS_LEARNED))
+            gradients[phase] = self.learners[phase].gradient(decisions, progress)
+        return gradients
+
+    def _sample(self, generator: np.random.Generator) -> Array:
+        """Grow all trees together, a phase at a time, so that each network is asked in large batches."""
+        roots = self.nodes[: self.settings.trees]
+        roots["state"] = generator.choice(self.roots, len(roots))
+        roots["hero"] = generator.integers(roots["state"]["players"])
+        roots["seed"] = generator.integers(rng.MAX_SEED, size=len(roots), dtype=np.uint64)
+        roots["ranges"], roots["reach"], roots["parent"], roots["turns"] = chances.load()[0].dealt, 1, NONE, 0
+        self.work["streams"], self.work["size"] = generator.integers(rng.MAX_SEED, dtype=np.uint64), len(roots)
+        size, rows, strategy = 0, np.empty(0, np.int64), np.empty((0, MOVES, CLASSES), np.float32)
+        while True:
+            sampling.grow(self.nodes, self.phases, rows, strategy, tables.load(), chances.load(), self.work, size)
+            size = self.work["size"].item()
+            phase = self.phases[:size].min()
+            if phase == sampling.DONE:
+                return self.nodes[:size]
+            rows = np.flatnonzero(self.phases[:size] == phase)
+            strategy = self.learners[phase].strategy(self.nodes["features"][rows], self._masks(rows))
+
+    def _decisions(self, rows: Array, importance: Array) -> Decisions:
+        nodes = self.nodes
+        weights = np.sqrt(nodes["ranges"][rows, nodes["hero"][rows]]) * importance[:, None]  # rare classes count too
+        pots, tried = nodes["pot"][rows, None, None], nodes["tried"][rows, :, None] > 0
+        values, risks = nodes["values"][rows] / pots, nodes["risks"][rows, :, None] / pots
+        return Decisions(nodes["features"][rows], self._masks(rows), tried, values, risks, weights[:, None])
+
+    def _masks(self, rows: Array) -> Array:
+        return self.masks.take(self.nodes["menu"][rows], axis=0)
+
+
+class Solver:
+    def __init__(self, settings: Settings) -> None:
+        self.settings, self.iterations = settings, 0
+        generator = np.random.default_rng(settings.seed)
+        disguises = np.arange(MOVES)[:, None] != chances.load()[0].advised
+        priors = disguises * DISGUISE_PRIOR, np.outer(BETTING_PRIOR, np.ones(CLASSES))
+        self.learners = [Learner(settings, FEATURES, priors[phase % 2], generator) for phase in range(SETTLED)]
+        roots = first_states(settings.game, settings.options, generator)
+        self.samplers = [Sampler(settings, self.learners, roots) for _ in range(SHARES)]
+        self.pool = ThreadPoolExecutor(SHARES)
+
+    def iterate(self, progress: float) -> None:
+        """`progress` is how far the schedules have run, from 0 to 1."""
+        generators = np.random.default_rng([self.settings.seed, self.iterations]).spawn(SHARES)
+        shares = list(self.pool.map(Sampler.gradients, self.samplers, generators, [progress] * SHARES))
+
+        def learn(phase: int) -> None:
+            if gradients := [share[phase] for share in shares if phase in share]:
+                self.learners[phase].step(gradients, progress)
+
+        list(self.pool.map(learn, range(SETTLED)))
+        self.iterations += 1
+
+    def tensors(self) -> dict[str, Array]:
+        return {
+            f"phases.{phase}.{name}": array
+            for phase, learner in enumerate(self.learners)
+            for name, array in learner.tensors().items()
+        }
+
+    def policy(self) -> Policy:
+        """The average networks as one file's layers: the hidden ones sliced by phase, the last by phase and class."""
+        stacked = map(np.stack, zip(*(learner.average for learner in self.learners), strict=True))
+        layers = [Layer(layer[:, :-1].swapaxes(1, 2), layer[:, -1]) for layer in stacked]
+        moves = [*(discard.bit_count() for discard in range(DISCARD_CHOICES)), *range(MOVES)]  # of the actions
+        by_move = (part.reshape(SETTLED, MOVES, CLASSES, *part.shape[2:]) for part in layers[-1])
+        layers[-1] = Layer(*(np.concatenate(part[:, moves].swapaxes(1, 2)) for part in by_move))
+        ruleset = games.load(self.settings.game)
+        about = {"options": {"advice": True}, "restriction": "sound", "settings": asdict(self.settings)}
+        return Policy(ruleset.env_id, ruleset.observation_version, layers, "relu", True, encoder="ranges", **about)  # type: ignore[arg-type]

@@ -1,0 +1,53 @@
+"""The tables that a solution is for: the game's standard one most of all, and any other that people might sit at."""
+
+from typing import Any
+
+import numpy as np
+
+from card_envs import games, new_game
+from card_envs.engine.driver import Array
+from card_envs.games.poker.state import STATE
+
+TABLES = 8192
+PLAYERS = {2: 0.4, 3: 0.1, 4: 0.36, 5: 0.05, 6: 0.09}
+STANDARD_SHARE = 0.5
+BIG_BLIND = 20  # of the other tables; large, so that any ratio to it is a whole number of chips
+SHORTEST, DEEPEST = 1, 300  # stacks, in big blinds
+
+
+def first_states(game: str, options: dict[str, Any], generator: np.random.Generator) -> Array:
+    """The first turn of a hand at each of many tables. What `options` sets holds at all of them."""
+    defaults, states = games.load(game).defaults, np.zeros(TABLES, STATE)
+    for row in range(TABLES):
+        players = len(options["stacks"]) if isinstance(options.get("stacks"), list) else options.get("players")
+        table: dict[str, Any] = {"players": players or int(generator.choice([*PLAYERS], p=[*PLAYERS.values()]))}
+        if generator.random() < (0.75 if defaults["final_call"] == "optional" else 0.97):
+            table["final_call"] = "required"  # the harder of the two
+        else:
+            table["final_call"] = "optional"
+        if generator.random() > STANDARD_SHARE and not options.keys() & {"stacks", "ante", "blinds", "min_bet"}:
+            table |= _other_stakes(table["players"], defaults["blinds"] is not None, generator)
+        states[row] = new_game(game, row, **table | options).state
+    return states
+
+
+def _other_stakes(players: int, usually_blinds: bool, generator: np.random.Generator) -> dict[str, Any]:
+    def between(low: float, high: float) -> int:
+        """Of big blinds, evenly on a log scale."""
+        return max(round(BIG_BLIND * low * (high / low) ** generator.random()), 1)
+
+    ante, blinds = BIG_BLIND // 2, None
+    if generator.random() < (0.85 if usually_blinds else 0.15):
+        ante = between(0.1, 12) if generator.random() < 0.3 else 0
+        blinds = [int(BIG_BLIND * generator.choice([0.5, 0.5, 0.5, 0.35, 1])), BIG_BLIND]
+    depth = between(SHORTEST * 2, DEEPEST)
+    uneven = generator.random() < 0.5
+    return {
+        "stacks": [
+            between(SHORTEST, DEEPEST) if uneven and generator.random() < 0.6 else depth for _ in range(players)
+        ],
+        "ante": ante,
+        "blinds": blinds,
+        "min_bet": BIG_BLIND if generator.random() < 0.75 else between(0.04, 2),
+        "limit": "pot" if generator.random() < 0.25 else "none",
+    }
