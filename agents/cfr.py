@@ -89,7 +89,7 @@ def make(env: Any, seed: int) -> Cfr:
 
 
 if __name__ == "__main__":
-    iterations = int((sys.argv[1:] or [ITERATIONS])[0])
+    iterations = int(sys.argv[1]) if sys.argv[1:] else ITERATIONS
     print(f"Learning for {iterations:,} iterations. Usage: python -m agents.cfr [ITERATIONS]")
     agent = Cfr(gym.make(DRAW, **TABLE), iterations, seed=0)
     for rival in ("random", "caller", "advisor"):

@@ -32,7 +32,7 @@ _DEAL = slice(_FIELDS["streams"][1] + 8 * rng.DEALS, _FIELDS["streams"][1] + 8 *
 
 
 class Game:
-    """A game in progress. It knows every card, so hand players only what takes a `seat`, such as `resample`."""
+    """A game in progress. It knows every card, so show a player only its seat's view, or a `resample`."""
 
     __slots__ = ("_array", "_memory", "_past", "ruleset")
 
@@ -137,7 +137,7 @@ class Game:
             lines += ["Your legal moves:", *(f"  {move}" for move in moves)]
         return "\n".join(lines)
 
-    def move_text(self, move: int) -> str:
+    def move_text(self, move: int | np.integer[Any]) -> str:
         """The words for an action number, as `play` reads them."""
         return self.ruleset.move_text(self.state, checks.whole("a move", move, 0, 2**31 - 1))
 
@@ -160,7 +160,8 @@ class Game:
     def play(self, move: Move) -> None:
         """Make a move, as text or an action number. An illegal one raises ValueError and changes nothing."""
         for order in self.read(move):
-            self._run(order)
+            if not self.done:  # a limit on steps can fall inside a claim
+                self._run(order)
 
     def clone(self) -> "Game":
         """A copy with the same cards and the same future."""
@@ -252,7 +253,7 @@ def steps_of(game: Game, move: Move) -> list[Step]:
         before, game = game, game.clone()
         game._run(order)
         steps.append(Step(before, order, game))
-        if game.done:  # a limit on steps can fall inside a claim
+        if game.done:
             break
     return steps
 

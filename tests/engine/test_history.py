@@ -53,6 +53,11 @@ def test_in_a_resampled_game_a_rival_remembers_the_cards_that_it_now_has():
     assert real.information_state(0) == imagined.information_state(0)
 
 
+def test_a_claim_that_a_limit_cuts_short_is_remembered_only_so_far():
+    game = card_envs.new_game("set", max_steps=2, setup={"deck": "1ec 2fs 3st"})
+    assert play(game, "claim 1ec 2fs 3st").history() == [(0, "pick 1ec"), (0, "pick 2fs")]
+
+
 def test_a_new_hand_has_a_new_history():
     game = deal(DRAW, episode="match", moves=["raise 6, fold"])
     assert game.history() == []

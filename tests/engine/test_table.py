@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import card_envs
-from card_envs import games
+from card_envs import games, pettingzoo
 from card_envs._table import Table
 from card_envs.engine import _cpu
 from tests.poker.spots import ACES, CALL, DRAW, FOLD, POKER, ROYAL, STAND, deal, hand_of
@@ -127,6 +127,7 @@ def test_ctrl_c_reaches_a_match_that_would_take_hours():
         lambda: (gym.make(POKER).unwrapped, STAND),
         lambda: (gym.make_vec(POKER, 2), [STAND] * 2),
         lambda: (card_envs.AllSeats(POKER, 2), [STAND] * 2),
+        lambda: (pettingzoo.env(POKER), STAND),
     ],
 )
 def test_after_ctrl_c_inside_a_step_a_reset_is_needed(make):

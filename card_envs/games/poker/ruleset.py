@@ -21,7 +21,7 @@ from card_envs.games.poker.state import ACTIONS, CALL, NOT_YET, STATE
 MEAN_RANDOM_STACK = 100
 LIMITS = ("none", "pot", "fixed")  # in the order of the state's numbers
 # At these values they are left out of `options`, so that a release without them can still read the game's records.
-LATER_OPTIONS = {"limit": "none", "level_hands": 10}
+LATER_OPTIONS: dict[str, Any] = {"limit": "none", "level_hands": 10}
 
 _RULES = Rules(
     begin=rules.begin,

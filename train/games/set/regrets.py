@@ -26,7 +26,7 @@ def write_regrets(planes: Array, regrets: Array) -> None:
             where[card] = ON_BOARD if board[card] else IN_DECK if unseen[card] else TAKEN
         picks, deck = picked.sum(), unseen.sum()
         exact = picks < SET_SIZE - 1 and deck <= lookahead.DEEPEST_DECK and board.sum() + 2 * deck <= MOST_WORK
-        board_bits, unseen_bits, set_count = bots.number_afresh(where, bits, sets) if exact else (0, 0, 0)
+        board_bits, unseen_bits, set_count = bots.renumber(where, bits, sets) if exact else (0, 0, 0)
 
         any_set, least = False, np.inf
         for first in range(cards):
