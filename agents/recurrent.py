@@ -21,7 +21,7 @@ class RecurrentAgent:
     def __init__(self, model: RecurrentPPO, deterministic: bool = False, seed: int | None = None) -> None:
         self.policy: Any = model.policy
         self.deterministic, self.random = deterministic, np.random.default_rng(seed)
-        lstm = self.policy.lstm_actor
+        lstm: Any = self.policy.lstm_actor
         self.blank = torch.zeros(2, lstm.num_layers, lstm.hidden_size, device=model.device)  # hidden and cell state
         self.memories: dict[int, torch.Tensor] = {}
 

@@ -52,7 +52,7 @@ def _random_positions(env_id: str, options: dict[str, Any]) -> Iterator[Game]:
             if game.done:
                 break
             _require(game.action_mask().any(), "`write_mask` must leave a legal action", game)
-            game.play(generator.choice(np.flatnonzero(game.action_mask())))
+            game.play(generator.choice(game.legal_actions()))
 
 
 def _check_views(game: Game) -> None:
@@ -68,7 +68,7 @@ def _check_views(game: Game) -> None:
 
 
 def _check_moves(game: Game) -> None:
-    for action in np.flatnonzero(game.action_mask()):
+    for action in game.legal_actions():
         by_number, by_words, words = game.clone(), game.clone(), game.move_text(action)
         by_number.play(action)
         try:
@@ -117,7 +117,7 @@ def _check_bot(env_id: str, options: dict[str, Any], name: str, positions: list[
     bot, twin = (make_agent(name, live[0], seed) for seed in range(2))
     actions = bot(observations, masks)
     for game, action in zip(live, actions, strict=True):
-        _require(action in np.flatnonzero(game.action_mask()), f"the bot {name} must choose legal actions", game)
+        _require(action in game.legal_actions(), f"the bot {name} must choose legal actions", game)
     if np.array_equal(actions, twin(observations, masks)):  # one that mixes its moves can't be compared
         at_table, asked = (
             evaluate(env_id, agent, episodes=GAMES * MOVES, seed=0, **options) for agent in (bot, bot.__call__)

@@ -56,8 +56,9 @@ class _BatchMaskInObservation(gym.vector.VectorWrapper):
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         observations, infos = self.env.reset(seed=seed, options=options)
+        batch: Any = self.env.unwrapped
         if not infos["_action_mask"].all():  # after a partial reset, Gymnasium's batches tell only of those games
-            infos["action_mask"] = np.stack(self.env.unwrapped.call("action_masks"))
+            infos["action_mask"] = np.stack(batch.call("action_masks"))
         return _with_mask(self.keys, observations, infos["action_mask"]), infos
 
     def step(self, actions: Any) -> Any:
@@ -78,7 +79,7 @@ def _with_mask(keys: Sequence[str], observation: Any, mask: Array) -> dict[str, 
     return {keys[0]: observation, keys[1]: copy.deepcopy(mask)}  # an array or a tensor
 
 
-class TextEnv(gym.Wrapper[str, str, Any, Any], RecordConstructorArgs):
+class TextEnv(gym.Wrapper[str, Any, Any, Any], RecordConstructorArgs):
     """Observations are the game's `prompt()`, and actions are replies whose last line is a move.
 
     A reply that can't be read is explained in the next prompt, and the last of `tries` becomes the passive move.

@@ -41,6 +41,9 @@ def test_the_code_of_a_page_runs(page, tmp_path):
     script = tmp_path / f"{page.stem.replace('-', '_')}_page.py"
     script.write_text(program_of(page), encoding="utf-8")
     run(script, cwd=tmp_path, PYTHONPATH=ROOT)
+    if page.stem == "tutorial":  # it ends at the console, against the policy that its code trained
+        (command,) = re.findall(r"(?m)^card-envs (.*)", page.read_text(encoding="utf-8"))
+        assert "mine" in run("-m", "card_envs", *command.split(), cwd=tmp_path, PYTHONPATH=ROOT)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,13 +1,17 @@
 """What programs are written against. These lists may grow, but nothing in them may change or go."""
 
+import ast
 import inspect
-from pkgutil import resolve_name
+from importlib import import_module
+from pkgutil import iter_modules, resolve_name
 
 import gymnasium as gym
 import pytest
 import typer.main
 
+import card_envs
 from card_envs import games
+from tests.test_docs import PAGES, ROOT, program_of
 
 SIGNATURES = {
     "card_envs:make_agent": "spec env seed * deterministic",
@@ -133,3 +137,23 @@ def test_a_command_keeps_its_flags(command):
     assert set(FLAGS[command].split()) <= {
         flag for option in typer.main.get_command(app).params for flag in option.opts
     }
+
+
+def documented_imports():
+    """What the manual, its example and the agents to copy import from the package, as (module, name)."""
+    examples = [*(ROOT / "agents").glob("*.py"), *(ROOT / "docs/examples").rglob("*.py")]
+    for source in [*map(program_of, PAGES), *(path.read_text(encoding="utf-8") for path in examples)]:
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("card_envs."):
+                yield from ((node.module, alias.name) for alias in node.names)
+
+
+def test_every_public_module_lists_its_names():
+    """Public are the top level, each game's package, and whatever the manual imports from."""
+    found = [
+        info.name for package in (card_envs, games) for info in iter_modules(package.__path__, f"{package.__name__}.")
+    ]
+    modules = {name: import_module(name) for name in [*found, *dict(documented_imports())] if "._" not in name}
+    assert [name for name, module in modules.items() if not hasattr(module, "__all__")] == []
+    assert all(hasattr(module, name) for module in [card_envs, *modules.values()] for name in module.__all__)
+    assert [(module, name) for module, name in documented_imports() if name not in modules[module].__all__] == []

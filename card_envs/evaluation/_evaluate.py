@@ -1,6 +1,7 @@
 """How good an agent is: its mean reward on duplicate deals, with a 95% interval."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -179,10 +180,11 @@ def compare(
     ray: cluster.Where = None,
     **arguments: Any,
 ) -> Comparison:
-    """A paired comparison: both agents meet the same opponents in the same deals. The arguments are `evaluate`'s."""
-    seed, progress = rng.checked_seed(seed), arguments.pop("progress", None)
+    """A paired comparison: both agents meet the same opponents in the same deals. It takes `evaluate`'s options."""
+    seed = rng.checked_seed(seed)
     contests = [Contest(env_id, agent, **arguments) for agent in (first, second)]  # a bad spec fails before any play
-    results: list[Any] = [contest.measure(episodes, seed, ray, progress, keep_returns=True) for contest in contests]
+    with cluster.connected(ray) if ray else nullcontext():
+        results: list[Any] = [contest.measure(episodes, seed, ray, None, keep_returns=True) for contest in contests]
     gains = results[0].returns - results[1].returns
     sample = Sample.of(gains, np.abs(gains).max() * np.array([-1, 1]))
     return Comparison(sample.mean, sample.interval(gains.shape[1]), *results)

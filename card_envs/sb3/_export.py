@@ -148,6 +148,7 @@ def _check_wrappers(env: Any, ruleset: Ruleset) -> None:
 def _is_transparent(wrapper: Any, ruleset: Ruleset) -> bool:
     """Plays a copy of the wrapper around new games, beside the same games without it."""
     inner, bare = (make_vec_env(ruleset.env_id, wrapper.num_envs, 0, **ruleset.options) for _ in range(2))
+    expected: Any
     twin, player = object.__new__(type(wrapper)), make_agent("random", bare, 0)
     stand_ins = {id(wrapper): twin, id(wrapper.venv): inner, id(wrapper.class_attributes): wrapper.class_attributes}
     try:
