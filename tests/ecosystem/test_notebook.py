@@ -53,6 +53,14 @@ def test_the_chart_shows_each_classs_chances():
     assert calls / (folds + calls) == pytest.approx(np.mean([row["call"] for row in chances.values()]), abs=0.02)
 
 
+def test_a_deterministic_policy_is_charted_as_it_plays():
+    game = card_envs.new_game(DRAW, 0)
+    mixed, pure = (
+        move_chances(card_envs.make_agent("trained:1", game, deterministic=flag), game) for flag in (False, True)
+    )
+    assert all(pure[name][max(chances, key=chances.get)] == 1 for name, chances in mixed.items()) and mixed != pure
+
+
 def test_draws_are_told_apart_by_their_number_of_cards():
     game = card_envs.new_game("poker", 0)
     chances = move_chances(card_envs.make_agent("advisor", game), game)
@@ -65,4 +73,4 @@ def test_the_chart_says_what_it_needs():
     with pytest.raises(ValueError, match="make_agent"):
         policy_chart("advisor", card_envs.new_game(DRAW))
     with pytest.raises(ValueError, match="poker game in progress"):
-        policy_chart(card_envs.make_agent("greedy", "set"), card_envs.new_game("set"))
+        policy_chart(card_envs.make_agent("expert", "27"), card_envs.new_game("27"))
