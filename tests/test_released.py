@@ -13,7 +13,10 @@ globals().update({name: test for name, test in NAMES.items() if name.startswith(
 PROGRAM = """
 import pathlib, runpy, sys
 for page in sorted(pathlib.Path(sys.argv[1]).glob("*.py")):
-    runpy.run_path(str(page), run_name="__main__")
+    try:
+        runpy.run_path(str(page), run_name="__main__")
+    except SystemExit as stop:  # the agent `human` quits at the end of its input
+        assert page.stem == "console" and not stop.code
 print(sys.modules["docs.examples.ten.ruleset"].__file__)
 """
 
