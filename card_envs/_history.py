@@ -18,6 +18,10 @@ class Past:
 
     __slots__ = ("_earlier", "_memory", "_moves", "_notes")
 
+    # Known only where there is no earlier past left to replay.
+    _memory: bytes
+    _notes: Notes | Callable[[], Notes] | None
+
     def __init__(self, earlier: "Past | None", moves: Sequence[int]) -> None:
         self._earlier, self._moves = earlier, moves
 
@@ -48,8 +52,9 @@ class Past:
             ruleset.run_one(slots, move)
             for seat in seats:
                 notes[seat].append(Note(mover, own if seat == mover else public or own, ruleset.view(state, seat)))
-        self._memory, self._notes, self._earlier = bytes(memory), tuple(map(tuple, notes)), None
-        return self._notes
+        told = tuple(map(tuple, notes))
+        self._memory, self._notes, self._earlier = bytes(memory), told, None
+        return told
 
     def redealt(self, ruleset: Ruleset, memory: bytes, viewer: int, seed: int) -> "Past":
         """The past of a position that was dealt anew for `viewer`. It keeps none of the other seats' secrets."""

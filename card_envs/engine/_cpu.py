@@ -18,7 +18,7 @@ from card_envs.engine.ruleset import Ruleset
 # Ctrl-C can't interrupt a kernel, so games pause in long runs of bots' moves, and slow bots get few games at a time.
 SIMULATIONS_PER_CALL = 100_000
 GAMES_PER_CALL = 1024  # with networks
-SHORTEST_BURST, LONGEST_BURST = 4, 512
+SHORTEST_BURST, LONGEST_BURST = 4, 128
 SMALLEST_SHARE = 256  # games; for fewer, waking a thread costs more than it saves
 
 
