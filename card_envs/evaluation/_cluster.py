@@ -34,14 +34,17 @@ def map_jobs(
 ) -> Iterator[Result]:
     """Like `map`, on the cluster that `ray` names. A job whose worker is lost runs again, so it must be repeatable.
 
-    The Python files of the working folder that have been imported go along, as do those beside any of `modules`.
+    The Python files of the working folder that have been imported go along, as do those beside any of `modules`
+    or beside an outside game.
     """
     if ray is None or ray is False:
         yield from (function(job) for job in jobs)  # `map` would take a job's StopIteration for the end
         return
+    outside = [entry for entry in games.GAMES if entry not in games.OWN_GAMES]
+    modules = [*modules, *(entry.package for entry in outside)]
     with connected(ray) as library:
         try:
-            rows, packed = map(library.cloudpickle.dumps, (games.GAMES, function))
+            rows, packed = map(library.cloudpickle.dumps, (outside, function))
         except (TypeError, pickle.PicklingError) as error:
             raise ValueError(f"can't send this to the cluster ({error}): name agents as module:name") from None
         shared = library.put((__version__, user_code.collect(modules), rows, packed))

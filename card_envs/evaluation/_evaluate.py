@@ -69,8 +69,8 @@ class Contest:
 
     @property
     def modules(self) -> list[str]:
-        """Where the code of the game and of the agents lives."""
-        return [type(self.ruleset).__module__] + [
+        """Where the agents' code lives."""
+        return [
             agent.spec.partition(":")[0] if isinstance(agent, UserAgent) else getattr(agent, "__module__", None) or ""
             for agent in self.agents
         ]
