@@ -22,6 +22,7 @@ def train(
     overwrite: flags.Overwrite = False,
     option: common.RuleOptions = None,
     overrides: flags.Overrides = None,
+    device: flags.Device = "cpu",
 ) -> None:
     """Train a policy with PPO, and write it to DIR/policy.safetensors."""
     if resume and overwrite:
@@ -33,9 +34,9 @@ def train(
     with extras.needs("train"):
         from train import run
     if resume:
-        run.resume(folder, asked)
+        run.resume(folder, asked, device)
     else:
-        run.start(folder, chosen, overwrite)
+        run.start(folder, chosen, overwrite, device)
     print(f"The policy is in {folder / POLICY}, and its learning curve in {folder / CURVE}.")
 
 

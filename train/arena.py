@@ -10,7 +10,7 @@ from card_envs import checks, games
 from card_envs._table import Table
 from card_envs._util.limits import MAX_SEATS
 from card_envs.agents import make_agent, make_opponents
-from card_envs.engine.driver import DEAL, NOBODY, SKIP, Array
+from card_envs.engine.driver import NOBODY, Array
 from card_envs.engine.ruleset import Ruleset
 from card_envs.env import LEARNER, CardEnv
 from card_envs.policy import Policy
@@ -34,7 +34,7 @@ class Turn(NamedTuple):
 
 
 class Arena:
-    def __init__(self, settings: Settings, generator: np.random.Generator) -> None:
+    def __init__(self, settings: Settings, generator: np.random.Generator, device: str) -> None:
         self.settings, self.size = settings, settings.envs
         self.env = CardEnv(settings.game, **settings.options)
         self.ruleset = self.env.ruleset
@@ -44,7 +44,8 @@ class Arena:
         if self.output_count < self.ruleset.action_count and settings.restriction is None:
             raise ValueError(f"the view {settings.view!r} needs a restriction; without one, set view=plain")
 
-        self.table = Table(self.ruleset, self.size)
+        self.table = Table(self.ruleset, self.size, device=device)
+        self.device = self.table.device
         if settings.tables is not None:
             self.table.mix([self._random_variant(generator) for _ in range(min(VARIANTS, self.size))])
         if settings.opponents == SELF:
@@ -55,45 +56,40 @@ class Arena:
             self.table.seat([None, *self.rivals], self.lineups.astype(int), LEARNER)
         self.table.seed(generator.integers(2**64, size=self.size, dtype=np.uint64))
         # Only at the learner's own tables, so that it learns to exploit exactly that policy.
-        self.has_explorer = self.tensor(~self.lineups.any(1) & (generator.random(self.size) < settings.explorer_share))
+        has_explorer = ~self.lineups.any(1) & (generator.random(self.size) < settings.explorer_share)
+        self.has_explorer = torch.as_tensor(has_explorer, device=self.device)
 
-        self.outputs = self.table.new_outputs()
-        self.observations, masks = map(self.tensor, self.outputs)
-        self.allowed = torch.zeros_like(masks)
-        self.columns, self.heads = self.tensor(self.view.inputs), self.tensor(self.view.heads)
-        self.head_of_action = torch.nn.functional.one_hot(self.heads).float()
+        self.observations, self.masks = self.table.new_outputs()
+        self.allowed = torch.zeros_like(self.masks)
+        """The masks under the restriction."""
+        self.columns, self.heads = self.view.inputs.to(self.device), self.view.heads.to(self.device)
+        self.head_of_action = torch.eye(self.output_count, device=self.device)[self.heads]
 
     def seat_pool(self, pool: list[Policy]) -> None:
         """Seat self-play's rivals, with these past policies. The games go on."""
         snapshots = [make_agent(policy, self.env, 0, deterministic=False) for policy in pool]
         self.table.seat([None, *self.rivals, *snapshots], self.lineups, NOBODY)
 
-    def tensor(self, array: Any) -> Tensor:
-        return torch.as_tensor(array)
-
-    def state(self, name: str) -> Tensor:
-        return self.tensor(self.table.state(name))
-
     def run(self, orders: Tensor) -> tuple[Tensor, Tensor]:
         """Carry out an order in each game. Returns the reward against fixed opponents, and where episodes ended."""
-        self.table.run(orders.numpy(), *self.outputs)
-        rewards, terminated, truncated, _ = map(self.tensor, self.table.results())
+        self.table.run(orders, self.observations, self.masks)
+        rewards, terminated, truncated, _ = self.table.results()
         return rewards, terminated | truncated  # a limit counts as an end: the observation tells how near it is
 
     def narrow(self, rows: Any = slice(None)) -> None:
         """Work out what the learner may do in these games."""
-        observations, masks = (output[rows] for output in self.outputs)
+        masks = self.masks[rows]
         if self.settings.restriction:
-            masks = self.ruleset.restrictions[self.settings.restriction](observations, masks)
-        self.allowed[rows] = self.tensor(masks)
+            masks = self.table.restricted(self.settings.restriction, self.observations[rows], masks)
+        self.allowed[rows] = masks
 
-    def deal(self, where: Tensor | None = None) -> None:
-        self.run(torch.full((self.size,), DEAL) if where is None else torch.where(where, DEAL, SKIP))
+    def deal(self, rows: Tensor | None = None) -> None:
+        self.table.deal(None, (self.observations, self.masks), rows)
         self.narrow()
 
     def turn(self) -> Turn:
-        seats = self.tensor(self.table.seats())
-        parts = [self.observations.index_select(1, self.columns), self.view.secrets(self.state, seats)]
+        seats = self.table.seats()
+        parts = [self.observations.index_select(1, self.columns), self.view.secrets(self.table.state, seats)]
         if self.settings.explorer_share:
             parts.append((self.has_explorer & (seats == LEARNER))[:, None])
         return Turn(seats, torch.cat(parts, 1), self.allowed.float() @ self.head_of_action > 0)
@@ -104,7 +100,7 @@ class Arena:
     def step(self, heads: Tensor) -> tuple[Tensor, Tensor]:
         """Make one move in every game, and deal again where it ended. Returns where, and each seat's return before."""
         _, ended = self.run(self.actions_for(heads))
-        returns = self.state("returns")
+        returns = self.table.state("returns")
         self.deal(ended)
         return ended, returns
 

@@ -50,8 +50,8 @@ def load(path: Path) -> Checkpoint:
         raise ValueError(f"can't resume from {str(path)!r}: {error}") from None
 
 
-def restore(checkpoint: Checkpoint, settings: Settings) -> Trainer:
-    trainer = Trainer(settings, checkpoint.steps)
+def restore(checkpoint: Checkpoint, settings: Settings, device: str = "cpu") -> Trainer:
+    trainer = Trainer(settings, checkpoint.steps, device)
     try:
         tensors.restore(trainer.learner, trainer.learner.optimizer, checkpoint.tensors)
         if trainer.pool:

@@ -19,6 +19,7 @@ Out = Annotated[Path | None, typer.Option(metavar="DIR", parser=path, help="The 
 Opponents = Annotated[str | None, typer.Option(metavar="SPEC|self", help="Who sits in the other seats.")]
 Resume = Annotated[bool, typer.Option("--resume", help="Continue what the folder holds.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what the folder holds.")]
+Device = Annotated[str, typer.Option(metavar="cpu|cuda", help="Where the games and the networks run.")]
 Overrides = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Override a setting of train/settings.py.")
 ]

@@ -27,14 +27,14 @@ HALF_PRECISION_ABOVE = 500_000  # weights, which would make a file of 2 MB
 MOST_POINTS, HEADER_BYTES = 5000, 2**20  # a longer curve is thinned, so that its header stays below that size
 
 
-def start(folder: Path, settings: Settings, overwrite: bool = False) -> Trainer:
+def start(folder: Path, settings: Settings, overwrite: bool = False, device: str = "cpu") -> Trainer:
     """Train from scratch. An earlier run in `folder` stays whole until the first checkpoint replaces it."""
-    check_files(settings, [CHECKPOINT, POLICY])
+    check_files(settings, [CHECKPOINT, POLICY], device)
     with claimed(folder, overwrite=overwrite) as folder:
-        return _train(folder, Trainer(settings), [])
+        return _train(folder, Trainer(settings, device=device), [])
 
 
-def resume(folder: Path, asked: dict[str, Any]) -> Trainer:
+def resume(folder: Path, asked: dict[str, Any], device: str = "cpu") -> Trainer:
     """Go on from the checkpoint. Of the settings that were `asked` for, only `steps` may differ from its own."""
     with claimed(folder, resume=True) as folder:
         saved = checkpoint.load(folder / CHECKPOINT)
@@ -45,17 +45,17 @@ def resume(folder: Path, asked: dict[str, Any]) -> Trainer:
         specs = settings.opponents
         if "opponents" not in asked and any(names_a_factory(str(spec)) for spec in listed(specs)):
             raise ValueError(f"a checkpoint can't have code imported: repeat --opponents {specs!r} to resume")
-        return _train(folder, checkpoint.restore(saved, settings), saved.curve)
+        return _train(folder, checkpoint.restore(saved, settings, device), saved.curve)
 
 
-def check_files(settings: Settings, names: list[str]) -> None:
+def check_files(settings: Settings, names: list[str], device: str) -> None:
     """Refuse at once a run whose files couldn't be written, or read back."""
     settings = settings.checked()
     try:
         json.dumps(vars(settings))
     except TypeError as error:
         raise ValueError(f"a run's files hold its settings, so they must be plain data: {error}") from None
-    arena = Arena(replace(settings, envs=1), np.random.default_rng(0))
+    arena = Arena(replace(settings, envs=1), np.random.default_rng(0), device)
     with torch.device("meta"):  # shapes without memory
         learner = Learner(arena)
     widths = [arena.ruleset.layout.size, *learner.actor.hidden_widths(), arena.ruleset.action_count]

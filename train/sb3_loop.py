@@ -45,7 +45,7 @@ class ArenaEnv(VecEnv):
             paid, ended = (column.numpy()[rows] for column in self.arena.run(torch.from_numpy(orders)))
             rewards[rows] += paid * ~dones[rows]  # a later episode without a choice teaches nothing
             dones[rows] |= ended
-            self.arena.narrow(live := rows[~ended])
+            self.arena.narrow(torch.from_numpy(live := rows[~ended]))
             forced = live[allowed[live].sum(axis=1, dtype=np.int16) == 1]
             orders = np.full(self.num_envs, SKIP)
             orders[rows[ended]], orders[forced] = DEAL, allowed[forced].argmax(axis=1)

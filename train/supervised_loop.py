@@ -18,6 +18,8 @@ def losses(logs: Tensor, regrets: Tensor) -> Tensor:
 class SupervisedLoop:
     def __init__(self, arena: Arena, learner: Learner) -> None:
         self.arena, self.learner, self.settings = arena, learner, arena.settings
+        if arena.table.is_gpu:
+            raise ValueError("the setting supervised works out its regrets on the CPU, so it can't run on a GPU")
 
     def learn_rollout(self, progress: float) -> tuple[int, dict[str, float]]:
         inputs, masks, regrets, loss = map(

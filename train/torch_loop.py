@@ -53,7 +53,7 @@ class TorchLoop:
     def play(self) -> Moves:
         for row in range(self.seats, self.seats + self.settings.rollout):
             seats, inputs, masks = self.arena.turn()
-            earned = self.arena.state("returns").gather(1, seats[:, None])[:, 0].float()
+            earned = self.arena.table.state("returns").gather(1, seats[:, None])[:, 0].float()
             actions, values, logs = self.learner.act(inputs, masks)
             ended, returns = self.arena.step(actions)
             move = inputs, masks, actions, logs, values, seats, masks.sum(1) > 1, earned, ended, returns.float()

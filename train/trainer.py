@@ -2,6 +2,7 @@
 
 import copy
 from dataclasses import asdict
+from typing import Protocol
 
 import numpy as np
 import torch
@@ -17,17 +18,26 @@ from train.supervised_loop import SupervisedLoop
 from train.torch_loop import TorchLoop
 
 
+class Loop(Protocol):
+    def learn_rollout(self, progress: float) -> tuple[int, dict[str, float]]:
+        """`progress` runs from 0 to 1, for the schedules. Returns the steps made, and figures for the log."""
+
+
 class Trainer:
-    def __init__(self, settings: Settings, steps_done: int = 0) -> None:
+    def __init__(self, settings: Settings, steps_done: int = 0, device: str = "cpu") -> None:
         self.settings = settings = settings.checked()
         self.steps = steps_done
         self.generator = np.random.default_rng([settings.seed, steps_done])  # so a resumed run deals fresh cards
         torch.manual_seed(self._new_seed())
-        self.arena = Arena(self.settings, self.generator)
+        self.arena = Arena(self.settings, self.generator, device)
         self.ruleset = self.arena.ruleset
-        self.learner = Learner(self.arena)
-        loop = SupervisedLoop if settings.supervised else TorchLoop if settings.opponents == SELF else Sb3Loop
-        self.loop = loop(self.arena, self.learner)
+        self.learner = Learner(self.arena).to(self.arena.device)
+        if settings.supervised:
+            self.loop: Loop = SupervisedLoop(self.arena, self.learner)
+        elif settings.opponents == SELF or self.arena.table.is_gpu:
+            self.loop = TorchLoop(self.arena, self.learner)
+        else:
+            self.loop = Sb3Loop(self.arena, self.learner)
         self.pool: list[list[Layer]] = []
         """Self-play's past policies, newest first."""
         if settings.opponents == SELF:

@@ -7,10 +7,11 @@ import pytest
 import torch
 
 import card_envs
+from card_envs._table import Table
 from card_envs.agents import PolicyAgent
 from train import settings
-from train.games.set.networks import LineNetwork, set_lines
-from train.ppo import log_chances
+from train.arena import Arena
+from train.ppo import Learner, log_chances
 from train.torch_loop import Moves, TorchLoop
 from train.trainer import Trainer
 
@@ -55,7 +56,9 @@ def test_the_policy_file_gives_the_chances_of_the_torch_network(game, opponents,
     trainer = trained(game, opponents, options, steps=1500, averaging=1.0, **SMALL)
     arena, (_, inputs, masks) = trainer.arena, trainer.arena.turn()
     by_head = log_chances(trainer.learner.reference, inputs, masks).exp()
-    chances = PolicyAgent(trainer.ruleset, trainer.policy(), 0).probabilities(*arena.outputs)
+    chances = PolicyAgent(trainer.ruleset, trainer.policy(), 0).probabilities(
+        arena.observations.numpy(), arena.masks.numpy()
+    )
     np.testing.assert_allclose(chances, by_head[:, arena.heads] * arena.allowed, atol=1e-4)
 
 
@@ -104,6 +107,44 @@ def test_each_seat_is_credited_with_its_own_chips_and_a_cut_episode_is_bootstrap
     assert learned[-1].abs().max() > 2
 
 
+@pytest.mark.slow
+def test_the_torch_loop_learns_against_fixed_opponents():
+    trainer = Trainer(settings.for_game("draw", {}, "advisor", {"steps": 80_000}))
+    trainer.loop = TorchLoop(trainer.arena, trainer.learner)  # as on a GPU
+    while trainer.steps < trainer.settings.steps:
+        trainer.learn_rollout()
+    assert trainer.measure(8000).ci95[0] > 2
+
+
+class TableWithoutData:
+    """Its tensors have only shapes, so reading one back raises, and so does mixing one with a tensor of the host."""
+
+    device, is_gpu = torch.device("meta"), True
+
+    def __init__(self, ruleset, size, device):
+        self.real = Table(ruleset, size, device="cpu")
+
+    def __getattr__(self, name):
+        if name in ("seat", "seed", "mix", "run", "deal"):
+            return lambda *_: None
+        if name == "restricted":
+            return lambda _, observations, masks: masks
+
+        def without_data(*arguments):
+            result = getattr(self.real, name)(*arguments)
+            return [part.to("meta") for part in result] if isinstance(result, tuple) else result.to("meta")
+
+        return without_data
+
+
+@pytest.mark.parametrize(("game", "opponents"), [("draw", "self"), ("27", "expert"), ("set", None)])
+def test_a_rollout_on_a_device_reads_nothing_back(game, opponents, monkeypatch):
+    monkeypatch.setattr("train.arena.Table", TableWithoutData)
+    arena = Arena(settings.for_game(game, {}, opponents, {"rollout": 2}, SMALL), np.random.default_rng(0), "cuda")
+    moves = TorchLoop(arena, Learner(arena).to(arena.device)).play()
+    assert all(column.is_meta for column in moves)
+
+
 def test_penalties_grow_in_training_and_gains_dont():
     changes = {"steps": 4096, "rollout": 32, "penalty_scale": [1, 100], **SMALL}
     trainer = Trainer(settings.for_game("set", {"needless_deal": -0.1}, None, changes))
@@ -121,15 +162,3 @@ def test_a_seed_repeats_a_run():
     first, again, other = (trained("draw", "self", steps=1500, seed=seed, **SMALL).policy() for seed in (1, 1, 2))
     assert np.array_equal(first.layers[0].weight, again.layers[0].weight)
     assert not np.array_equal(first.layers[0].weight, other.layers[0].weight)
-
-
-def test_the_set_network_follows_a_shuffle_of_attribute_values():
-    assert set_lines(27).shape == (117, 27)
-    torch.manual_seed(0)
-    network = LineNetwork(81, [4, 4, 4], 29)
-    for weights in network.parameters():
-        torch.nn.init.normal_(weights, std=0.5)
-    shuffled = np.arange(27).reshape(3, 3, 3)[[2, 0, 1]][:, [0, 2, 1]].transpose(1, 2, 0).flatten()
-    planes = torch.rand(5, 3, 27)
-    plain, moved = network(planes.flatten(1)), network(planes[:, :, shuffled].flatten(1))
-    torch.testing.assert_close(moved, plain[:, [*shuffled, 27, 28]], atol=1e-3, rtol=1e-3)

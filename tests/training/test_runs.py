@@ -8,15 +8,21 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import torch
 
 import card_envs
 from card_envs.policy import Policy
 from tests.console.terminal import Terminal
-from train import checkpoint, run, settings
-from train.exploit import tightest_restriction
+from tests.ecosystem.helpers import command, refusal
+from train import checkpoint, exploit, run, settings, sweep
+from train.__main__ import app as train_app
+from train.folder import claimed
+from train.games.poker import tightest_restriction
+from train.torch_loop import TorchLoop
 
 ROOT = Path(__file__).parents[2]
 TINY = {"envs": 32, "batch": 64, "hidden": [8], "interval": 500, "episodes": 40}
@@ -25,12 +31,6 @@ TINY_FLAGS = ["--set=envs=32", "--set=batch=64", "--set=hidden=8", "--set=interv
 
 def tiny(opponents="self", **changes):
     return settings.for_game("draw", {}, opponents, TINY, {"steps": 1000, "rollout": 16}, changes)
-
-
-def command(module, *arguments):
-    return subprocess.run(
-        [sys.executable, "-m", module, *map(str, arguments)], cwd=ROOT, capture_output=True, text=True
-    )
 
 
 @pytest.fixture(scope="module")
@@ -88,6 +88,83 @@ def test_a_run_is_replaced_only_when_asked(folder):
     assert checkpoint.load(folder / run.CHECKPOINT).settings.seed == 5
 
 
+def test_a_second_run_in_a_folder_is_refused(folder, capsys):
+    with claimed(folder, resume=True):
+        for flag in ("--resume", "--overwrite"):
+            assert "another run is writing" in refusal(capsys, "draw", "--out", folder, flag, app=train_app)
+        assert "another run is writing" in refusal(capsys, "draw", "--out", folder, app=sweep.app)
+    with exploit.reserved(folder / "x"):
+        assert "another run is writing" in refusal(capsys, "27", "expert", "--out", folder / "x", app=exploit.app)
+
+
+@pytest.mark.parametrize(
+    ("game", "opponents", "changes", "complaint"),
+    [
+        ("27", None, {"hidden": [4096, 4096]}, "checkpoint.safetensors would take 463 MB, and the limit is 256"),
+        ("27", "self", {"hidden": [1024, 1024], "pool": 64}, "checkpoint.safetensors would take"),
+        ("set", None, {"hidden": [200, 200]}, "policy.safetensors would take"),
+        ("27", None, {"seed": np.int64(1)}, "must be plain data"),
+    ],
+)
+def test_a_run_whose_files_couldnt_be_read_back_is_refused_at_the_start(tmp_path, game, opponents, changes, complaint):
+    with pytest.raises(ValueError, match=complaint):
+        run.start(tmp_path / "run", settings.for_game(game, {}, opponents, changes))
+    assert not list(tmp_path.iterdir())
+
+
+def test_diverged_weights_never_replace_a_checkpoint(folder):
+    saved = checkpoint.load(folder / run.CHECKPOINT)
+    trainer = checkpoint.restore(saved, saved.settings)
+    next(trainer.learner.critic.parameters()).data[0] = np.inf
+    with pytest.raises(ValueError, match="diverged"):
+        checkpoint.save(folder / run.CHECKPOINT, trainer, saved.curve)
+    assert checkpoint.load(folder / run.CHECKPOINT).steps == saved.steps
+
+
+def test_a_long_curve_is_thinned(tmp_path, monkeypatch):
+    monkeypatch.setattr(run, "MOST_POINTS", 2)
+    trainer = run.start(tmp_path, tiny("advisor", steps=96, rollout=1, interval=1, episodes=4))
+    assert [point.steps for point in checkpoint.load(tmp_path / run.CHECKPOINT).curve] == [32, trainer.steps]
+
+
+@pytest.mark.parametrize("none", ["none", None])
+def test_poker_trains_without_a_restriction(none):
+    for chosen in (tiny(restriction=none), settings.Settings("draw", restriction=none, envs=32)):
+        trainer = checkpoint.Trainer(chosen)
+        trainer.learn_rollout()
+        assert trainer.policy().restriction is None
+
+
+def test_a_tilde_in_out_is_the_home_folder(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    for app, arguments in [(train_app, ["--out=~/a"]), (exploit.app, ["~/a/policy.safetensors", "--out=~/b"])]:
+        assert command(capsys, "27", *arguments, "--steps=2", *TINY_FLAGS, app=app)[0] == 0
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a", "b"]
+
+
+def test_a_run_resumes_in_the_other_loop(tmp_path):
+    run.start(tmp_path, tiny("advisor", steps=2))
+    saved = checkpoint.load(tmp_path / run.CHECKPOINT)
+    trainer = checkpoint.restore(saved, saved.settings)
+    trainer.loop = TorchLoop(trainer.arena, trainer.learner)  # as on a GPU
+    trainer.learn_rollout()
+    checkpoint.save(tmp_path / run.CHECKPOINT, trainer, saved.curve)
+    assert checkpoint.load(tmp_path / run.CHECKPOINT).tensors.keys() == saved.tensors.keys()
+    assert run.resume(tmp_path, {"steps": trainer.steps + 1}).steps > trainer.steps > saved.steps
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("opponents", ["advisor", "self"])
+def test_a_run_moves_to_a_gpu_and_back(tmp_path, opponents):
+    steps = run.start(tmp_path, tiny(opponents)).steps
+    for device in ("cuda", "cpu"):
+        trainer = run.resume(tmp_path, {"steps": steps + 1}, device)
+        assert next(trainer.learner.parameters()).device.type == device
+        assert trainer.steps > steps
+        steps = trainer.steps
+
+
 @pytest.mark.parametrize("damage", [lambda data: data[:-20], lambda data: data.replace(b"settings", b"sittings")])
 def test_a_damaged_checkpoint_is_named(folder, damage):
     (folder / run.CHECKPOINT).write_bytes(damage((folder / run.CHECKPOINT).read_bytes()))
@@ -103,8 +180,9 @@ def test_a_checkpoint_never_has_code_imported(tmp_path):
     assert run.resume(tmp_path, {"steps": 40, "opponents": spec}).steps >= 40
 
 
-def test_a_checkpoint_of_format_1_resumes(tmp_path):
-    shutil.copy(ROOT / "tests/fixtures/checkpoint-format-1.safetensors", tmp_path / run.CHECKPOINT)
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_checkpoint_of_each_format_resumes(tmp_path, version):
+    shutil.copy(ROOT / f"tests/fixtures/checkpoint-format-{version}.safetensors", tmp_path / run.CHECKPOINT)
     saved = checkpoint.load(tmp_path / run.CHECKPOINT)
     assert run.resume(tmp_path, {"steps": saved.steps + 1}).steps > saved.steps >= 1000
 
@@ -120,6 +198,7 @@ def test_a_checkpoint_of_format_1_resumes(tmp_path):
         ({"restriction": None, "view": "poker"}, "needs a restriction"),
         ({"network": "lines"}, "is for SET"),
         ({"view": "set"}, "is for SET"),
+        ({"supervised": True}, "is for SET"),
         ({"options": {"stacks": 1, "ante": 1}}, "never has a choice"),
     ],
 )
@@ -147,9 +226,34 @@ def test_a_stopped_run_goes_on_from_its_checkpoint(tmp_path, stop):
 
 
 @pytest.mark.slow
-def test_the_exploiter_finds_the_advisors_weakness():
-    done = command("train.exploit", "draw", "advisor", "--steps", 80_000, "--json")
-    assert json.loads(done.stdout)["ci95"][0] > 2
+def test_the_exploiter_finds_the_advisors_weakness(capsys):
+    _, output, _ = command(capsys, "draw", "advisor", "--steps", 80_000, "--json", app=exploit.app)
+    assert json.loads(output)["ci95"][0] > 2
+
+
+class Remembering:
+    def __init__(self, env, seed):
+        self.known = set()
+
+    def act_with_memory(self, observations, masks, ids, starts):
+        assert self.known >= set(ids[~starts].tolist())
+        self.known |= set(ids.tolist())
+        return masks.argmax(axis=1)
+
+
+@pytest.mark.parametrize(
+    ("agent", "option"),
+    [
+        ("advisor", "limit=fixed"),
+        ("trained:1", "limit=pot"),
+        ("caller", "episode=tournament"),
+        ("memory:make", "ante=1"),
+    ],
+)
+def test_the_exploiter_meets_every_kind_of_table(agent, option, capsys, monkeypatch):
+    monkeypatch.setitem(sys.modules, "memory", SimpleNamespace(make=Remembering))
+    arguments = "poker", agent, "-o", option, "--steps=300", "--episodes=8", "--json", *TINY_FLAGS[:3]
+    assert json.loads(command(capsys, *arguments, app=exploit.app)[1])["steps"] == 384
 
 
 def test_the_exploiter_keeps_its_optional_bets_against_an_agent_that_can_be_scared():
@@ -159,10 +263,22 @@ def test_the_exploiter_keeps_its_optional_bets_against_an_agent_that_can_be_scar
 
 
 @pytest.mark.parametrize(
-    "arguments", [("train", "chess"), ("train", "set", "--steps", -1), ("train.exploit", "set", "greedy")]
+    ("app", "arguments", "complaint"),
+    [
+        (train_app, ["chess"], "unknown game"),
+        (train_app, ["set", "--steps", -1], "steps must be"),
+        (train_app, ["27", "--device", "tpu"], "device must be"),
+        (train_app, ["27", "--resume"], "no such folder"),
+        (exploit.app, ["set", "greedy"], "played alone"),
+    ],
 )
-def test_errors_are_one_line(arguments):
-    done = command(*arguments)
-    assert done.returncode == 1
-    assert done.stderr.startswith("error: ")
-    assert done.stderr.count("\n") == 1
+def test_errors_are_one_line(app, arguments, complaint, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert complaint in refusal(capsys, *arguments, app=app)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
+@pytest.mark.parametrize(("app", "arguments"), [(train_app, ["27"]), (exploit.app, ["27", "expert"])])
+def test_cuda_says_what_is_missing(app, arguments, capsys):
+    assert re.search(r"GPU|\[cuda\]", refusal(capsys, *arguments, "--device", "cuda", app=app))

@@ -27,6 +27,6 @@ NETWORKS: dict[str, Callable[[int, list[int], int], Network]] = {
 }
 MIXES: dict[str, Callable[[Ruleset, np.random.Generator], dict[str, Any]]] = {
     "poker": poker.random_table,
-    "27": points27.random_table,
+    "points27": points27.random_table,
 }
 """Each draws rule options, so that one policy learns all the tables that it may sit at."""

@@ -1,4 +1,4 @@
-"""Poker: its settings, the learner's view with the critic's secrets, and the tables of self-play."""
+"""Poker: its settings, the learner's view with the critic's secrets, self-play's tables, and an exploiter's mask."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,10 +8,13 @@ import torch
 from torch import Tensor
 
 from card_envs._util.limits import MAX_SEATS
+from card_envs.agents import BatchAgent, kind_of, make_agent
+from card_envs.all_seats import AllSeats
 from card_envs.engine.ruleset import Ruleset
 from card_envs.games.poker.cards import DISCARD_CHOICES, HAND_SIZE
 from card_envs.games.poker.ranking import lookup
 from card_envs.games.poker.ranking.hands import STRENGTHS
+from card_envs.games.poker.state import FOLD
 from train.settings import NONE, SELF
 from train.view import View, columns
 
@@ -46,6 +49,7 @@ SELF_PLAY_BY_GAME: dict[str, dict[str, Any]] = {
     "CardEnvs/FiveCardDraw-v0": {"steps": 150_000_000, "interval": 2_000_000, "averaging": 0.004},
 }
 STANDARD_SHARE = 0.55  # of the tables of self-play
+PROBE_GAMES, PROBE_STEPS = 1024, 40
 
 
 def defaults(ruleset: Ruleset, asked: dict[str, Any]) -> dict[str, Any]:
@@ -98,3 +102,18 @@ def random_table(ruleset: Ruleset, generator: np.random.Generator) -> dict[str, 
         chips = ruleset.defaults["stacks"] * generator.integers(players, MAX_SEATS + 1)  # of those who have left, too
         options["stacks"] = (1 + generator.multinomial(chips - players, generator.dirichlet([1] * players))).tolist()
     return options
+
+
+def tightest_restriction(game: str, agent: str, options: dict[str, Any]) -> dict[str, Any]:
+    """Let an exploiter spend no steps on bets in the optional round, if the agent can't be scared by them."""
+    batch = AllSeats(game, PROBE_GAMES, **options)
+    target, prober, ruleset = make_agent(agent, batch, 0), make_agent("random", batch, 0), batch.ruleset
+    if "sound" not in ruleset.restrictions or kind_of(target) is not BatchAgent or not ruleset.options["advice"]:
+        return {}
+    turns = batch.reset(seed=0)
+    for _ in range(PROBE_STEPS):
+        free = ruleset.restrictions["sensible"](turns.observations, turns.masks)[:, FOLD] == 0
+        if (free & (target(turns.observations, turns.masks) == FOLD)).any():
+            return {}
+        turns = batch.step(prober(turns.observations, turns.masks))
+    return {"restriction": "sound"}

@@ -1,0 +1,108 @@
+"""SET's networks and regrets, and the second generation of policies for SET and 27 points."""
+
+import numpy as np
+import pytest
+import torch
+
+import card_envs
+from card_envs.agents import PRETRAINED
+from card_envs.games.set.state import deal_action
+from card_envs.policy import Policy
+from train import settings
+from train.games.set import SetView
+from train.games.set.networks import DeepLineNetwork, LineNetwork, set_lines
+from train.trainer import Trainer
+
+SEED = 1414
+
+
+def random_planes(rows):
+    """Each card is taken, unseen, on the board, or on it and picked."""
+    places = torch.tensor([1.0, 3, 4, 1]).multinomial(rows * 27, replacement=True).view(rows, 27)
+    return torch.stack([places >= 2, places == 3, places == 1], 1).float()
+
+
+@pytest.mark.parametrize("kind", [LineNetwork, DeepLineNetwork])
+def test_the_set_networks_follow_a_shuffle_of_attribute_values(kind):
+    assert set_lines(27).shape == (117, 27)
+    torch.manual_seed(0)
+    network = kind(81, [4, 4, 4], 29)
+    for weights in network.parameters():
+        torch.nn.init.normal_(weights, std=0.2)
+    shuffled = np.arange(27).reshape(3, 3, 3)[[2, 0, 1]][:, [0, 2, 1]].transpose(1, 2, 0).flatten()
+    planes = random_planes(5)
+    plain, moved = network(planes.flatten(1)), network(planes[:, :, shuffled].flatten(1))
+    torch.testing.assert_close(moved, plain[:, [*shuffled, 27, 28]], atol=1e-3, rtol=1e-3)
+
+
+def test_the_deep_network_exports_what_it_computes():
+    torch.manual_seed(0)
+    network, inputs = DeepLineNetwork(81, [2, 3], 29), random_planes(20).flatten(1)
+    for weights in network.parameters():
+        torch.nn.init.normal_(weights, std=0.2)
+    exported = Policy("", "", network.dense_layers(), "relu", False).logits(inputs.numpy())
+    np.testing.assert_allclose(exported, network(inputs).detach(), atol=1e-3)
+
+
+def test_the_expert_has_no_regret_where_it_looks_ahead_and_greedy_loses_its_regrets():
+    games = card_envs.AllSeats("set", 300)
+    view, turns = SetView(games.ruleset), games.reset(SEED)
+    expert, greedy = (card_envs.make_agent(name, games) for name in ("expert", "greedy"))
+    rows, playing, total = np.arange(300), np.ones(300, bool), np.zeros(300)
+    while playing.any():
+        inputs = torch.from_numpy(turns.observations)[:, view.inputs]
+        regrets = view.regrets(inputs, torch.from_numpy(turns.masks)).numpy()
+        assert not regrets[rows, expert(turns.observations, turns.masks)][playing].any()
+        turns = games.step(actions := greedy(turns.observations, turns.masks))
+        total += (turns.rewards[:, 0] + regrets[rows, actions]) * playing
+        playing &= ~turns.terminated
+    assert total.mean() == pytest.approx(8.95, abs=0.1)  # what best play from a deck of nine finds
+
+
+@pytest.mark.slow
+def test_set_is_learned_from_regrets():
+    changes = {"supervised": True, "steps": 16_000, "hidden": [4], "envs": 64, "rollout": 16, "learning_rate": 0.02}
+    trainer = Trainer(settings.for_game("set", {}, None, changes, {"batch": 64, "epochs": 2}))
+    while trainer.steps < trainer.settings.steps:
+        trainer.learn_rollout()
+    assert trainer.measure(200).mean > 4  # random play scores -4.7
+
+
+@pytest.mark.parametrize(
+    ("game", "asked"), [("set", {"supervised": True}), ("27", {"tables": "points27", "steps": 3_000_000})]
+)
+def test_a_file_holds_the_settings_of_its_documented_command(game, asked):
+    assert Policy.load(PRETRAINED / "2" / f"{game}.safetensors").settings == vars(
+        settings.for_game(game, {}, None, asked)
+    )
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_27_points_wins_its_share_against_experts(players):
+    result = card_envs.evaluate("27", "trained:2", opponents="expert", players=players, episodes=12_000, seed=SEED)
+    assert result.win_rate == pytest.approx(1 / players, abs=0.01)
+
+
+def test_set_finds_nearly_all():
+    assert card_envs.evaluate("set", "trained:2", episodes=600, seed=SEED).ci95[0] > 8.9
+
+
+def sets_found(spec, claims, deals, size=60):
+    """The mean reward of an agent that takes over after greedy's first claims and some needless deals."""
+    games = card_envs.AllSeats("set", size)
+    greedy, agent, turns = card_envs.make_agent("greedy", games), card_envs.make_agent(spec, games), games.reset(SEED)
+    for _ in range(3 * claims):
+        turns = games.step(greedy(turns.observations, turns.masks))
+    for _ in range(deals):
+        turns = games.step(np.full(size, deal_action(27)))
+    playing, total = np.ones(size, bool), 0.0
+    while playing.any():
+        turns = games.step(agent(turns.observations, turns.masks))
+        total += turns.rewards[playing].sum()
+        playing &= ~(turns.terminated | turns.truncated)
+    return total / size
+
+
+@pytest.mark.parametrize(("claims", "deals"), [*((0, deals) for deals in range(1, 7)), (1, 5), (3, 3)])
+def test_set_does_no_worse_than_greedy_after_extra_deals(claims, deals):
+    assert sets_found("trained:2", claims, deals) >= sets_found("greedy", claims, deals)
