@@ -24,6 +24,9 @@ class Loop(Protocol):
 
 
 class Trainer:
+    steps = 0
+    """The decisions made so far."""
+
     def __init__(self, settings: Settings, steps_done: int = 0, device: str = "cpu") -> None:
         self.settings = settings = settings.checked()
         self.steps = steps_done

@@ -1,6 +1,7 @@
 """Runs in a folder: their files, resuming, and the commands."""
 
 import json
+import os
 import re
 import shutil
 import signal
@@ -152,6 +153,16 @@ def test_a_run_resumes_in_the_other_loop(tmp_path):
     checkpoint.save(tmp_path / run.CHECKPOINT, trainer, saved.curve)
     assert checkpoint.load(tmp_path / run.CHECKPOINT).tensors.keys() == saved.tensors.keys()
     assert run.resume(tmp_path, {"steps": trainer.steps + 1}).steps > trainer.steps > saved.steps
+
+
+@pytest.mark.slow
+def test_a_run_goes_on_in_the_cuda_simulator(tmp_path):
+    pytest.importorskip("numba_cuda")
+    run.start(tmp_path, tiny("advisor", steps=2, envs=2, rollout=3))
+    arguments = sys.executable, "-m", "train", "draw", "--out", tmp_path, "--resume", "--steps=12", "--device=cuda"
+    subprocess.run(arguments, cwd=ROOT, env=os.environ | {"NUMBA_ENABLE_CUDASIM": "1"}, check=True)
+    assert run.resume(tmp_path, {"steps": 24}).steps >= 24
+    assert len(checkpoint.load(tmp_path / run.CHECKPOINT).curve) == 3
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
