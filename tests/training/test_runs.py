@@ -103,7 +103,7 @@ def test_a_second_run_in_a_folder_is_refused(folder, capsys):
     [
         ("27", None, {"hidden": [4096, 4096]}, "checkpoint.safetensors would take 463 MB, and the limit is 256"),
         ("27", "self", {"hidden": [1024, 1024], "pool": 64}, "checkpoint.safetensors would take"),
-        ("set", None, {"hidden": [200, 200]}, "policy.safetensors would take"),
+        ("set", None, {"hidden": [300, 300]}, "policy.safetensors would take"),
         ("27", None, {"seed": np.int64(1)}, "must be plain data"),
     ],
 )
