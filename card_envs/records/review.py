@@ -21,7 +21,7 @@ from card_envs.records.deal import Deal
 __all__ = ["Decision", "Review", "deals_of", "review"]
 
 # The rival to the play made is picked on some deals and measured on others, as the winner of a noisy race is overrated.
-DEALS_TO_PICK, DEALS_TO_MEASURE = 384, 1024
+DEALS_TO_PICK = 384
 SURE = 3  # standard errors
 
 
@@ -132,14 +132,14 @@ class _Judge:
         coach, seed = self.coach, int(np.random.SeedSequence(entropy).generate_state(1)[0])
         played, situation = coach.words(game, play), coach.situation(game)
         if others := [choice for choice in coach.choices(game) if coach.words(game, choice) != played]:
-            deals = coach.possible_deals(game, DEALS_TO_PICK * (len(others) > 1) + DEALS_TO_MEASURE, seed)
+            deals = coach.possible_deals(game, DEALS_TO_PICK * (len(others) > 1) + coach.deals, seed)
             gain, rival = 1.0, others[0]
             if len(others) > 1:
-                gains, errors = self._gains(deals[DEALS_TO_MEASURE:], game.seat, play, others)
+                gains, errors = self._gains(deals[coach.deals :], game.seat, play, others)
                 best = np.where(gains > 0, gains - errors, -np.inf).argmax()  # a sure gain before a wild one
                 gain, rival = gains[best], others[best]
             if gain > 0:
-                (loss,), (error,) = self._gains(deals[:DEALS_TO_MEASURE], game.seat, play, [rival])
+                (loss,), (error,) = self._gains(deals[: coach.deals], game.seat, play, [rival])
                 if loss > 0:
                     is_mistake = bool(loss > max(SURE * error, coach.least_mistake(game)))
                     return played, coach.words(game, rival), float(loss), float(error), is_mistake, situation

@@ -356,13 +356,15 @@ def test_set_ends_when_the_last_card_is_taken():
     assert "Another game?" in result.out
 
 
-@pytest.mark.parametrize(("name", "episodes"), [("draw", 6000), ("poker", 6000), ("27", 6000)])
-def test_the_levels_are_in_order(name, episodes):
+@pytest.mark.parametrize("name", ["poker", "draw", "27"])
+def test_the_levels_are_in_order(name):
     game = new_game(name, 0)
 
     def won_from(level):
         specs = levels.specs(level, game.ruleset, game.players - 1)
         opponents = [levels.make_opponent(spec, game, 0) for spec in specs]
-        return evaluate(game.env_id, "trained", opponents=opponents, episodes=episodes, seed=0).mean
+        return evaluate(game.env_id, "trained", opponents=opponents, episodes=8000, seed=0)
 
-    assert won_from("easy") > won_from("normal") > 0
+    easy, normal = won_from("easy"), won_from("normal")
+    assert easy.ci95[0] > 0
+    assert easy.mean > normal.mean

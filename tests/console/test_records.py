@@ -1,6 +1,5 @@
 """Records: the wrapper, the files, and replay's checks."""
 
-import contextlib
 import copy
 import errno
 import io
@@ -8,7 +7,6 @@ import json
 import os
 import subprocess
 import sys
-import tracemalloc
 from pathlib import Path
 
 import gymnasium as gym
@@ -306,18 +304,16 @@ def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
     assert check("~/r.jsonl")["ok"]
 
 
-def test_replay_keeps_no_deal_that_it_has_printed(tmp_path):
-    def peak(copies):
-        (tmp_path / "r").write_bytes(fixture("draw").read_bytes() * copies)
-        with (tmp_path / "out").open("w") as out, contextlib.redirect_stdout(out):
-            tracemalloc.start()
-            replay(Path("r"), as_json=True)
-            found = tracemalloc.get_traced_memory()[1]
-            tracemalloc.stop()
-        return found
+def test_replay_prints_each_deal_before_it_reads_the_next(monkeypatch, capsys):
+    def watched(path):
+        for entry in lines.read_lines(path):
+            printed.append(capsys.readouterr().out.count('"line"'))
+            yield entry
 
-    peak(1)
-    assert peak(150) < 2 * peak(15)
+    printed = []
+    monkeypatch.setattr("card_envs.records.reading.read_lines", watched)
+    replay(fixture("draw"), as_json=True)
+    assert printed == [0, 1, 1]
 
 
 def test_a_jump_far_back_reads_the_record_again(monkeypatch):

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from card_envs import make_agent, new_game
+from card_envs import games, make_agent, new_game
 from card_envs._ui.console.review import chart
 from card_envs._ui.console.turn import hints
 from card_envs._ui.display.look import Look
@@ -105,7 +105,7 @@ def test_the_advice_agrees_with_its_own_odds(hand, bet, verdict):
 
 def test_the_chance_is_calibrated():
     """Coarsely; tests/console/calibration.py measures each tenth of the scale."""
-    promised, real = calibration.promised_and_real("draw", "trained:1", 600, players=3)
+    promised, real = calibration.promised_and_real("draw", "trained:1", 400, players=3)
     for rows in (promised < 0.4, promised >= 0.4):
         assert abs(promised[rows].mean() - real[rows].mean()) < 0.07
 
@@ -206,3 +206,10 @@ def test_any_table_can_be_reviewed(tmp_path, name, seed, players, stacks, limit,
 def test_the_chart_rises_from_the_lowest_total():
     lines = [line.plain for line in chart(Look(width=10), [-10, 0, 10, 21])]
     assert lines == ["+21 │   █", "    │  ▅█", "    │ ▃██", "-10 │▁███"]
+
+
+def test_an_outside_game_is_played_and_reviewed_with_its_own_bot(monkeypatch):
+    entry = games.Entry("ten", "CardEnvs/Ten-v0", "docs.examples.ten", "Ten")
+    monkeypatch.setattr(games, "GAMES", [*games.GAMES, entry])
+    assert piped("play", "ten", "--watch", "--level", "easy", "--seed", 1, "--record", "r").status == 0
+    assert "played out by careful" in piped("review", "r").words

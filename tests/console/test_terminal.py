@@ -294,7 +294,7 @@ def test_moves_appear_one_by_one_and_a_large_window_has_the_history(tmp_path):
     assert re.search(r"You +95 +0 +bet 4 ", terminal.text)
     history = [line[83:] for line in terminal.lines]
     assert history[0] == "This hand"
-    assert history[history.index("  You bet 4.") + 1] == "  caller 1 called 4."
+    assert history[history.index("You bet 4.") + 1] == "caller 1 called 4."
     terminal.resize(19, 46)
     assert "pot 20" in terminal.lines[0]
     assert terminal.text.count("╭") == 5

@@ -129,7 +129,10 @@ class Session:
     def _review(self, deals: list[Deal], seat: int) -> None:
         def progress(done: int) -> None:
             if self.screen.redraws:
-                self.screen.show(self.dialog.page("review", [f"Playing out your choices: {done / len(deals):.0%}"]))
+                note = "" if done else "The first review on a machine has to compile, for up to a minute."
+                self.screen.show(
+                    self.dialog.page("review", [f"Playing out your choices: {done / len(deals):.0%}", note])
+                )
 
         progress(0)
         page = Page(review(deals, seat, progress=progress), self.screen)

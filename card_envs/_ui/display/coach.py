@@ -15,6 +15,8 @@ class Coach:
 
     reference: ClassVar[str] = "trained"
     """The agent that plays out each choice. Where the game has none of that name, its best."""
+    deals: ClassVar[int] = 1024
+    """On how many a loss is measured."""
 
     def __init__(self, agent: Any) -> None:
         self.agent = agent

@@ -139,8 +139,7 @@ class Screen:
     def _history(self, scene: Scene) -> Block:
         lines = []
         for topic, items in groupby(scene.story[-MAX_RETOLD:], lambda item: item.topic):
-            lines += [Text(topic, FAINT)] * bool(topic)
-            lines += [Text.assemble("  " * bool(topic), item.sentence) for item in items]
+            lines += [Text(f"{topic}:", FAINT)] * bool(topic) + [item.sentence for item in items]
         lines = self.wrapped(lines, self.console.width - self.look.width - 4)
         return [Text(scene.history, "bold"), *_last(lines, self.console.height - 2)]
 

@@ -23,6 +23,7 @@ _PLACES = re.compile(r"(?:claim|c)?\s*([0-9][0-9\s,]*)")
 
 class SetCoach(Coach):
     reference = "expert"
+    deals = 128  # the expert is slow, and its results vary little
 
     @staticmethod
     def is_mid_play(game: Any) -> bool:
