@@ -1,6 +1,7 @@
 """`card-envs review`."""
 
 from collections import deque
+from itertools import islice
 from typing import Annotated
 
 import typer
@@ -28,10 +29,13 @@ def review(
     from card_envs.records.reading import CheckedRecord
 
     seat, seed = checks.whole("--seat", seat, 0, MAX_SEATS - 1), checked_seed(seed)
-    if last is None and any(count == MAX_REVIEWED for count, _ in enumerate(read_lines(file))):
-        raise ValueError(f"a review takes at most {MAX_REVIEWED:,} deals, and {file} has more; add --last N")
+    too_many = ValueError(f"a review takes at most {MAX_REVIEWED:,} deals, and {file} has more; add --last N")
+    if last is None and file.expanduser().is_file() and any(islice(read_lines(file), MAX_REVIEWED, None)):
+        raise too_many
     record = CheckedRecord(file)
     deals = deque(record, MAX_REVIEWED if last is None else checks.whole("--last", last, 1, MAX_REVIEWED))
+    if last is None and record.sound > MAX_REVIEWED:  # a pipe can't be counted first
+        raise too_many
     if not deals:
         record.raise_first_fault()
         raise ValueError(f"{file} has no finished deal to review")
