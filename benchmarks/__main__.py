@@ -39,7 +39,7 @@ def figure(value: float) -> str:
 @app.command()
 def benchmark(
     only: Annotated[
-        str | None, typer.Option(metavar="A,B", help="Of peers, training, games, scaling, memory, start.")
+        str | None, typer.Option(metavar="A,B", help="Of peers, training, games, scaling, memory, start, gpu.")
     ] = None,
     seconds: Annotated[float, typer.Option(min=0.01, max=600, help="To time each workload for.")] = 2.0,
     chart: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the ratios to the peers as a PNG.")] = None,
@@ -50,7 +50,8 @@ def benchmark(
     with extras.needs("bench"):
         from benchmarks import chart as charts
         from benchmarks.rows import SECTIONS, Row
-    names = [checks.one_of("--only", name.strip(), SECTIONS) for name in only.split(",")] if only else list(SECTIONS)
+    asked = only.split(",") if only else [name for name in SECTIONS if name != "gpu"]
+    names = [checks.one_of("--only", name.strip(), SECTIONS) for name in asked]
     if not as_json:
         print(", ".join(f"{name} {value}" for name, value in machine().items()))
     results: list[tuple[str, Row]] = []

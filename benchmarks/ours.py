@@ -12,6 +12,7 @@ from benchmarks.timing import Workload
 POKER = "CardEnvs/Poker-v0"
 STEPS = 500
 SIMULATIONS = 1000
+TENSOR_STEPS = 20
 
 
 def batch(env_id: str = POKER, size: int = 1024, **options: Any) -> Workload:
@@ -55,8 +56,8 @@ def evaluation(threads: int) -> Workload:
     return lambda: card_envs.evaluate(POKER, "caller", episodes=200_000, seed=0, threads=threads).episodes
 
 
-def single() -> Workload:
-    env = gym.make(POKER)
+def single(**options: Any) -> Workload:
+    env = gym.make(POKER, **options)
     _, info = env.reset(seed=0)
     choose = random.Random(0).random
 
@@ -81,6 +82,34 @@ def all_seats(size: int = 1024) -> Workload:
         nonlocal turns
         turns = games.step(agent(turns.observations, turns.masks))
         return size
+
+    return work
+
+
+def tensors(device: str, size: int, opponents: str | None = None) -> Workload:
+    """All seats, or a batch against `opponents`, in torch and with `copy=False`. Only the count waits."""
+    import torch
+
+    shared: dict[str, Any] = {"device": device, "copy": False}
+    if opponents is None:
+        games = card_envs.AllSeats(POKER, size, **shared)
+        masks: Any = games.reset(seed=0).masks
+    else:
+        envs = gym.make_vec(POKER, size, opponents=opponents, **shared)
+        masks = envs.reset(seed=0)[1]["action_mask"]
+    filler = torch.zeros(size, dtype=torch.bool, device=masks.device)
+
+    def work() -> int:
+        nonlocal filler
+        decisions = torch.zeros((), dtype=torch.int64, device=masks.device)
+        for _ in range(TENSOR_STEPS):
+            actions = (torch.rand_like(masks, dtype=torch.float32).add_(1) * masks).argmax(1)
+            decisions += size - filler.sum()
+            if opponents is None:
+                games.step(actions)
+            else:
+                filler = torch.logical_or(*envs.step(actions)[2:4])
+        return int(decisions)
 
     return work
 

@@ -9,7 +9,7 @@ import time
 
 _FIRST_STEP = """
 import gymnasium as gym, card_envs
-env = gym.make({env_id!r})
+env = gym.make({env_id!r}, **{options!r})
 _, info = env.reset(seed=0)
 env.step(int(info["action_mask"].argmax()))
 """
@@ -47,13 +47,13 @@ def import_seconds() -> float:
     return statistics.median(float(_run(_IMPORT)) for _ in range(5))
 
 
-def start_seconds(env_id: str) -> tuple[float, float]:
+def start_seconds(env_id: str, **options: str) -> tuple[float, float]:
     """From launching Python to the end of the first step and the exit: with an empty cache, then with a warm one."""
     seconds = []
     with tempfile.TemporaryDirectory() as cache:
         for _ in range(4):
             start = time.perf_counter()
-            _run(_FIRST_STEP.format(env_id=env_id), NUMBA_CACHE_DIR=cache)
+            _run(_FIRST_STEP.format(env_id=env_id, options=options), NUMBA_CACHE_DIR=cache)
             seconds.append(time.perf_counter() - start)
     return seconds[0], statistics.median(seconds[1:])
 

@@ -10,6 +10,8 @@ from benchmarks.timing import Workload, rates
 from card_envs import games
 from card_envs.sb3 import make_vec_env
 
+POLICIES = ("trained:1", "trained")
+
 
 class Row(NamedTuple):
     name: str
@@ -38,8 +40,13 @@ def _each_versus(works: dict[str, Workload], against: str, theirs: Workload, sec
 def against_peers(seconds: float) -> Iterator[Row]:
     others = {"OpenSpiel": peers.open_spiel(), "CartPole-v1": peers.cart_pole()}
     yield from _versus("batch of 1,024", "steps/s", ours.batch(), others, seconds)
+    works = {"batch, copy=False": ours.batch(copy=False)}
+    works |= {f"batch, three {spec}": ours.batch(opponents=spec) for spec in POLICIES}
+    yield from _each_versus(works, "OpenSpiel", peers.open_spiel(), seconds)
     others = {"RLCard": peers.rlcard_holdem(), "PettingZoo": peers.pettingzoo_holdem()}
     yield from _versus("gym.make", "steps/s", ours.single(), others, seconds)
+    works = {f"gym.make, three {spec}": ours.single(opponents=spec) for spec in POLICIES}
+    yield from _each_versus(works, "RLCard", peers.rlcard_holdem(), seconds)
     yield from _versus("advise, 1,000 simulations", "hands/s", ours.advice(), {"eval7": peers.eval7_ranking()}, seconds)
     yield from _versus("all seats", "moves/s", ours.all_seats(), {"OpenSpiel": peers.open_spiel()}, seconds)
     yield from _versus("clone", "clones/s", ours.clones(), {"OpenSpiel": peers.open_spiel_clones()}, seconds)
@@ -84,6 +91,16 @@ def start_up(seconds: float) -> Iterator[Row]:
         cold, warm = processes.start_seconds(entry.env_id)
         yield Row(f"{entry.name}, cold start", cold, "s")
         yield Row(f"{entry.name}, warm start", warm, "s")
+    cold, warm = processes.start_seconds(ours.POKER, opponents="trained")
+    yield Row("poker, trained, cold start", cold, "s")
+    yield Row("poker, trained, warm start", warm, "s")
+
+
+def gpu(seconds: float) -> Iterator[Row]:
+    for size in (65_536, 1_000_000):
+        yield Row(f"all seats, {size:,} games", rates([ours.tensors("cuda", size)], seconds)[0], "moves/s")
+    for spec in ("advisor", *POLICIES):
+        yield Row(f"131,072 games, {spec}", rates([ours.tensors("cuda", 131_072, spec)], seconds)[0], "steps/s")
 
 
 SECTIONS: dict[str, Callable[[float], Iterator[Row]]] = {
@@ -93,4 +110,5 @@ SECTIONS: dict[str, Callable[[float], Iterator[Row]]] = {
     "scaling": scaling,
     "memory": memory,
     "start": start_up,
+    "gpu": gpu,  # only when it is asked for
 }

@@ -16,6 +16,11 @@ def test_the_batch_does_not_count_autoreset_filler():
     assert 10 * 64 < sum(with_filler() for _ in range(20)) < 18 * 64
 
 
+def test_the_workloads_for_a_gpu_do_not_count_it_either():
+    assert ours.tensors("cpu", 64)() == ours.TENSOR_STEPS * 64
+    assert 0.5 < ours.tensors("cpu", 64, "advisor")() / (ours.TENSOR_STEPS * 64) < 0.9
+
+
 @pytest.mark.slow
 def test_the_command_compares_us_with_every_peer(tmp_path):
     pytest.importorskip("pyspiel", reason="needs the bench extra")
