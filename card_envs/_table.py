@@ -194,9 +194,9 @@ class Table:
         observations, masks = self._backend.new_outputs()
         return self._backend.returned(observations), self._backend.returned(masks)
 
-    def orders_from(self, actions: Any) -> Array:
-        """A checked copy of the actions for every game."""
-        return self._backend.orders_from(actions)
+    def orders_from(self, actions: Any, to_deal: Array | None = None) -> Array:
+        """A checked copy of the actions for every game, with DEAL in the rows that `to_deal` marks."""
+        return self._backend.orders_from(actions, to_deal)
 
     def setup_for(self, options: Mapping[str, Any] | None) -> dict[str, Any]:
         """The setup that the `options` of a reset make of the table's own, or a ValueError."""
@@ -300,6 +300,7 @@ class Table:
         illegal = reports["illegal"].copy()  # the caller's, which the turns to come would overwrite
         queued: dict[int, list[int]] = {}
         while len(rows := np.flatnonzero(reports["pending"] & ordered)):
+            self._backend.save_full_journals()
             orders, seats = np.full(self.size, SKIP), reports["seat"][rows]
             numbers = self._lineups[rows, seats]
             for number in np.flatnonzero(np.bincount(numbers)):

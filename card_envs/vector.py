@@ -13,7 +13,7 @@ from card_envs._table import Table, all_or_nothing
 from card_envs._ui.rendering import RENDER_FPS, RENDER_MODES, make_renderer
 from card_envs.agents import make_opponents
 from card_envs.engine import rng
-from card_envs.engine.driver import DEAL, Array
+from card_envs.engine.driver import Array
 from card_envs.env import LEARNER, observation_space
 
 __all__ = ["CardVectorEnv"]
@@ -106,12 +106,10 @@ class CardVectorEnv(gym.vector.VectorEnv[Array, Array, Array]):
     @all_or_nothing
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         table, mode = self.table, self.autoreset_mode
-        orders = table.orders_from(actions)
+        orders = table.orders_from(actions, self._ended if mode is AutoresetMode.NEXT_STEP else None)
         if not table.ready:
             raise gym.error.ResetNeeded("there are no episodes in progress: call reset")
-        if mode is AutoresetMode.NEXT_STEP:
-            orders = table.xp.where(self._ended, DEAL, orders)
-        elif mode is AutoresetMode.DISABLED and self._ended.any():
+        if mode is AutoresetMode.DISABLED and self._ended.any():
             raise gym.error.ResetNeeded(
                 f"game {self._ended.tolist().index(True)} has ended: reset it with a reset_mask"
             )
@@ -125,7 +123,7 @@ class CardVectorEnv(gym.vector.VectorEnv[Array, Array, Array]):
             infos |= self._final_infos(observations, masks, illegal)
             infos["illegal_action"] = illegal & ~self._ended  # where an episode has ended, the info is its successor's
             table.deal(None, (observations, masks), self._ended)
-        if not table.is_gpu and illegal.any():
+        if not table.is_gpu and table.xp.count_nonzero(illegal):
             table.warn_of_illegal_action()
         if self.render_mode == "human":
             self.render()

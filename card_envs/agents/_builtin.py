@@ -124,11 +124,11 @@ class PolicyAgent(BuiltInAgent):
 
     def _chances(self, observations: Array, masks: Array) -> Array:
         """The network's own, even where the agent takes the likeliest."""
-        ruleset = self.ruleset
+        ruleset, masks = self.ruleset, (masks != 0).view(np.int8)  # a copy, for a restriction to narrow
         observations = ruleset.translate(observations, ruleset.options | self.policy.options)
         if network := self.network:
-            chances = np.empty(masks.shape, np.float32)
-            arrays = np.ascontiguousarray(observations), (masks != 0).view(np.int8), network.new_work(), chances
+            chances = np.zeros(masks.shape, np.float32)
+            arrays = np.ascontiguousarray(observations), masks, network.new_work(), chances
             is_finite = ruleset.policy_rules.write_chances(network.layers, network.weights, *arrays)
         else:
             if self.policy.restriction:

@@ -1,13 +1,15 @@
 """What a table asks of whatever owns its games' memory and runs the rules on it."""
 
+import functools
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from card_envs._util.limits import MAX_SEATS
 from card_envs.engine._network import Networks
+from card_envs.engine.driver import DEAL
 from card_envs.engine.jit import Array
 from card_envs.engine.ruleset import Ruleset
 
@@ -51,7 +53,7 @@ class Backend(ABC):
         empty_seats = (0, 0), (0, MAX_SEATS - takers.shape[1])
         self.slots["takers"], self.slots["efforts"] = np.pad(takers, empty_seats), np.pad(efforts, empty_seats)
         self.slots["hero"], self.networks = heroes, networks
-        vars(self).pop("_kernel", None)
+        vars(self).pop("run", None)
 
     def load(self, states: Array) -> None:
         self.slots["game"], self.slots["mask"], self.slots["opening"], self.slots["asked"] = states, 1, False, 0
@@ -59,8 +61,14 @@ class Backend(ABC):
     def keep_journals(self) -> None:  # noqa: B027
         """Keep the moves of each deal, if this back end can."""
 
-    def orders_from(self, actions: Any) -> Any:
-        return self.returned(checked_actions("actions", self.given(actions), self.size, self.ruleset.action_count))
+    def save_full_journals(self) -> None:  # noqa: B027
+        """Call it before pending games go on."""
+
+    def orders_from(self, actions: Any, to_deal: Any) -> Any:
+        orders = checked_actions("actions", self.given(actions), self.size, self.ruleset.action_count)
+        if to_deal is not None:
+            np.putmask(orders, self.given(to_deal), DEAL)
+        return self.returned(orders)
 
     def restricted(self, name: str, observations: Any, masks: Any) -> Any:
         return self.ruleset.restrictions[name](observations, masks)
@@ -79,11 +87,15 @@ class Backend(ABC):
     def look(self, seat: int) -> Any: ...
 
     @abstractmethod
-    def run(self, orders: Any, observations: Any, masks: Any) -> int:
-        """`step_one` in every game. Returns how many are pending."""
+    def _prepare(self) -> Callable[..., int]: ...
+
+    @functools.cached_property
+    def run(self) -> Callable[..., int]:
+        """(orders, observations, masks): `step_one` in every game. Returns how many are pending."""
+        return self._prepare()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_kernel"}
+        return {name: value for name, value in vars(self).items() if name != "run"}
 
 
 def check_shape(who: str, actions: Any, is_whole: bool, count: int) -> None:

@@ -21,6 +21,8 @@ GAMES_PER_CALL = 1024  # with networks
 SHORTEST_BURST, LONGEST_BURST = 4, 128
 SMALLEST_SHARE = 256  # games; for fewer, waking a thread costs more than it saves
 
+Arrays = tuple[Array, ...]
+
 
 class CpuBackend(Backend):
     def __init__(self, ruleset: Ruleset, size: int, threads: int) -> None:
@@ -54,7 +56,7 @@ class CpuBackend(Backend):
     def keep_journals(self) -> None:
         if not len(self.journals):
             self.journals = np.zeros(self.size, self.journals.dtype)
-            vars(self).pop("_kernel", None)
+            vars(self).pop("run", None)
 
     def journal(self, row: int) -> tuple[bytes, list[int]]:
         """A game's slot as it was dealt, and the moves since."""
@@ -74,20 +76,29 @@ class CpuBackend(Backend):
         self.ruleset.kernels.look(self.slots, self.ruleset.tables, seat, observations)
         return observations
 
-    def run(self, orders: Array, observations: Array, masks: Array) -> int:
-        run, own, networks = self._kernel
-        if self.threads == 1 and self._games_per_call >= self.size:
-            pending = run(*own, orders, observations, masks, *networks)
-        else:
-            pending = self._run_in_parts(orders, observations, masks)
-        if pending and len(self.journals):
+    def save_full_journals(self) -> None:
+        if len(self.journals):
             counts = self.journals["move_count"]
             for row in ((counts % JOURNAL_MOVES == 0) & (counts > 0)).nonzero()[0].tolist():
                 self._older_moves[row] = self.journal(row)[1]
-        return pending
 
-    def _run_in_parts(self, *given: Array) -> int:
-        (run, (*own, tables), networks), most = self._kernel, self._games_per_call
+    def _prepare(self) -> Callable[..., int]:
+        slot = self.ruleset.slot  # a copy of the table has copies of the dtypes, which numba is slow to recognise
+        own = self.slots.view(slot), self.journals.view(journal_dtype(slot)), self.reports.view(REPORT)
+        run, tables = self.ruleset.kernels.run, self.ruleset.tables
+        networks: Arrays = ()
+        if self.networks:
+            joined = join(self.networks)
+            run, networks = self.ruleset.policy_rules.run, (joined.layers, joined.weights, joined.new_work())
+        if self.threads > 1 or self._games_per_call < self.size:
+            return functools.partial(self._run_in_parts, run, own, tables, networks)
+        whole = functools.partial(run, *own, tables)  # a single game feels every call
+        return (lambda *given: whole(*given, *networks)) if networks else whole
+
+    def _run_in_parts(
+        self, run: Callable[..., int], own: Arrays, tables: Array, networks: Arrays, *given: Array
+    ) -> int:
+        most = self._games_per_call
 
         def advance(first: int, end: int) -> int:
             with_own_work = (*networks[:2], np.empty_like(networks[2])) if networks else ()
@@ -103,15 +114,6 @@ class CpuBackend(Backend):
         finally:
             wait(helpers)
         return pending + sum(helper.result() for helper in helpers)
-
-    @functools.cached_property
-    def _kernel(self) -> tuple[Callable[..., int], tuple[Array, ...], tuple[Array, ...]]:
-        """With its first arguments and its last."""
-        own = self.slots, self.journals, self.reports, self.ruleset.tables
-        if not self.networks:
-            return self.ruleset.kernels.run, own, ()
-        networks = join(self.networks)
-        return self.ruleset.policy_rules.run, own, (networks.layers, networks.weights, networks.new_work())
 
 
 @functools.cache

@@ -17,7 +17,7 @@ from torch import Tensor
 from card_envs.engine._backend import Backend, check_shape
 from card_envs.engine._network import LAYER, WORK_ROWS, Networks, join
 from card_envs.engine._uncompiled import widened
-from card_envs.engine.driver import PASSIVE, REPORT, journal_dtype
+from card_envs.engine.driver import DEAL, PASSIVE, REPORT, journal_dtype
 from card_envs.engine.inputs import Restriction
 from card_envs.engine.jit import Array
 from card_envs.engine.ruleset import Ruleset
@@ -88,13 +88,14 @@ class CudaBackend(Backend):
         for name, value in fields.items():
             self.slots["game"].write(name, value, rows)
 
-    def orders_from(self, actions: Any) -> Tensor:
+    def orders_from(self, actions: Any, to_deal: Tensor | None) -> Tensor:
         """To refuse an action out of range, we would have to wait for it. It becomes the passive move."""
         given = self.given(actions)
         is_whole = not (given.is_floating_point() or given.is_complex() or given.dtype == torch.bool)
         check_shape("actions", given, is_whole, self.size)
         orders = given.long()
-        return torch.where((orders >= 0) & (orders < self.ruleset.action_count), orders, PASSIVE)
+        orders = torch.where((orders >= 0) & (orders < self.ruleset.action_count), orders, PASSIVE)
+        return orders if to_deal is None else orders.masked_fill_(to_deal, DEAL)
 
     def new_outputs(self) -> tuple[Tensor, Tensor]:
         """Stored feature by feature, so that neighbouring threads write to neighbouring addresses."""
@@ -117,15 +118,7 @@ class CudaBackend(Backend):
         self._launch(narrow_kernel(restriction.narrow), observations.float(), narrowed)
         return narrowed
 
-    def run(self, orders: Tensor, observations: Tensor, masks: Tensor) -> int:
-        """No game is ever pending: all who are seated run in the kernel, and nothing makes it pause."""
-        kernel, own = self._kernel
-        self._launch(kernel, orders.contiguous(), observations, masks, *own)
-        return 0
-
-    @functools.cached_property
-    def _kernel(self) -> tuple[Any, list[Any]]:
-        """With its last arguments."""
+    def _prepare(self) -> Callable[..., int]:
         rules = self.ruleset.policy_rules if self.networks else self.ruleset.kernels
         layers, weights, width = join(self.networks) if self.networks else NO_NETWORKS
         journals, layers = (
@@ -133,7 +126,13 @@ class CudaBackend(Backend):
         )
         own = self.slots, self.reports, journals, self._tables, layers, self.given(weights)
         with self._on_its_gpu():
-            return step_kernel(rules.step_one, width), [_for_numba(each) for each in own]
+            kernel, wrapped = step_kernel(rules.step_one, width), [_for_numba(each) for each in own]
+
+        def run(orders: Tensor, observations: Tensor, masks: Tensor) -> int:
+            self._launch(kernel, orders.contiguous(), observations, masks, *wrapped)
+            return 0  # all who are seated play inside the kernel, and nothing makes it pause
+
+        return run
 
     def _on_its_gpu(self) -> Any:
         return torch.cuda.device(-1 if SIMULATED else self.device)

@@ -29,15 +29,16 @@ LAYER = record_dtype(
         ("restriction", np.int8),  # its place among the game's
         ("encoder", np.int8),
         ("translation", np.int8),
+        ("scaled", np.bool_),
         ("tanh", np.bool_),
         ("sample", np.bool_),
     ]
 )
 
 # The rows of working memory. Hidden layers write to 0 and 1 in turn.
-INPUTS, CHANCES, EARLIER_INPUTS = 2, 3, 4
+INPUTS, LEGAL, CHANCES = 2, 3, 4  # the last two: the legal actions, and the chance of each of those
 WORK_ROWS = 5
-SCALING_ROWS = 3  # mean, deviation and clip lie before a network's first layer
+INPUT_ROWS = 4  # whether an input is read, and its mean, deviation and clip, lie before a network's first layer
 
 
 class Networks(NamedTuple):
@@ -48,17 +49,19 @@ class Networks(NamedTuple):
     width: int  # of the widest layer
 
     def new_work(self) -> Array:
-        return np.empty((WORK_ROWS, self.width), np.float32)
+        """With a row to spare, in which `write_chances` keeps the inputs of the row before."""
+        return np.empty((WORK_ROWS + 1, self.width), np.float32)
 
 
 def pack(layers: Sequence[tuple[Array, Array]], scaling: Sequence[Array] | None, **described: Any) -> Networks:
     """Lay out one network. `described` are the fields of LAYER that hold for all of it."""
     first = layers[0][0]
     inputs = first.shape[-1]
-    mean, deviation, clip = scaling or (np.zeros(inputs), np.ones(inputs), np.full(inputs, np.inf))
     is_read = first.reshape(-1, inputs).any(axis=0)  # an input without weights becomes 0, and is skipped
-    parts = [_padded(mean), _padded(np.where(is_read, deviation, np.inf), fill=1), _padded(clip)]
+    mean, deviation, clip = scaling or np.ones((3, inputs))
+    parts = [_padded(is_read), _padded(mean), _padded(deviation, fill=1), _padded(clip)]
     records = np.zeros(len(layers), LAYER)
+    records["scaled"] = scaling is not None
     for number, (weight, bias) in enumerate(layers):
         weight, bias = _padded(weight.reshape(-1, *weight.shape[-2:])), np.atleast_2d(bias)
         slices, outputs, inputs = weight.shape
@@ -120,12 +123,15 @@ def slice_start(layer: Record, network: Record, variant: int) -> int:
 @rule
 def scale(network: Record, weights: Array, inputs: Array) -> None:
     size = network.inputs
-    scaling = weights[network.start - SCALING_ROWS * size :]
-    deviations, clips = scaling[size:], scaling[2 * size :]
+    is_read = weights[network.start - INPUT_ROWS * size :]
+    if network.scaled:
+        means, deviations, clips = is_read[size:], is_read[2 * size :], is_read[3 * size :]
+        for index in range(size):
+            value, clip = (inputs[index] - means[index]) / deviations[index], clips[index]
+            value = -clip if value < -clip else value
+            inputs[index] = clip if value > clip else value
     for index in range(size):
-        value, clip = (inputs[index] - scaling[index]) / deviations[index], clips[index]
-        value = -clip if value < -clip else value
-        inputs[index] = clip if value > clip else value
+        inputs[index] *= is_read[index]
 
 
 @rule
@@ -144,47 +150,46 @@ def run_hidden_layers(layers: Array, first: int, weights: Array, variant: int, w
                     live &= live - 1
                     simd.add_scaled(sums, weights, place + lane * LANES, inputs[np.uint64(run + lane)])
                 place += LANES * LANES
+            if not network.tanh:
+                simd.rectify(sums)
             simd.copy(outputs, output, sums, 0)
         if network.tanh:
             for index in range(output_count):
                 outputs[index] = tanh(outputs[index])
-        else:
-            for index in range(output_count):
-                outputs[index] = np.float32(0) if outputs[index] < np.float32(0) else outputs[index]  # NaN stays
 
 
 @rule
-def run_last_layer(layers: Array, first: int, weights: Array, variant: int, mask: Array, work: Array) -> bool:
-    """Write the chance of each action. Returns whether the logits were finite."""
-    network, chances = layers[first], work[CHANCES]
+def run_last_layer(layers: Array, first: int, weights: Array, variant: int, count: int, work: Array) -> bool:
+    """Write the chances of the `count` legal actions. Returns whether their logits were finite."""
+    network, legal, chances = layers[first], work[LEGAL], work[CHANCES]
     layer, inputs = layers[first + network.depth - 1], work[network.depth & 1 if network.depth > 1 else INPUTS]
     start, size = slice_start(layer, network, variant), layer.inputs
     top, total = np.float32(-np.inf), np.float32(0)
-    for action in range(len(mask)):
-        if mask[action]:
-            logit = weights[start + len(mask) * size + action]
-            for run in range(0, size, LANES):
-                logit += simd.dot(inputs, run, weights, start + action * size + run)
-            if not abs(logit) < np.inf:
-                return False
-            chances[action], top = logit, max(top, logit)
-    for action in range(len(mask)):
-        if mask[action]:
-            chances[action] = math.exp(chances[action] - top)
-            total += chances[action]
-    for action in range(len(mask)):
-        chances[action] /= total
+    for index in range(count):
+        action = int(legal[index])
+        logit = weights[start + layer.outputs * size + action]
+        for run in range(0, size, LANES):
+            logit += simd.dot(inputs, run, weights, start + action * size + run)
+        if not abs(logit) < np.inf:
+            return False
+        chances[index], top = logit, max(top, logit)
+    for index in range(count):
+        chances[index] = math.exp(chances[index] - top)
+        total += chances[index]
+    for index in range(count):
+        chances[index] /= total
     return True
 
 
 @rule
-def spread_evenly(mask: Array, chances: Array) -> bool:
-    """Give every legal action a chance of 1, which is right for a forced move. Returns whether there is a choice."""
-    legal = 0
-    for action in range(len(mask)):
-        chances[action] = mask[action] != 0
-        legal += mask[action] != 0
-    return legal > 1
+def list_legal(mask: Array, work: Array) -> int:
+    """Returns how many actions are legal. If that is one, its chance is written too."""
+    legal, count = work[LEGAL], 0
+    for action in range(len(mask)):  # without a branch, which the processor could never predict
+        legal[np.uint64(count)] = action
+        count += mask[action] != 0
+    work[CHANCES, 0] = 1
+    return count
 
 
 @rule

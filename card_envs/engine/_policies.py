@@ -8,15 +8,15 @@ import numpy as np
 
 from card_envs.engine._network import (
     CHANCES,
-    EARLIER_INPUTS,
     INPUTS,
+    LEGAL,
     NONE,
+    list_legal,
     pick_action,
     run_hidden_layers,
     run_last_layer,
     scale,
     slice_start,
-    spread_evenly,
 )
 from card_envs.engine.driver import Rules, compile_step
 from card_envs.engine.jit import Array, Record, kernel, rule
@@ -49,7 +49,7 @@ class PolicyRules(NamedTuple):
     run: Callable[..., int]
     """As in `Kernels`. Their `networks` are the layers, the weights and working memory."""
     write_chances: Callable[..., bool]
-    """A kernel (layers, weights, observations, masks, work, chances) for one network; False if a logit overflowed."""
+    """A kernel (layers, weights, observations, masks, work, chances of zeros); False if a logit overflowed."""
 
 
 @functools.cache
@@ -72,25 +72,27 @@ def compile_policies(
         """The action, or NONE if a logit overflowed. It may rewrite the observation and the mask."""
         layers, weights, work = networks
         first = np.int64(first)  # type: ignore[assignment]
-        network, chances = layers[first], work[CHANCES][: len(mask)]
+        network = layers[first]
         translate(np.int64(network.translation), tables, observation)
         restrict(np.int64(network.restriction), observation, mask)
-        if spread_evenly(mask, chances):
+        count = list_legal(mask, work)
+        if count > 1:
             variant = read(network, weights, observation, work[INPUTS])
             run_hidden_layers(layers, first, weights, variant, work)
-            if not run_last_layer(layers, first, weights, variant, mask, work):
+            if not run_last_layer(layers, first, weights, variant, count, work):
                 return NONE
-        return pick_action(chances, network.sample, uniform)
+        return int(work[LEGAL, pick_action(work[CHANCES][:count], network.sample, uniform)])
 
     def write_chances(
         layers: Array, weights: Array, observations: Array, masks: Array, work: Array, chances: Array
     ) -> bool:
         first, earlier_variant = np.int64(0), NONE
-        network, inputs, earlier_inputs, written = layers[0], work[INPUTS], work[EARLIER_INPUTS], work[CHANCES]
+        network, inputs, earlier_inputs = layers[0], work[INPUTS], work[-1]
         for row in range(len(observations)):
             mask = masks[row]
             restrict(np.int64(network.restriction), observations[row], mask)
-            if spread_evenly(mask, written):
+            count = list_legal(mask, work)
+            if count > 1:
                 variant = read(network, weights, observations[row], inputs)
                 # A search asks about many hands in one spot, and those may differ only in the last layer's slice.
                 changed = earlier_variant == NONE
@@ -103,10 +105,10 @@ def compile_policies(
                 earlier_variant = variant
                 if changed:
                     run_hidden_layers(layers, first, weights, variant, work)
-                if not run_last_layer(layers, first, weights, variant, mask, work):
+                if not run_last_layer(layers, first, weights, variant, count, work):
                     return False
-            for action in range(len(mask)):
-                chances[row, action] = written[action]
+            for index in range(count):
+                chances[row, int(work[LEGAL, index])] = work[CHANCES, index]
         return True
 
     return PolicyRules(*compile_step(rules, ask_network), kernel(write_chances, about=rules.play))

@@ -1,4 +1,4 @@
-"""Instructions that numba lacks: a prefetch, and arithmetic on a run of LANES floats, given as an array and a place.
+"""Arithmetic on LANES floats at once, each run of them given as an array and a place in it.
 
 numba's own loops can't keep a run in registers. Weights must start at a multiple of 16 bytes.
 """
@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import float32, int64, void
+from numba import float32, int8, int64, void
 
 from card_envs.engine._numba import compiled_as, on_the_stack
 from card_envs.engine.jit import Array
@@ -42,6 +42,12 @@ def _add_scaled(builder: Any, sums: Any, weights: Any, place: Any, factor: Any) 
     builder.store(builder.fadd(_load(builder, sums), products, flags=_FUSED), _address(builder, sums, _START), align=4)
 
 
+def _rectify(builder: Any, sums: Any) -> None:
+    values, zeros = _load(builder, sums), _VECTOR(None)
+    rectified = builder.select(builder.fcmp_ordered("<", values, zeros), zeros, values)
+    builder.store(rectified, _address(builder, sums, _START), align=4)
+
+
 def _dot(builder: Any, values: Any, values_place: Any, weights: Any, weights_place: Any) -> Any:
     terms = builder.fmul(_load(builder, values, values_place), _load(builder, weights, weights_place, 16), flags=_FUSED)
     while half := terms.type.count // 2:
@@ -55,16 +61,10 @@ def _nonzeros(builder: Any, values: Any, place: Any) -> Any:
     return builder.bitcast(differs, ir.IntType(LANES))
 
 
-def _prefetch(builder: Any, address: Any) -> None:
-    pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
-    signature = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
-    function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], signature)
-    builder.call(function, [builder.inttoptr(address, pointer), number(0), number(3), number(1)])  # read, keep, data
-
-
-@compiled_as(void(int64), _prefetch)
-def prefetch(address: int) -> None:
-    """Have the CPU fetch a cache line. Any address will do."""
+def _nonzero_bytes(builder: Any, values: Any) -> Any:
+    kind = ir.VectorType(ir.IntType(8), LANES)
+    loaded = builder.load(builder.bitcast(values, kind.as_pointer()), align=1, typ=kind)
+    return builder.bitcast(builder.icmp_unsigned("!=", loaded, kind(None)), ir.IntType(LANES))
 
 
 @on_the_stack(float32, LANES)
@@ -83,6 +83,12 @@ def add_scaled(sums: Array, weights: Array, place: int, factor: Any) -> None:
     sums += np.multiply(factor, weights[place : place + LANES])
 
 
+@compiled_as(void(_FLOATS), _rectify)
+def rectify(sums: Array) -> None:
+    """ReLU. NaN stays."""
+    np.maximum(sums, 0, out=sums)
+
+
 @compiled_as(float32(_FLOATS, int64, _FLOATS, int64), _dot)
 def dot(values: Array, values_place: int, weights: Array, weights_place: int) -> Any:
     return np.dot(values[values_place : values_place + LANES], weights[weights_place : weights_place + LANES])
@@ -92,3 +98,9 @@ def dot(values: Array, values_place: int, weights: Array, weights_place: int) ->
 def nonzeros(values: Array, place: int) -> int:
     """The lanes that aren't 0, as a set of bits."""
     return sum(1 << lane for lane in np.flatnonzero(values[place : place + LANES]).tolist())
+
+
+@compiled_as(int64(int8[::1]), _nonzero_bytes)
+def nonzero_bytes(values: Array) -> int:
+    """Likewise for bytes. It reads LANES of them even from a shorter array, so that memory must be the caller's."""
+    return sum(1 << lane for lane in np.flatnonzero(values[:LANES]).tolist())

@@ -6,7 +6,7 @@ from numba import int64
 from card_envs.engine._numba import compiled_as
 from card_envs.engine.jit import rule
 
-__all__ = ["count", "has", "lowest", "members"]
+__all__ = ["count", "has", "lowest", "members", "nth"]
 
 
 @compiled_as(int64(int64), lambda builder, bits: builder.ctpop(bits))
@@ -30,3 +30,13 @@ def members(bits: int) -> list[int]:
 @rule
 def has(bits: int, member: int) -> bool:
     return (bits >> member) & 1 != 0
+
+
+@rule
+def nth(bits: int, number: int) -> int:
+    """The member that has `number` smaller ones, by a binary search without branches."""
+    member = 0
+    for halving in range(6):
+        further = member + (32 >> halving)
+        member += (32 >> halving) * (count(bits & ((1 << further) - 1)) <= number)
+    return member

@@ -9,8 +9,8 @@ import numpy as np
 
 from card_envs._util.limits import MAX_SEATS
 from card_envs.engine import rng
-from card_envs.engine._simd import prefetch
-from card_envs.engine.bits import has
+from card_envs.engine._simd import LANES, nonzero_bytes
+from card_envs.engine.bits import count, has, nth
 from card_envs.engine.jit import Array, Record, kernel, record_dtype, rule
 from card_envs.engine.state import LIVE, TERMINATED, TRUNCATED
 
@@ -29,7 +29,6 @@ RANDOM_BOT = 0  # every game has it; a game numbers its own bots from 1
 NOBODY = -1
 
 JOURNAL_MOVES = 256
-CACHE_LINE = 64  # bytes
 
 REPORT = np.dtype(
     [
@@ -245,7 +244,8 @@ def compile_step(
         while True:
             while not (paused or is_over(slot)):
                 if move < 0:
-                    bot = slot.takers[game.seat]
+                    turn = np.uint8(game.seat)  # unsigned indices need no checks
+                    bot = slot.takers[turn]
                     if bot < 0 or (made and slot.watched):
                         break
                     if bot == RANDOM_BOT:
@@ -253,7 +253,7 @@ def compile_step(
                         write_mask(game, mask)
                         move = random_action(mask, game.streams)
                     else:
-                        move = bot_at_table(game, tables, bot, slot.efforts[game.seat])
+                        move = bot_at_table(game, tables, bot, slot.efforts[turn])
                 play(game, tables, move)
                 slot.last_move = move
                 move, made = PROCEED, made + 1
@@ -292,8 +292,6 @@ def compile_step(
         """Returns how many games are pending."""
         pending = 0
         for row in range(len(slots)):
-            for byte in range(0, slots.itemsize, CACHE_LINE):  # the rules jump about, so the processor can't guess
-                prefetch(slots.ctypes.data + (row + 1) * slots.itemsize + byte)
             pending += step_one(
                 row, orders[row], slots, journals, reports, all_tables[0], observations, masks, networks
             )
@@ -317,7 +315,13 @@ def compile_rules(rules: Rules) -> Kernels:
     ) -> None:
         """Write a bot's action for each observation."""
         for row in range(len(observations)):
-            if kind == RANDOM_BOT:
+            if kind == RANDOM_BOT and masks.shape[1] < LANES <= masks.size - row * masks.shape[1]:
+                legal = nonzero_bytes(masks[row]) & (
+                    (1 << masks.shape[1]) - 1
+                )  # `random_action`, in a third of the time
+                skip = rng.below(streams, rng.BOTS, count(legal))
+                actions[row] = nth(legal, skip) if legal else 0
+            elif kind == RANDOM_BOT:
                 actions[row] = random_action(masks[row], streams)
             else:
                 actions[row] = bot_from_observation(observations[row], masks[row], all_tables[0], kind, effort, streams)

@@ -228,3 +228,11 @@ def test_after_a_same_step_reset_an_illegal_action_belongs_to_the_final_info():
     envs.reset(seed=0)
     infos = envs.step([38, 0])[-1]
     assert infos["final_info"]["illegal_action"].tolist() == [True, False] and not infos["illegal_action"].any()
+
+
+@pytest.mark.parametrize("game", ["poker", "set", "27"])
+def test_the_random_agent_chooses_alike_for_a_batch_and_row_by_row(game):
+    together, alone = (card_envs.make_agent("random", game, seed=0) for _ in range(2))
+    masks = np.random.default_rng(0).random((200, alone.ruleset.action_count)) < np.linspace(0, 1, 200)[:, None]
+    observations = np.zeros((200, alone.ruleset.layout.size))
+    assert together(observations, masks).tolist() == list(map(alone, observations, masks))

@@ -1,7 +1,7 @@
 """A betting round: who may bet what, and who is next."""
 
 from card_envs._util.limits import MAX_SEATS
-from card_envs.engine.bits import count, has
+from card_envs.engine.bits import count, has, lowest
 from card_envs.engine.jit import Record, rule
 from card_envs.games.poker.state import (
     ALL_IN,
@@ -120,6 +120,14 @@ def deepest_rival(state: Record, seat: int) -> int:
 
 
 @rule
+def rival_could_call_more(state: Record) -> bool:
+    rivals = state.in_hand & ~(1 << whose_turn(state))
+    while rivals and all_in_total(state, lowest(rivals)) <= state.highest_bet:
+        rivals &= rivals - 1
+    return rivals != 0
+
+
+@rule
 def is_capped(state: Record) -> bool:
     """Whether a fixed-limit round has had all its bets. The big blind is one, and so is any all-in raise."""
     if state.limit != FIXED_LIMIT:
@@ -137,7 +145,7 @@ def may_raise(state: Record) -> bool:
     return (
         all_in_total(state, whose_turn(state)) > state.highest_bet
         and is_reopened(state)
-        and deepest_rival(state, whose_turn(state)) > state.highest_bet
+        and rival_could_call_more(state)
         and not is_capped(state)
     )
 
@@ -180,12 +188,11 @@ def largest_raise(state: Record) -> int:
 def offered_total(state: Record, action: int) -> int:
     """For a player who may raise: the total of a raise on the menu, or 0 if it is illegal or repeats another."""
     total = raise_total(state, action)
-    if total > largest_raise(state):
-        return 0
-    if action == ALL_IN:
-        return total
-    too_small = action != SMALLEST_RAISE and total <= smallest_raise(state)
-    return 0 if too_small or total == all_in_total(state, whose_turn(state)) else total
+    offered = total <= largest_raise(state)  # without branches, which the processor could never predict
+    if action != ALL_IN:
+        offered &= total != all_in_total(state, whose_turn(state))
+        offered &= (action == SMALLEST_RAISE) | (total > smallest_raise(state))
+    return total * offered
 
 
 @rule

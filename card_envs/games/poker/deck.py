@@ -3,10 +3,10 @@
 import numpy as np
 
 from card_envs.engine import rng
-from card_envs.engine.bits import count, lowest
+from card_envs.engine.bits import count, has, lowest
 from card_envs.engine.jit import Record, rule
-from card_envs.games.poker.cards import DECK_SIZE
-from card_envs.games.poker.ranking.lookup import profile_of
+from card_envs.games.poker.cards import DECK_SIZE, HAND_SIZE
+from card_envs.games.poker.ranking.lookup import profile_index, profile_of
 from card_envs.games.poker.ranking.outcomes import cards_at
 from card_envs.games.poker.state import round_of
 
@@ -38,16 +38,31 @@ def reshuffle(state: Record) -> None:
 
 @rule
 def take_cards(state: Record, wanted: int) -> int:
-    """Take cards from a deck that has enough."""
+    """Take up to a hand of cards from a deck that has enough."""
     deck, cards = state.deck, 0
     first, end, scripted = state.deck_top, state.deck_end, state.scripted
-    for top in range(first, first + wanted):
-        luck = rng.below(state.streams, rng.CARDS, end - top)
-        picked = np.uint64(top if top < scripted else top + luck)  # unsigned indices need no checks
+    for taken in range(HAND_SIZE):  # a fixed length is unrolled
+        if taken == wanted:
+            break
+        top = first + taken
+        offset = rng.below(state.streams, rng.CARDS, end - top)
+        picked = np.uint64(top if top < scripted else top + offset)  # unsigned indices need no checks
         cards |= 1 << deck[picked]
         deck[picked] = deck[np.uint64(top)]
     state.deck_top = first + wanted
     return cards
+
+
+@rule
+def deal(state: Record, tables: Record) -> None:
+    new_deck(state)
+    for seat in range(state.players):
+        if has(state.dealt_in, seat):
+            hand = state.hands[seat] = take_cards(state, HAND_SIZE)
+            state.profiles[seat] = profile_index(hand)
+    for seat in range(state.players):  # a loop of its own, so that the look-ups wait for memory together
+        if has(state.dealt_in, seat):
+            state.profiles[seat] = tables.profiles[state.profiles[seat]]
 
 
 @rule

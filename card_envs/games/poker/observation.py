@@ -66,6 +66,7 @@ DRAWN = LAYOUT.add("drawn", ROUNDS * MAX_SEATS)
 
 HALFWAY_BETS = 10  # an amount of this many smallest bets reads as 0.5
 LOWEST_RANK = 12
+RANK_VALUES = ((LOWEST_RANK - np.arange(DECK_SIZE) // 4) * (1 / LOWEST_RANK)).astype(np.float32)  # by card
 PER_RIVAL = 1 / (MAX_SEATS - 1)
 PER_CARD = np.float32(1 / (HAND_SIZE + 1))
 
@@ -108,7 +109,7 @@ def write_cards(state: Record, tables: Record, seat: int, observation: Array) ->
     for place in range(HAND_SIZE):
         card = lowest(hand)
         hand &= hand - 1
-        observation[RANKS + place] = (LOWEST_RANK - (card >> 2)) * (1 / LOWEST_RANK)
+        observation[RANKS + place] = RANK_VALUES[card]
         observation[SUITS + 4 * place + (card & 3)] = 1
     strength = strength_in(state.profiles[seat])
     category = tables.categories[strength]
@@ -121,32 +122,32 @@ def write_cards(state: Record, tables: Record, seat: int, observation: Array) ->
 
 
 @rule
-def write_rules(state: Record, observation: Array) -> None:
+def write_rules(state: Record, halfway: Any, observation: Array) -> None:
     observation[TWO_DRAWS] = state.two_draws
     observation[FINAL_CALL_REQUIRED] = state.final_call_required
     observation[MATCH] = state.is_match
     observation[MIN_BET] = squash(state.min_bet, HALFWAY_BETS)
-    observation[ANTE] = chips(state, state.ante)
-    observation[BLINDS] = chips(state, state.small_blind)
-    observation[BLINDS + 1] = chips(state, state.big_blind)
+    observation[ANTE] = squash(state.ante, halfway)
+    observation[BLINDS] = squash(state.small_blind, halfway)
+    observation[BLINDS + 1] = squash(state.big_blind, halfway)
 
 
 @rule
-def write_decision(state: Record, seat: int, observation: Array) -> None:
+def write_decision(state: Record, seat: int, halfway: Any, observation: Array) -> None:
     rivals = state.in_hand & ~(1 << seat)
     observation[RIVALS] = count(rivals) * PER_RIVAL
     if state.status != LIVE:
         return
     observation[PHASE + state.phase] = 1
     observation[YET_TO_ACT] = count(state.waiting & rivals) * PER_RIVAL
-    observation[POT] = chips(state, state.pot)
+    observation[POT] = squash(state.pot, halfway)
     if not has(state.in_hand, seat):
         return
     owed = owes(state, seat)
-    observation[TO_CALL] = chips(state, owed)
+    observation[TO_CALL] = squash(owed, halfway)
     observation[POT_ODDS] = squash(owed, max(state.pot, 1))
     at_risk = min(state.stacks[seat], betting.deepest_rival(state, seat) - bet_of(state, seat))
-    observation[EFFECTIVE_STACK] = chips(state, max(at_risk, 0))
+    observation[EFFECTIVE_STACK] = squash(max(at_risk, 0), halfway)
     if seat == state.seat and not is_drawing(state):
         observation[PRICES] = price(state, CALL)
         if betting.may_raise(state):
@@ -155,9 +156,24 @@ def write_decision(state: Record, seat: int, observation: Array) -> None:
 
 
 @rule
-def write_seats(state: Record, seat: int, observation: Array) -> None:
-    dealt_in, in_hand, button = state.dealt_in, state.in_hand, state.button
-    halfway = np.float32(HALFWAY_BETS * state.min_bet)
+def write_round(state: Record, round_: int, seat: int, seats: int, halfway: Any, observation: Array) -> None:
+    rivals, other = state.in_hand & ~(1 << seat), seat
+    fewest = NOT_YET & 7  # above any real count
+    for place in range(MAX_SEATS):  # a fixed length is unrolled
+        if place == count(seats):
+            break
+        at, drawn = round_ * MAX_SEATS + place, state.drawn[round_, other]
+        observation[BETS + at] = squash(state.bets[round_, other], halfway)
+        observation[RAISES + at] = squash(state.raises[round_, other], 1)
+        observation[DRAWN + at] = np.float32(drawn + 1) * PER_CARD
+        fewest = min(fewest, (drawn | ((rivals >> other & 1) - 1)) & 7)
+        other = left_of(other, seats)
+    observation[FEWEST_DRAWN + round_] = np.float32((fewest + 1) & 7) * PER_CARD
+
+
+@rule
+def write_seats(state: Record, seat: int, halfway: Any, observation: Array) -> None:
+    dealt_in, folded, button = state.dealt_in, state.dealt_in & ~state.in_hand, state.button
     seats = dealt_in | 1 << seat  # a bankrupt seat still watches from its place
     players = count(seats)
     behind = count(seats & ((1 << button) - 1)) - count(seats & ((1 << seat) - 1))
@@ -166,32 +182,26 @@ def write_seats(state: Record, seat: int, observation: Array) -> None:
     observation[POSITION] = 1 - np.float32(behind) / np.float32(players - 1)
 
     other = seat
-    for place in range(players):
-        observation[SEATED + place] = has(dealt_in, other)
-        observation[FOLDED + place] = has(dealt_in & ~in_hand, other)
+    for place in range(MAX_SEATS):
+        if place == players:
+            break
+        observation[SEATED + place] = dealt_in >> other & 1  # a number; to store a bool takes a branch
+        observation[FOLDED + place] = folded >> other & 1
         observation[STACKS + place] = squash(state.stacks[other], halfway)
         other = left_of(other, seats)
-
-    rivals = in_hand & ~(1 << seat)
-    for round_ in range(1 + (state.phase >= LAST_DRAW)):
-        fewest = NOT_YET & 7  # above any real count
-        for place in range(round_ * MAX_SEATS, round_ * MAX_SEATS + players):
-            drawn = state.drawn[round_, other]
-            observation[BETS + place] = squash(state.bets[round_, other], halfway)
-            observation[RAISES + place] = squash(state.raises[round_, other], 1)
-            observation[DRAWN + place] = np.float32(drawn + 1) * PER_CARD
-            fewest = min(fewest, (drawn | (has(rivals, other) - 1)) & 7)
-            other = left_of(other, seats)
-        observation[FEWEST_DRAWN + round_] = np.float32((fewest + 1) & 7) * PER_CARD
+    write_round(state, 0, seat, seats, halfway, observation)
+    if state.phase >= LAST_DRAW:
+        write_round(state, 1, seat, seats, halfway, observation)
 
 
 @rule
 def observe(state: Record, tables: Record, seat: int, observation: Array) -> None:
     seat &= 7  # see `whose_turn`
     write_cards(state, tables, seat, observation)
-    write_rules(state, observation)
-    write_decision(state, seat, observation)
-    write_seats(state, seat, observation)
+    halfway = np.float32(HALFWAY_BETS * state.min_bet)
+    write_rules(state, halfway, observation)
+    write_decision(state, seat, halfway, observation)
+    write_seats(state, seat, halfway, observation)
 
 
 @rule

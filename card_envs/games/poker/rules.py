@@ -2,12 +2,12 @@
 
 from card_envs._util.limits import MAX_SEATS
 from card_envs.engine import rng
-from card_envs.engine.bits import count, has
+from card_envs.engine.bits import count
 from card_envs.engine.driver import Array
 from card_envs.engine.jit import Record, rule
 from card_envs.engine.state import TERMINATED, TRUNCATED
 from card_envs.games.poker import betting, deck, pots, tournament
-from card_envs.games.poker.cards import DISCARD_CHOICES, HAND_SIZE
+from card_envs.games.poker.cards import DISCARD_CHOICES
 from card_envs.games.poker.state import (
     ALL_IN,
     CALL,
@@ -69,13 +69,7 @@ def deal_hand(state: Record, tables: Record) -> None:
         for round_ in range(ROUNDS):
             state.bets[round_, seat] = state.raises[round_, seat] = 0
             state.drawn[round_, seat] = NOT_YET
-    deck.new_deck(state)
-    for seat in range(state.players):
-        if has(state.dealt_in, seat):
-            state.hands[seat] = deck.take_cards(state, HAND_SIZE)
-    for seat in range(state.players):  # a loop of its own, so that the look-ups wait for memory together
-        if has(state.dealt_in, seat):
-            deck.hold(state, tables, seat, state.hands[seat])
+    deck.deal(state, tables)
     state.phase = FIRST_DRAW if state.two_draws else FIRST_BETS
     betting.post_forced_bets(state)
     if not open_phase(state):  # the forced bets left nothing to bet on

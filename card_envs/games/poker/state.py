@@ -85,8 +85,8 @@ STATE = state_dtype(
 @rule
 def left_of(seat: int, seats: int) -> int:
     """The first of `seats` clockwise from `seat`."""
-    later = seats & -(2 << seat)
-    return lowest(later if later else seats)
+    twice_round = int(seats) * 0x101  # the seats, and eight bits up the seats again
+    return lowest(twice_round & -(2 << int(seat))) & 7
 
 
 @rule
