@@ -52,7 +52,9 @@ def test_a_run_leaves_a_policy_with_its_settings_a_curve_and_logs(folder):
 
 
 def test_on_a_terminal_the_results_stay_clear_of_the_progress_bar(tmp_path):
-    terminal = Terminal(ROOT, "draw", "--steps=1000", f"--out={tmp_path}", *TINY_FLAGS, module="train")
+    terminal = Terminal(
+        ROOT, "draw", "--steps=1000", f"--out={tmp_path}", *TINY_FLAGS, program=(sys.executable, "-m", "train")
+    )
     assert terminal.status == 0
     assert "Training" in terminal.output
     assert "Training" not in terminal.text
