@@ -1,6 +1,6 @@
 """The games of a training run as the learner meets them: who it plays, what it sees, and what it may do."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import torch
@@ -44,7 +44,7 @@ class Arena:
         if self.output_count < self.ruleset.action_count and settings.restriction is None:
             raise ValueError(f"the view {settings.view!r} needs a restriction; without one, set view=plain")
 
-        self.table: Any = Table(self.ruleset, self.size, device=device)  # with a device, its arrays are tensors
+        self.table = cast(Any, Table(self.ruleset, self.size, device=device))  # with a device, its arrays are tensors
         self.device = self.table.device
         if settings.tables is not None:
             self.table.mix([self._random_variant(generator) for _ in range(min(VARIANTS, self.size))])
