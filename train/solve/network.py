@@ -4,6 +4,7 @@ Plain Adam learns what is rare in a batch very slowly, and rare lines of play de
 layer's inputs, as K-FAC does, lets all situations learn at about the same pace.
 """
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -45,7 +46,7 @@ def forward(weights: Weights, inputs: Array) -> list[Array]:
 
 def backward(weights: Weights, values: list[Array], push: Array, with_covariances: bool) -> Gradient:
     """The gradient that moves the outputs along `push`. `values` are from `forward`."""
-    gradient = Gradient([], [])
+    gradient, push = Gradient([], []), push.reshape(len(push), -1)
     for layer, inputs in zip(weights[::-1], values[-2::-1], strict=True):
         padded = np.concatenate([inputs, np.ones((len(inputs), 1), np.float32)], axis=1)
         gradient.layers.insert(0, padded.T @ push)
@@ -71,7 +72,7 @@ class WhitenedAdam:
     def wants_covariances(self) -> bool:
         return self._is_due(4)
 
-    def step(self, gradients: list[Gradient], rate: float) -> None:
+    def step(self, gradients: Sequence[Gradient], rate: float) -> None:
         steps = self.steps.item() + 1
         for number, layer in enumerate(self.weights):
             whitener, mean, square = self.whiteners[number], self.means[number], self.squares[number]

@@ -101,10 +101,8 @@ def menu_of(state: Record) -> int:
 @rule
 def is_decided(state: Record) -> bool:
     """Whether no bet is to come that anyone must answer, so that all draw as advised."""
-    no_bets = count(state.in_hand & state.with_chips) < 2 or (
-        state.phase == LAST_DRAW and not state.final_call_required
-    )
-    return state.phase == SETTLED or (is_drawing(state) and no_bets)
+    all_in = is_drawing(state) and count(state.in_hand & state.with_chips) < 2
+    return all_in or state.phase == SETTLED or (state.phase == LAST_DRAW and not state.final_call_required)
 
 
 @rule

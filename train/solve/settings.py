@@ -24,16 +24,18 @@ class Settings:
     trees: int = 16
     """For each core, in each iteration."""
     hidden: list[int] = field(default_factory=lambda: [192, 128, 64])
-    learning_rate: list[float] = field(default_factory=lambda: [6e-4, 5e-5])
-    entropy: list[float] = field(default_factory=lambda: [0.1, 0.015])
+    learning_rate: list[float] = field(default_factory=lambda: [6e-4, 3e-4])
+    entropy: list[float] = field(default_factory=lambda: [0.08, 0.03])
     """The weight of the divergence from the prior. It makes the solution unique, and a little exploitable."""
     pull: float = 0.12
-    """The weight of the divergence from the average network, which damps the cycle of bluffing and calling."""
-    averaging: list[float] = field(default_factory=lambda: [0.01, 0.002])
-    """How far the average moves towards the network in each iteration."""
-    revival: list[float] = field(default_factory=lambda: [0.7, 0.3])
+    """The weight of the divergence from the magnet, which damps the cycle of bluffing and calling."""
+    magnet_rate: float = 0.01
+    """How far the magnet moves towards the network in each iteration."""
+    averaging_rate: list[float] = field(default_factory=lambda: [1e-3, 3e-5])
+    """The learning rate of the average strategy. As it falls, the average reaches further back."""
+    revival: list[float] = field(default_factory=lambda: [0.7])
     """The least weight of a positive regret, however unlikely its move is."""
-    tremble: list[float] = field(default_factory=lambda: [0.01, 0.003])
+    tremble: list[float] = field(default_factory=lambda: [0.006])
     """The chance that each legal move is made by mistake. It gives every line a range."""
     exploration: float = 0.2
     """The share of the rivals' moves that are sampled uniformly."""
@@ -49,13 +51,14 @@ class Settings:
         checks.whole("seed", new.seed, 0, rng.MAX_SEED)
         checks.whole("iterations", new.iterations, 1, MAX_ITERATIONS)
         checks.whole("trees", new.trees, 1, 256)
+        checks.number("magnet_rate", new.magnet_rate, 0, 1)
         checks.number("pull", new.pull, 0, 100)
         checks.number("exploration", new.exploration, 0.001, 1)
         if new.minutes is not None:
             checks.number("minutes", new.minutes, 0.001, MAX_MINUTES)
         if not 1 <= len(listed(new.hidden)) <= 4:
             raise ValueError("hidden must list one to four sizes")
-        spans = ("learning_rate", "entropy", "averaging", "revival", "tremble")
+        spans = ("learning_rate", "entropy", "averaging_rate", "revival", "tremble")
         checked: dict[str, Any] = {name: checked_span(name, getattr(new, name), 1e-9, 1) for name in spans}
         return replace(
             new, hidden=[checks.whole("a hidden size", size, 1, 512) for size in listed(new.hidden)], **checked

@@ -43,10 +43,8 @@ class Sampler:
         self.work["menus"], self.work["exploration"] = sampling.menus(chances.load()[0].advised), settings.exploration
         self.masks = (1 - self.work["menus"][0]) * ILLEGAL
 
-    def gradients(self, generator: np.random.Generator, progress: float) -> dict[int, Gradient]:
-        self.work["tremble"] = annealed(self.settings.tremble, progress)
-        nodes = self._sample(generator)
-        back_up(nodes, chances.load()[0].before_count.reshape(-1, CLASSES, CLASSES), np.empty((2, CLASSES), np.float32))
+    def gradients(self, generator: np.random.Generator, progress: float) -> dict[int, tuple[Gradient, Gradient]]:
+        nodes = self.sample(generator, progress)
         # Turns that the hero seldom reaches count for less: some are left out, and the others stand for them.
         rows = np.flatnonzero(nodes["passive"] != NONE)
         importance, phases = np.sqrt(nodes["reach"][rows] + LEAST_REACH), nodes["state"]["phase"][rows]
@@ -55,10 +53,17 @@ class Sampler:
         for phase in np.unique(phases[kept]).tolist():
             part = kept & (phases == phase)
             decisions = self._decisions(rows[part], importance[part].clip(ALWAYS_LEARNED))
-            gradients[phase] = self.learners[phase].gradient(decisions, progress)
+            gradients[phase] = self.learners[phase].gradients(decisions, progress)
         return gradients
 
-    def _sample(self, generator: np.random.Generator) -> Array:
+    def sample(self, generator: np.random.Generator, progress: float) -> Array:
+        """New trees, with their values. The roots come first."""
+        self.work["tremble"] = annealed(self.settings.tremble, progress)
+        nodes = self._grow(generator)
+        back_up(nodes, chances.load()[0].before_count.reshape(-1, CLASSES, CLASSES), np.empty((2, CLASSES), np.float32))
+        return nodes
+
+    def _grow(self, generator: np.random.Generator) -> Array:
         """Grow all trees together, a phase at a time, so that each network is asked in large batches."""
         roots = self.nodes[: self.settings.trees]
         roots["state"] = generator.choice(self.roots, len(roots))

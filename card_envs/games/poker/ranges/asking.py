@@ -49,5 +49,16 @@ def ask(agent: Any, observations: Array, masks: Array, ranges: Array | None = No
     questions = observations.take(spots, axis=0)
     questions[:, :CARD_FIELDS] = card_fields(advice)[final[spots], classes, thrown[spots]]
     answers = np.zeros((len(observations), CLASSES, masks.shape[1]), np.float32)
-    answers[spots, classes] = agent.probabilities(questions, masks.take(spots, axis=0))
+    if len(spots):
+        answers[spots, classes] = _checked_chances(agent, questions, masks.take(spots, axis=0))
     return answers
+
+
+def _checked_chances(agent: Any, observations: Array, masks: Array) -> Array:
+    given = np.asarray(agent.probabilities(observations, masks), np.float32)
+    if given.shape != masks.shape:
+        raise ValueError(f"an agent's probabilities must have the shape {masks.shape}, not {given.shape}")
+    given = given * masks
+    if not (given.min() >= 0 and np.allclose(given @ np.ones(masks.shape[1], np.float32), 1, atol=0.01)):
+        raise ValueError("an agent's probabilities must be 0 or more, and sum to 1 over the legal actions")
+    return given

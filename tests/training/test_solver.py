@@ -1,0 +1,153 @@
+"""The poker solver: its core on a game with a known value, its trees against real deals, and its command."""
+
+import shutil
+import signal
+from pathlib import Path
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+import card_envs
+from card_envs.engine.jit import record_dtype
+from card_envs.games.poker.ranges import chances
+from card_envs.games.poker.ranges.classes import CLASSES
+from card_envs.games.poker.ranges.showdown import MOVES
+from card_envs.policy import Policy
+from train.solve import run, stakes
+from train.solve.__main__ import app
+from train.solve.learner import ILLEGAL, Decisions, Learner
+from train.solve.settings import Settings
+from train.solve.solver import Solver
+from train.solve.tree import NODE_FIELDS, NONE, back_up
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+SMALL = ["-o", "players=2", "-o", "limit=fixed", "--set", "hidden=4", "--set", "trees=2"]
+
+
+@pytest.fixture(autouse=True)
+def quick(monkeypatch):
+    monkeypatch.setattr(stakes, "TABLES", 64)
+    monkeypatch.setattr(run, "CURVE_NODES", 5000)
+    monkeypatch.setattr(run, "CURVE_EPISODES", 2000)
+
+
+def solve(folder, *arguments):
+    return CliRunner().invoke(app, ["draw", "--out", str(folder), *map(str, arguments)], catch_exceptions=False)
+
+
+def test_the_core_finds_the_value_of_von_neumanns_game():
+    """Both ante 1. The first checks or bets 1; the second may then fold or call. It is worth 0.1 to the first."""
+    beats = np.sign(np.subtract.outer(range(CLASSES), range(CLASSES))) / CLASSES
+    features, masks = np.eye(2, dtype=np.float32), np.full((2, MOVES, CLASSES), ILLEGAL)
+    masks[:, :2] = 0
+    settings = Settings("draw", hidden=[8], entropy=[0.05, 0.002], pull=0.05, learning_rate=[3e-3, 1e-3])
+    learner = Learner(settings, 2, np.zeros((MOVES, CLASSES)), np.random.default_rng(0))
+
+    def valued_tree():
+        """Nodes 0 and 1 are the players' turns, each as the hero. Node 2 collects the first player's value."""
+        strategy = learner.strategy(features, masks)
+        bets, calls = strategy[0, 1], strategy[1, 1]
+        leaves = {
+            (0, 0): beats.sum(axis=1),
+            (0, 1): (1 - calls).mean() + 2 * beats @ calls,
+            (1, 0): -1,
+            (1, 1): 2 * beats @ bets / bets.mean(),
+        }
+        nodes = np.zeros(3 + len(leaves), record_dtype(NODE_FIELDS))
+        nodes["parent"], nodes["passive"], nodes["transition"], nodes["weight"] = NONE, NONE, NONE, 1
+        nodes["passive"][:2], nodes["tried"][:2, :2], nodes["strategy"][:2], nodes["parent"][0] = 0, 1, strategy, 2
+        for node, ((parent, move), value) in zip(nodes[3:], leaves.items(), strict=True):
+            node.parent, node.move, node.values[0] = parent, move, value
+        back_up(nodes, np.zeros((1, CLASSES, CLASSES), np.float32), np.empty((2, CLASSES), np.float32))
+        return nodes
+
+    for progress in np.linspace(0, 1, 1500).tolist():
+        values, ones = valued_tree()["values"][:2] / 2, np.ones((2, 1, 1), np.float32)
+        learner.step([learner.gradient(Decisions(features, masks, ones > 0, values, ones, ones), progress)], progress)
+    learner.current = learner.average
+    nodes = valued_tree()
+    assert nodes["values"][2, 0].mean() == pytest.approx(0.1, abs=0.003)
+    assert nodes["values"][0, :2].max(axis=0).mean() < 0.105  # and no best response wins much more
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("game", ["draw", "poker"])
+def test_sampled_trees_value_a_seat_as_real_deals_do(game):
+    options = {"players": 3, "stacks": [4, 12, 30], "limit": "pot", "final_call": "required"}
+    solver = Solver(Settings(game, options, trees=64, hidden=[4], tremble=[1e-9]))
+    sampler, generator, sampled = solver.samplers[0], np.random.default_rng(0), []
+    for _ in range(60):
+        nodes = sampler.sample(generator, 0)
+        for root in nodes[:64][nodes["hero"][:64] == 2]:
+            passive = root.values[max(root.passive, 0)]
+            tried = np.flatnonzero(root.tried) if root.passive != NONE else []
+            value = passive + sum(
+                root.strategy[move] * (root.values[move] - passive) / root.tried[move] for move in tried
+            )
+            sampled.append(value @ chances.load()[0].dealt)
+    batch = card_envs.AllSeats(game, 2048, **options)
+    agent, turns, paid = card_envs.make_agent(solver.policy(), batch, 0), batch.reset(0), []
+    for _ in range(150):
+        turns = batch.step(agent(turns.observations, turns.masks))
+        paid.extend(turns.rewards[turns.terminated, 2])
+    error = np.hypot(np.std(sampled) / len(sampled) ** 0.5, np.std(paid) / len(paid) ** 0.5)
+    assert abs(np.mean(sampled) - np.mean(paid)) < 3.5 * error < 0.5
+
+
+@pytest.mark.slow
+def test_a_short_solve_is_far_less_exploitable_than_the_advisor(tmp_path):
+    solve(
+        tmp_path, "--iterations", 120, "-o", "players=2", "-o", "limit=fixed", "--set", "hidden=32", "--set", "trees=8"
+    )
+    assert (tmp_path / "curve.png").stat().st_size
+    solved, advisor = (
+        card_envs.exploitability("draw", agent, limit="fixed", episodes=2, seed=0).model
+        for agent in (tmp_path / "policy.safetensors", "advisor")
+    )
+    assert 0 < solved < 0.3 < advisor / 2
+
+
+@pytest.mark.slow
+def test_an_interrupted_solve_resumes_to_the_same_policy(tmp_path, monkeypatch):
+    solve(tmp_path / "whole", "--iterations", 6, *SMALL)
+    iterate = Solver.iterate
+
+    def interrupted(solver, progress):
+        iterate(solver, progress)
+        if solver.iterations == 3:
+            signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(Solver, "iterate", interrupted)
+    assert solve(tmp_path / "parts", "--iterations", 6, *SMALL).exit_code
+    with pytest.raises(ValueError, match="only --minutes and --iterations"):
+        solve(tmp_path / "parts", "--resume", "--seed", 1)
+    with pytest.raises(ValueError, match="already holds a run"):
+        solve(tmp_path / "parts")
+    solve(tmp_path / "parts", "--resume")
+    whole, parts = (Policy.load(tmp_path / name / "policy.safetensors").tensors() for name in ("whole", "parts"))
+    assert all(np.array_equal(whole[name], parts[name]) for name in whole)
+
+
+@pytest.mark.slow
+def test_a_checkpoint_of_format_1_resumes(tmp_path):
+    shutil.copy(FIXTURES / "solver-format-1.safetensors", tmp_path / "checkpoint.safetensors")
+    solve(tmp_path, "--resume", "--iterations", 3)
+    resumed = run.Run.resumed(tmp_path, {})
+    assert (resumed.solver.iterations, len(resumed.points), resumed.settings.hidden) == (3, 2, [1])
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"game": "set"}, "for poker"),
+        ({"options": {"episode": "match"}}, "single hands"),
+        ({"minutes": float("nan")}, "minutes"),
+        ({"hidden": [4096]}, "hidden size"),
+        ({"tremble": 0}, "tremble"),
+        ({"steps": 1}, "unknown setting"),
+    ],
+)
+def test_a_bad_setting_is_refused_at_once(changes, cause):
+    with pytest.raises(ValueError, match=cause):
+        Settings("draw").changed(changes)
