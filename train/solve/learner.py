@@ -38,6 +38,13 @@ def chances_of(outputs: Array, masks: Array) -> Array:
     return chances
 
 
+def policy_gradient(chances: Array, batch: Decisions) -> Array:
+    tried = chances * batch.tried
+    weights = tried / batch.risks
+    mean = (weights * batch.values).sum(axis=1, keepdims=True) / weights.sum(axis=1, keepdims=True).clip(1e-20)
+    return weights * (batch.values - mean)
+
+
 class Learner:
     """Three networks, each from what is public to a logit for every move and class.
 
@@ -61,7 +68,8 @@ class Learner:
         current, average = forward(self.current, batch.features), forward(self.average, batch.features)
         logits = logits_of(current[-1], batch.masks)
         regrets = self._regrets(batch, logits, progress)
-        gaps = chances_of(logits, batch.masks) - chances_of(average[-1], batch.masks)
+        learned = chances_of(average[-1], batch.masks)
+        gaps = chances_of(logits, batch.masks) - learned + self.settings.sharpening * policy_gradient(learned, batch)
         with_covariances = self.optimizers[0].wants_covariances
         return (
             backward(self.current, current, regrets * batch.weights, with_covariances),
@@ -96,7 +104,7 @@ class Learner:
             return values
 
         drift = centred(logits - logits_of(forward(self.magnet, batch.features)[-1], batch.masks))
-        entropy = annealed(settings.entropy, progress) * scales[:, :1]
+        entropy = annealed(settings.entropy, progress) * batch.risks[:, :1] ** 0.7
         regrets = centred(batch.values - entropy * (logits - self.prior) - settings.pull * scales * drift)
         # Unweighted, hopeless moves would drown the rest; weighted by their chances, rare ones would never come back.
         regrets *= np.maximum(roots, (regrets > 0) * np.float32(annealed(settings.revival, progress)))

@@ -31,15 +31,15 @@ class Run:
 
     @classmethod
     def resumed(cls, folder: Path, asked: dict[str, Any]) -> "Run":
-        """Of the settings that were `asked` for, only the length of the run may differ from the checkpoint's."""
+        """Of the settings that were `asked` for, only those that leave the past as it was may differ from its own."""
         failure = f"can't resume from {str(folder / CHECKPOINT)!r}"
         try:
             header, saved = read_tensor_file(folder / CHECKPOINT, HEADER_KEY, FORMAT)
             settings = Settings(**header["settings"]).changed({})
             changed = settings.changed({"minutes": None} | asked if "iterations" in asked else asked)
             for name, value in asdict(settings).items():
-                if name not in ("iterations", "minutes") and getattr(changed, name) != value:
-                    raise ValueError(f"it has {name}={value!r}, and only --minutes and --iterations can change")
+                if name not in ("iterations", "minutes", "temperatures") and getattr(changed, name) != value:
+                    raise ValueError(f"it has {name}={value!r}, and only its length and temperatures can change")
             run = cls(folder, changed)
             run.solver.iterations = checks.whole("its iterations", header["iterations"], 0, MAX_ITERATIONS)
             run.minutes = checks.number("its minutes", header["minutes"], 0, MAX_MINUTES)

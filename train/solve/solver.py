@@ -124,7 +124,8 @@ class Solver:
 
     def policy(self) -> Policy:
         """The average networks as one file's layers: the hidden ones sliced by phase, the last by phase and class."""
-        stacked = map(np.stack, zip(*(learner.average for learner in self.learners), strict=True))
+        stacked = [np.stack(layer) for layer in zip(*(learner.average for learner in self.learners), strict=True)]
+        stacked[-1] /= np.array(self.settings.temperatures, np.float32)[:, None, None]
         layers = [Layer(layer[:, :-1].swapaxes(1, 2), layer[:, -1]) for layer in stacked]
         moves = [*(discard.bit_count() for discard in range(DISCARD_CHOICES)), *range(MOVES)]  # of the actions
         by_move = (part.reshape(SETTLED, MOVES, CLASSES, *part.shape[2:]) for part in layers[-1])

@@ -21,7 +21,7 @@ def first_states(game: str, options: dict[str, Any], generator: np.random.Genera
     for row in range(TABLES):
         players = len(options["stacks"]) if isinstance(options.get("stacks"), list) else options.get("players")
         table: dict[str, Any] = {"players": players or int(generator.choice([*PLAYERS], p=[*PLAYERS.values()]))}
-        if generator.random() < (0.75 if defaults["final_call"] == "optional" else 0.97):
+        if generator.random() < (0.65 if defaults["final_call"] == "optional" else 0.97):
             table["final_call"] = "required"  # the harder of the two
         else:
             table["final_call"] = "optional"
