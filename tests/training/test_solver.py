@@ -64,7 +64,7 @@ def test_the_core_finds_the_value_of_von_neumanns_game():
 
     for progress in np.linspace(0, 1, 1500).tolist():
         values, ones = valued_tree()["values"][:2] / 2, np.ones((2, 1, 1), np.float32)
-        learner.step([learner.gradient(Decisions(features, masks, ones > 0, values, ones, ones), progress)], progress)
+        learner.step([learner.gradients(Decisions(features, masks, ones > 0, values, ones, ones), progress)], progress)
     learner.current = learner.average
     nodes = valued_tree()
     assert nodes["values"][2, 0].mean() == pytest.approx(0.1, abs=0.003)
@@ -120,7 +120,7 @@ def test_an_interrupted_solve_resumes_to_the_same_policy(tmp_path, monkeypatch):
 
     monkeypatch.setattr(Solver, "iterate", interrupted)
     assert solve(tmp_path / "parts", "--iterations", 6, *SMALL).exit_code
-    with pytest.raises(ValueError, match="only --minutes and --iterations"):
+    with pytest.raises(ValueError, match="only its length"):
         solve(tmp_path / "parts", "--resume", "--seed", 1)
     with pytest.raises(ValueError, match="already holds a run"):
         solve(tmp_path / "parts")
