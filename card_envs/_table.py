@@ -146,7 +146,8 @@ class Table:
 
     def game(self, row: int = 0) -> Game:
         """A copy of one game."""
-        past = self._past(row) if len(self._backend.journals) else None
+        journal = self._backend.journal(row)
+        past = self._past(row, *journal) if journal else None
         return Game.from_slot(self.ruleset, self._backend.slot(row), past)
 
     def state(self, name: str) -> Array:
@@ -235,9 +236,8 @@ class Table:
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "result"} | {"_pasts": {}}
 
-    def _past(self, row: int) -> Past:
+    def _past(self, row: int, dealt: bytes, moves: list[int]) -> Past:
         """Builds on the one that was last asked for, so that no move is replayed twice."""
-        dealt, moves = self._backend.journal(row)
         known_deal, known, past = self._pasts.get(row, (b"", [], None))
         if past is None or known_deal != dealt or moves[: len(known)] != known:
             known, past = [], Past.at(dealt)

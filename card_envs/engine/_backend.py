@@ -23,7 +23,6 @@ class Backend(ABC):
 
     slots: Any
     reports: Any
-    journals: Any = ()
 
     def __init__(self, ruleset: Ruleset, size: int) -> None:
         self.ruleset, self.size = ruleset, size
@@ -60,6 +59,10 @@ class Backend(ABC):
 
     def keep_journals(self) -> None:  # noqa: B027
         """Keep the moves of each deal, if this back end can."""
+
+    def journal(self, row: int) -> tuple[bytes, list[int]] | None:
+        """A game's slot as it was dealt, and the moves since, if they are kept."""
+        return None
 
     def save_full_journals(self) -> None:  # noqa: B027
         """Call it before pending games go on."""

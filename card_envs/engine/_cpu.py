@@ -58,8 +58,10 @@ class CpuBackend(Backend):
             self.journals = np.zeros(self.size, self.journals.dtype)
             vars(self).pop("run", None)
 
-    def journal(self, row: int) -> tuple[bytes, list[int]]:
-        """A game's slot as it was dealt, and the moves since."""
+    def journal(self, row: int) -> tuple[bytes, list[int]] | None:
+        return self._read_journal(row) if len(self.journals) else None
+
+    def _read_journal(self, row: int) -> tuple[bytes, list[int]]:
         count = self.journals["move_count"].item(row)
         older = max(count - 1, 0) // JOURNAL_MOVES * JOURNAL_MOVES
         moves = self._older_moves.get(row, [])[:older] + self.journals["moves"][row, : count - older].tolist()
@@ -80,7 +82,7 @@ class CpuBackend(Backend):
         if len(self.journals):
             counts = self.journals["move_count"]
             for row in ((counts % JOURNAL_MOVES == 0) & (counts > 0)).nonzero()[0].tolist():
-                self._older_moves[row] = self.journal(row)[1]
+                self._older_moves[row] = self._read_journal(row)[1]
 
     def _prepare(self) -> Callable[..., int]:
         slot = self.ruleset.slot  # a copy of the table has copies of the dtypes, which numba is slow to recognise

@@ -113,7 +113,7 @@ class CudaBackend(Backend):
         restriction = self.ruleset.restrictions[name]
         if not isinstance(restriction, Restriction):
             raise ValueError(f"the restriction {name!r} is a Python function, so it can't run on a GPU")
-        restriction.check_shapes(observations, masks)
+        restriction.check_shapes(observations, masks)  # type: ignore[arg-type]
         narrowed = masks.to(torch.int8, copy=True)
         self._launch(narrow_kernel(restriction.narrow), observations.float(), narrowed)
         return narrowed
@@ -121,10 +121,8 @@ class CudaBackend(Backend):
     def _prepare(self) -> Callable[..., int]:
         rules = self.ruleset.policy_rules if self.networks else self.ruleset.kernels
         layers, weights, width = join(self.networks) if self.networks else NO_NETWORKS
-        journals, layers = (
-            Records.of(each, self.device) for each in (np.zeros(1, journal_dtype(self.ruleset.slot)), layers)
-        )
-        own = self.slots, self.reports, journals, self._tables, layers, self.given(weights)
+        journals = Records.of(np.zeros(1, journal_dtype(self.ruleset.slot)), self.device)  # only its type is used
+        own = self.slots, self.reports, journals, self._tables, Records.of(layers, self.device), self.given(weights)
         with self._on_its_gpu():
             kernel, wrapped = step_kernel(rules.step_one, width), [_for_numba(each) for each in own]
 

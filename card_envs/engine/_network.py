@@ -89,7 +89,7 @@ def _whole_runs(size: int) -> int:
     return size + -size % LANES
 
 
-def _padded(array: Array, fill: float = 0) -> Array:
+def _padded(array: Any, fill: float = 0) -> Array:
     padded = np.full((*array.shape[:-1], _whole_runs(array.shape[-1])), fill, np.float32)
     padded[..., : array.shape[-1]] = array
     return padded

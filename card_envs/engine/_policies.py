@@ -86,7 +86,8 @@ def compile_policies(
     def write_chances(
         layers: Array, weights: Array, observations: Array, masks: Array, work: Array, chances: Array
     ) -> bool:
-        first, earlier_variant = np.int64(0), NONE
+        first: Any = np.int64(0)  # as in `ask_network`, so that the rules are compiled once
+        earlier_variant = NONE
         network, inputs, earlier_inputs = layers[0], work[INPUTS], work[-1]
         for row in range(len(observations)):
             mask = masks[row]

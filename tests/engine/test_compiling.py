@@ -156,9 +156,10 @@ print(step())
 def test_the_rules_run_as_python_and_give_the_same_games(tmp_path):
     program = """
 import gymnasium, card_envs
-for game, opponents in [("Points27", "expert"), ("Set", None), ("Poker", ["advisor", "random", "trained"])]:
+rivals = ["advisor", "random", "trained:1"]
+for game, spec, opponents in [("Points27", "expert", "expert"), ("Set", "greedy", None), ("Poker", "random", rivals)]:
     envs = gymnasium.make_vec(f"CardEnvs/{game}-v0", 2, opponents=opponents)
-    agent, (observations, infos) = card_envs.make_agent(envs.ruleset.baseline, envs, seed=0), envs.reset(seed=0)
+    agent, (observations, infos) = card_envs.make_agent(spec, envs, seed=0), envs.reset(seed=0)
     for _ in range(12):
         observations, rewards, _, _, infos = envs.step(agent(observations, infos["action_mask"]))
         print(rewards, infos["action_mask"].sum(), observations.sum().round(1))
