@@ -4,6 +4,7 @@ python -m tests.console.calibration draw [--decisions N] [--hands N] [-o KEY=VAL
 """
 
 import itertools
+import re
 import time
 from typing import Annotated
 
@@ -15,20 +16,27 @@ from card_envs.cli import common
 from card_envs.engine.bits import count, has
 from card_envs.game import steps_of
 from card_envs.games.poker.ranges.belief import chance_of_best_hand
-from card_envs.games.poker.state import is_drawing
+from card_envs.games.poker.state import FOLD, is_drawing
 from card_envs.records.review import review
 from card_envs.records.writing import Recorder
 
 ENOUGH, TOLERANCE = 2500, 0.03
 
 
-def hands(name, spec, **options):
+def holds_trips(text):
+    return bool(re.search(r"Your hand: .*\(three ", text))
+
+
+def hands(name, spec, folds_trips=False, **options):
     """For each hand, the agent and its steps."""
     agent = make_agent(spec, new_game(name, 0, **options), 0)
     for seed in itertools.count():
         game, steps = new_game(name, seed, **options), []
         while not game.done:
-            steps += steps_of(game, agent(game.observation(), game.action_mask()))
+            move = agent(game.observation(), game.action_mask())
+            if folds_trips and game.seat == 0 and game.action_mask()[FOLD] and holds_trips(game.text(0)):
+                move = FOLD
+            steps += steps_of(game, move)
             game = steps[-1].after
         yield agent, steps
 
@@ -47,9 +55,9 @@ def promised_and_real(name, spec, decisions, **options):
             return np.array(pairs).T
 
 
-def reviewed(name, spec, number, **options):
+def reviewed(name, spec, number, folds_trips=False, **options):
     recorder = Recorder({"names": [spec] * new_game(name, 0, **options).players})
-    for _, steps in itertools.islice(hands(name, spec, **options), number):
+    for _, steps in itertools.islice(hands(name, spec, folds_trips, **options), number):
         recorder.dealt(steps[0].before)
         for step in steps:
             recorder.moved(*step)
@@ -79,6 +87,9 @@ def main(
             f"The review of {hands:,} hands marks {found['mistakes']:,} of {found['decisions']:,} decisions, "
             f"at {found['cost'] / hands:.2f} chips a hand, in {time.process_time() - started:.0f} s"
         )
+        print("The first mistakes in 100 hands, if it folds every three of a kind:")
+        for mistake in reviewed(game, "trained", 100, folds_trips=True, **options).mistakes[:3]:
+            print(f"  {mistake.situation}: {mistake.played}; {mistake.best} wins {mistake.loss:.1f} more")
     return int(misses > 0)
 
 
