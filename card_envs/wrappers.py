@@ -63,9 +63,13 @@ class _BatchMaskInObservation(gym.vector.VectorWrapper):
 
     def step(self, actions: Any) -> Any:
         observations, *results, infos = self.env.step(actions)
-        for row in np.flatnonzero(infos.get("_final_obs", ())):
-            mask = infos["final_info"]["action_mask"][row]
-            infos["final_obs"][row] = _with_mask(self.keys, infos["final_obs"][row], mask)
+        if "final_obs" in infos:
+            final, masks = infos["final_obs"], infos["final_info"]["action_mask"]
+            if isinstance(final, np.ndarray):
+                for row in np.flatnonzero(infos["_final_obs"]):
+                    final[row] = _with_mask(self.keys, final[row], masks[row])
+            else:  # one tensor for all the games
+                infos["final_obs"] = _with_mask(self.keys, final, masks)
         return _with_mask(self.keys, observations, infos["action_mask"]), *results, infos
 
 
@@ -82,7 +86,7 @@ def _with_mask(keys: Sequence[str], observation: Any, mask: Array) -> dict[str, 
 class TextEnv(gym.Wrapper[str, Any, Any, Any], RecordConstructorArgs):
     """Observations are the game's `prompt()`, and actions are replies whose last line is a move.
 
-    A reply that can't be read is explained in the next prompt, and the last of `tries` becomes the passive move.
+    A reply that can't be read is explained in the next prompt, and the last of `tries` follows `on_illegal`.
     """
 
     def __init__(self, env: gym.Env[Any, Any], tries: int = 3) -> None:
@@ -110,6 +114,8 @@ class TextEnv(gym.Wrapper[str, Any, Any, Any], RecordConstructorArgs):
             if self._failures < self.tries:
                 info = {"action_mask": mask, "illegal_action": np.True_}
                 return self._prompt(f"{complaint} Try again."), 0.0, False, False, info
+            if self.get_wrapper_attr("table").strict:
+                raise
             complaint += " A passive move was made for you."
         self._failures, total = 0, 0.0
         with warnings.catch_warnings():

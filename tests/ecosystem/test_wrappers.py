@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import card_envs
+from card_envs.games.poker.state import FOLD
 from card_envs.wrappers import MaskInObservation, TextEnv, move_in
 from tests.ecosystem.helpers import DRAW, IDS, POKER, SET, pick
 
@@ -49,6 +50,14 @@ def test_a_batch_is_a_batch_of_wrapped_envs(mode):
         np.testing.assert_equal(got, [wanted] * 2)
 
 
+def test_a_batch_of_tensors_has_the_mask_in_its_final_observations():
+    batch = MaskInObservation(gym.make_vec(POKER, 8, autoreset_mode="SameStep", device="cpu"))
+    seen, _ = batch.reset(seed=0)
+    infos = batch.step(np.full(8, FOLD))[-1]
+    assert infos["_final_obs"].all() and infos["final_obs"]["observation"].shape == seen["observation"].shape
+    assert infos["final_obs"]["action_mask"].equal(infos["final_info"]["action_mask"])
+
+
 @pytest.mark.parametrize("env_id", IDS)
 def test_moves_in_words_play_the_same_games_as_actions(env_id):
     plain, text = gym.make(env_id), TextEnv(gym.make(env_id))
@@ -85,6 +94,14 @@ def test_a_whole_claim_is_one_step():
 
 
 @pytest.mark.filterwarnings("error")
+def test_the_last_unreadable_reply_raises_its_cause_if_asked_to():
+    env = TextEnv(gym.make(POKER, on_illegal="raise"), tries=1)
+    prompt, _ = env.reset(seed=0)
+    with pytest.raises(ValueError, match="'dance' is not a move"):
+        env.step("dance")
+    assert env.unwrapped.game.prompt() == prompt and env.step("fold")[2]
+
+
 def test_an_unreadable_reply_is_explained_and_then_becomes_the_passive_move():
     env = TextEnv(gym.make(DRAW, players=2), tries=2)
     first, _ = env.reset(seed=0, options={"button": 0})
