@@ -118,9 +118,11 @@ class CardVecEnv(VecEnv):
 
 
 def make_vec_env(env_id: str, n_envs: int = 1, seed: int | None = None, **options: Any) -> CardVecEnv:
-    """`options` are those of `gym.make_vec`, but for `autoreset_mode`: SB3 always resets in the same step."""
+    """`options` are those of `gym.make_vec`, but for `autoreset_mode`, `device` and `copy`."""
     if "autoreset_mode" in options:
         raise ValueError("SB3 always resets in the same step, so autoreset_mode can't be set")
+    if options.get("device") is not None or not options.get("copy", True):
+        raise ValueError("SB3 needs NumPy arrays that it can keep, so device and copy can't be set")
     env = CardVecEnv(CardVectorEnv(env_id, n_envs, autoreset_mode=AutoresetMode.SAME_STEP, **options))
     if seed is not None:
         env.seed(seed)

@@ -139,6 +139,9 @@ def test_attributes_follow_the_vec_env_contract():
         env.set_attr("anything", 1, indices=0)
     with pytest.raises(ValueError, match="same step"):
         make_vec_env(POKER, autoreset_mode="NextStep")
+    for option in ({"copy": False}, {"device": "cpu"}):
+        with pytest.raises(ValueError, match="NumPy arrays that it can keep"):
+            make_vec_env(POKER, **option)
 
 
 @pytest.mark.parametrize("render_mode", ["human", None])
