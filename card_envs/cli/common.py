@@ -21,6 +21,7 @@ from card_envs.engine import _cache as cache
 GameName = Annotated[
     str, typer.Argument(metavar="GAME", help=f"One of: {', '.join(entry.name for entry in games.GAMES)}.")
 ]
+AgentSpec = Annotated[str, typer.Argument(metavar="AGENT", help="A name, a policy file or module:name.")]
 RuleOptions = Annotated[
     list[str] | None, typer.Option("-o", "--option", metavar="KEY=VALUE", help="Set a rule option. May be repeated.")
 ]

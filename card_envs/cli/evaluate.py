@@ -13,7 +13,7 @@ from card_envs.cli.ray_option import RayAddress, notices_to_stderr
 
 def evaluate(
     game: common.GameName,
-    agent: Annotated[str, typer.Argument(metavar="AGENT", help="A name, a policy file or module:name.")],
+    agent: common.AgentSpec,
     opponents: Annotated[
         str | None, typer.Option(metavar="SPEC[,SPEC...]", help="For all other seats, or each.")
     ] = None,

@@ -1,21 +1,18 @@
 """Networks that know SET's symmetries."""
 
-from itertools import combinations, pairwise
+from itertools import pairwise
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
+from card_envs.games.set.cards import sets_among
 from train.networks import OUTPUT_GAIN, Network
 
 
 def set_lines(cards: int) -> Tensor:
     """Which cards lie on which line. A line is three cards that form a SET."""
-
-    def third(first: int, second: int) -> int:
-        return 0 if first == second == 0 else -(first + second) % 3 + 3 * third(first // 3, second // 3)
-
-    lines = sorted({tuple(sorted((*pair, third(*pair)))) for pair in combinations(range(cards), 2)})
+    lines = sets_among(range(cards))
     return torch.zeros(len(lines), cards).scatter_(1, torch.tensor(lines), 1.0)
 
 
