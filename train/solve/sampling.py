@@ -1,6 +1,7 @@
 """Sampling poker's public tree, by the game's own rules. The cards in its states are dummies; ranges stand for them."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -12,17 +13,17 @@ from card_envs.engine.jit import Record, kernel, record_dtype, rule
 from card_envs.games.poker import betting
 from card_envs.games.poker import observation as seen
 from card_envs.games.poker.encoding import FEATURES, encode
-from card_envs.games.poker.ranges.chances import AS_ADVISED, COUNTS
+from card_envs.games.poker.ranges.chances import COUNTS
 from card_envs.games.poker.ranges.classes import CLASSES
 from card_envs.games.poker.ranges.showdown import (
     MOVES,
     add_scaled,
+    check_down,
     copy,
     cost_so_far,
     fill,
     move_for,
     replace,
-    write_payoffs,
 )
 from card_envs.games.poker.rules import play
 from card_envs.games.poker.state import (
@@ -106,22 +107,6 @@ def is_decided(state: Record) -> bool:
 
 
 @rule
-def settle(node: Record, tables: Record, chances: Record, work: Record) -> None:
-    state, draws = node.state, 0
-    while state.phase != SETTLED:
-        if is_drawing(state):
-            matrix = chances.after_count[round_of(state), AS_ADVISED]
-            if state.seat == node.hero:
-                draws += 1
-            else:
-                replace(node.ranges[state.seat], matrix, work.scratch[0])
-        play(state, tables, STAND if is_drawing(state) else CALL)
-    write_payoffs(state, node.hero, node.ranges, work.scratch[0], node.values[0])
-    for draw in range(draws):
-        replace(node.values[0], chances.before_count[1 - draw, AS_ADVISED], work.scratch[0])
-
-
-@rule
 def prepare(node: Record, tables: Record, chances: Record, work: Record) -> int:
     """Value a leaf, or ready a turn for the network. Returns the phase of the network to ask."""
     state = node.state
@@ -130,7 +115,7 @@ def prepare(node: Record, tables: Record, chances: Record, work: Record) -> int:
         fill(node.values[0], -cost_so_far(state, node.hero))
         return DONE
     if is_decided(state):
-        settle(node, tables, chances, work)
+        check_down(state, node.hero, node.ranges, tables, chances, work.scratch[0], node.values[0])
         return DONE
     for move in range(MOVES if state.seat == node.hero else 1):
         fill(node.values[move], 0)
@@ -200,7 +185,7 @@ def try_moves(node: Record, strategy: Array, work: Record) -> None:
     node.passive = STAND if drawing else CALLS
     for choice in range(MOVES):
         copy(strategy[choice], node.strategy[choice])
-        most = np.float32(0)
+        most: Any = np.float32(0)
         for number in range(CLASSES):
             most = max(most, strategy[choice, number] * min(held[number] * 200, 1))
         chance, node.risks[choice] = min(UNUSED_TRIED + 2 * most, 1), node.pot + 2 * owes(state, node.hero)
@@ -240,7 +225,7 @@ def sample_moves(node: Record, work: Record) -> None:
     boost = 1 / open_chance if open_chance > 0.999 else min(1.5 * math.sqrt(interest(node)), 1 / open_chance)
 
     # All branches of a tree share this number, so that the hero's moves meet like replies and compare with less noise.
-    left = np.int64(rng.scramble(node.seed + np.uint64(state.phase * 1024 + node.turns)) >> np.uint64(11)) * 2.0**-53
+    left = float(rng.scramble(node.seed + np.uint64(state.phase * 1024 + node.turns)) >> np.uint64(11)) * 2.0**-53
     for choice in range(MOVES):
         if 0 <= left < boost * chances[choice]:
             work.weights[choice] = work.masses[choice] / total / (boost * chances[choice])

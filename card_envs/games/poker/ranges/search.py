@@ -16,23 +16,22 @@ from card_envs.games.poker import observation as seen
 from card_envs.games.poker.cards import DISCARD_CHOICES
 from card_envs.games.poker.ranges import chances
 from card_envs.games.poker.ranges.asking import ask
-from card_envs.games.poker.ranges.chances import AS_ADVISED, COUNTS
+from card_envs.games.poker.ranges.chances import COUNTS
 from card_envs.games.poker.ranges.classes import CLASSES
 from card_envs.games.poker.ranges.plan import NONE, Plan
 from card_envs.games.poker.ranges.showdown import (
     MOVES,
     add_scaled,
+    check_down,
     copy,
     cost_so_far,
     fill,
     move_for,
     multiply,
-    replace,
-    write_payoffs,
 )
 from card_envs.games.poker.ranking import tables
 from card_envs.games.poker.rules import play, write_mask
-from card_envs.games.poker.state import ACTIONS, CALL, FOLD, SETTLED, STAND, STATE, is_drawing, owes, round_of
+from card_envs.games.poker.state import ACTIONS, FOLD, SETTLED, STATE, is_drawing, owes, round_of
 
 OPEN, OURS, THEIRS, OVER = range(4)
 DEEPEST = 100  # moves
@@ -97,22 +96,13 @@ def describe(
 
 
 @rule
-def check_down(node: Record, seat: int, lookups: Record, odds: Record, work: Record) -> None:
-    """Value the node as if both drew as advised and nobody raised, though we may fold. It plays `work.next` out."""
-    state, ours, theirs, scratch = work.next, work.scratch[0], work.ranges[1 - seat], work.scratch[1]
-    may_fold, draws = state.phase != SETTLED, 0
-    copy(node.range, theirs)
-    while state.phase != SETTLED:
-        if is_drawing(state) and state.seat == seat:
-            draws += 1
-        elif is_drawing(state):
-            replace(theirs, odds.after_count[round_of(state), AS_ADVISED], scratch)
-        play(state, lookups, STAND if is_drawing(state) else CALL)
-    write_payoffs(state, seat, work.ranges, scratch, ours)
-    for draw in range(draws):
-        replace(ours, odds.before_count[1 - draw, AS_ADVISED], scratch)
+def estimate(node: Record, seat: int, lookups: Record, odds: Record, work: Record) -> None:
+    """Value a new node, whose state is `work.next`, as checked down or given up."""
+    values, least = work.scratch[0], -np.inf if node.kind == OVER else -node.cost
+    copy(node.range, work.ranges[1 - seat])
+    check_down(work.next, seat, work.ranges, lookups, odds, work.scratch[1], values)
     for number in range(CLASSES):
-        node.value[number] = node.chance * (max(ours[number], -node.cost) if may_fold else ours[number])
+        node.value[number] = node.chance * max(values[number], least)
 
 
 @rule
@@ -175,7 +165,7 @@ def branch(
             child.parent, child.root, child.choice, child.depth = row, node.root, choice, node.depth + 1
             child.chance, child.share, child.cost = node.chance * mass, 1, cost_so_far(work.next, seat)
             child.kind, child.phase = OVER if work.next.phase == SETTLED else OPEN, work.next.phase
-            check_down(child, seat, lookups[0], odds[0], work)
+            estimate(child, seat, lookups[0], odds[0], work)
 
 
 @kernel
