@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from card_envs._table import Table
-from card_envs.agents import PolicyAgent
+from card_envs._util.probabilities import played_chances
 from card_envs.engine.driver import SKIP, Array
 from card_envs.engine.ruleset import Ruleset
 from card_envs.engine.state import LIVE
@@ -26,8 +26,7 @@ class BestResponse:
     def __init__(
         self, ruleset: Ruleset, target: Any, nodes: int, seed: int, progress: Callable[[float], None] = lambda _: None
     ) -> None:
-        self.ruleset, self.generator = ruleset, np.random.default_rng(seed)
-        self.target = _Likeliest(target) if isinstance(target, PolicyAgent) and not target.sample else target
+        self.ruleset, self.target, self.generator = ruleset, target, np.random.default_rng(seed)
         # With equal stacks, the second button only mirrors the first.
         self.buttons = len(set(np.atleast_1d(ruleset.options["stacks"]).tolist()))
         roots = [(self._deal(button).state, seat) for button in range(self.buttons) for seat in range(SEATS)]
@@ -89,15 +88,5 @@ class BestResponse:
         return nodes.item()
 
     def _as_target(self, observations: Array, masks: Array) -> Array:
-        totals = np.cumsum(self.target.probabilities(observations, masks) * masks, axis=1)
+        totals = np.cumsum(played_chances(self.target, observations, masks) * masks, axis=1)
         return (totals > self.generator.random((len(totals), 1)) * totals[:, -1:]).argmax(axis=1)
-
-
-class _Likeliest:
-    """The real chances of a policy that doesn't sample."""
-
-    def __init__(self, agent: PolicyAgent) -> None:
-        self.agent = agent
-
-    def probabilities(self, observations: Array, masks: Array) -> Array:
-        return np.eye(masks.shape[1], dtype=np.float32)[self.agent(observations, masks)]

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from card_envs._ui.display.coach import played_chances
 from card_envs._ui.display.presentation import Style
 from card_envs._ui.story import presentation_of
+from card_envs._util.probabilities import played_chances
 from card_envs.agents import has_trained, make_agent
 from card_envs.agents._builtin import BuiltInAgent
 from card_envs.engine.driver import Array

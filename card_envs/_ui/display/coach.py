@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from card_envs._util.probabilities import played_chances
 from card_envs.engine.jit import Array
 
 SELDOM = 0.005  # rounds to 0%
@@ -49,12 +50,6 @@ class Coach:
     def least_mistake(self, game: Any) -> float:
         """A smaller loss is no mistake, however surely it is measured."""
         return 0
-
-
-def played_chances(agent: Any, observations: Array, masks: Array) -> Array:
-    """A policy that doesn't sample always takes its likeliest action."""
-    chances = agent.probabilities(observations, masks)
-    return chances if getattr(agent, "sample", True) else np.eye(masks.shape[-1])[chances.argmax(axis=-1)]
 
 
 def frequencies(game: Any, agent: Any) -> str:

@@ -1,15 +1,12 @@
 """A picture of a policy: in one spot, how often it makes each move with each class of hand."""
 
-import functools
 import textwrap
-from types import SimpleNamespace
 from typing import Any
 
 from PIL import Image
 
 from card_envs import checks
 from card_envs._ui.display.canvas import GREY, HEIGHT, ROOM, WHITE, WIDTH, Canvas
-from card_envs._ui.display.coach import played_chances
 from card_envs.games.poker.cards import DISCARD_CHOICES
 from card_envs.games.poker.ranges.asking import ask
 from card_envs.games.poker.ranges.classes import NAMES
@@ -33,8 +30,7 @@ def move_chances(agent: Any, game: Any) -> dict[str, dict[str, float]]:
     if not hasattr(agent, "probabilities"):
         raise ValueError(f"this needs an agent with `probabilities`, as from make_agent, not {checks.brief(agent)}")
     advice = getattr(agent, "ruleset", game.ruleset).options["advice"]
-    as_played = SimpleNamespace(probabilities=functools.partial(played_chances, agent))
-    chances = ask(as_played, game.observation()[None], game.action_mask()[None], advice=advice)[0]
+    chances = ask(agent, game.observation()[None], game.action_mask()[None], advice=advice)[0]
     found = {name: dict.fromkeys(_legend(game), 0.0) for name, row in zip(NAMES, chances, strict=True) if row.any()}
     for action in game.legal_actions():
         for name, shares in found.items():

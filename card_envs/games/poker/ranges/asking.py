@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from card_envs._util.probabilities import played_chances
 from card_envs.engine.bits import members
 from card_envs.engine.driver import Array
 from card_envs.games.poker import observation as seen
@@ -37,7 +38,7 @@ def card_fields(advice: bool) -> Array:
 
 
 def ask(agent: Any, observations: Array, masks: Array, ranges: Array | None = None, advice: bool = True) -> Array:
-    """The agent's `probabilities` in some spots, as spots × classes × actions. The spots' own cards don't matter.
+    """The agent's `played_chances` in some spots, as spots × classes × actions. The spots' own cards don't matter.
 
     Classes that don't exist at that point, or have no chance in the spot's row of `ranges`, get zeros unasked.
     `advice` is the option of the table that the agent was made for.
@@ -55,7 +56,7 @@ def ask(agent: Any, observations: Array, masks: Array, ranges: Array | None = No
 
 
 def _checked_chances(agent: Any, observations: Array, masks: Array) -> Array:
-    given = np.asarray(agent.probabilities(observations, masks), np.float32)
+    given = np.asarray(played_chances(agent, observations, masks), np.float32)
     if given.shape != masks.shape:
         raise ValueError(f"an agent's probabilities must have the shape {masks.shape}, not {given.shape}")
     given = given * masks
