@@ -3,7 +3,7 @@
 from card_envs.agents._builtin import Agent, BotAgent, PolicyAgent
 from card_envs.agents._kinds import BatchAgent, GameAgent, MemoryAgent, Seated, kind_of
 from card_envs.agents._specs import make_agent, make_opponents, ruleset_of
-from card_envs.agents._trained import PRETRAINED, has_trained
+from card_envs.agents._trained import PRETRAINED, best_spec, has_trained
 from card_envs.agents._user import UserAgent, is_agents_fault, names_a_factory
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "PolicyAgent",
     "Seated",
     "UserAgent",
+    "best_spec",
     "has_trained",
     "is_agents_fault",
     "kind_of",

@@ -37,6 +37,11 @@ def has_trained(ruleset: Ruleset) -> bool:
     return True
 
 
+def best_spec(ruleset: Ruleset) -> str:
+    """`trained`, or the game's baseline where no policy fits."""
+    return "trained" if has_trained(ruleset) else ruleset.baseline
+
+
 def _files(ruleset: Ruleset) -> Iterator[tuple[str, Path]]:
     """Each generation's spec and file, the newest first."""
     name = games.find(ruleset.env_id).name

@@ -8,6 +8,7 @@ import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated, Any, NoReturn
 
 import typer
@@ -27,6 +28,8 @@ RuleOptions = Annotated[
 ]
 Seed = Annotated[int | None, typer.Option(help="Makes the run repeatable.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+AsciiOnly = Annotated[bool, typer.Option("--ascii", help="Draw with ASCII alone.")]
+RecordFile = Annotated[Path, typer.Argument(metavar="FILE", help="Written by play --record or by RecordGames.")]
 
 INTERRUPTED = 130
 _WORDS = {"true": True, "false": False, "none": None, "null": None}

@@ -11,9 +11,6 @@ from card_envs.cli import common
 
 SLOWEST_PACE = 60
 
-AsciiOnly = Annotated[bool, typer.Option("--ascii", help="Draw with ASCII alone.")]
-RecordFile = Annotated[Path, typer.Argument(metavar="FILE", help="Written by play --record or by RecordGames.")]
-
 
 def play(
     game: common.GameName,
@@ -39,7 +36,7 @@ def play(
     pace: Annotated[
         float, typer.Option(metavar="SECONDS", help="For each move of an agent, on a terminal. 0 turns it off.")
     ] = 0.5,
-    ascii_only: AsciiOnly = False,
+    ascii_only: common.AsciiOnly = False,
     option: common.RuleOptions = None,
 ) -> None:
     """Play at the console, against agents or other people."""

@@ -6,13 +6,12 @@ from typing import Annotated
 import typer
 
 from card_envs.cli import common
-from card_envs.cli.play import AsciiOnly, RecordFile
 
 
 def replay(
-    file: RecordFile,
+    file: common.RecordFile,
     seat: Annotated[int | None, typer.Option(metavar="N", help="Show only what this seat saw. The first is 0.")] = None,
-    ascii_only: AsciiOnly = False,
+    ascii_only: common.AsciiOnly = False,
     as_json: common.AsJson = False,
 ) -> None:
     """Step through a record, and check it against the rules."""

@@ -9,15 +9,14 @@ import typer
 from card_envs import checks
 from card_envs._util.limits import MAX_REVIEWED, MAX_SEATS
 from card_envs.cli import common
-from card_envs.cli.play import AsciiOnly, RecordFile
 
 
 def review(
-    file: RecordFile,
+    file: common.RecordFile,
     seat: Annotated[int, typer.Option(metavar="N", help="Whose decisions. The first seat is 0.")] = 0,
     last: Annotated[int | None, typer.Option(metavar="N", help="Only the last N hands or games.")] = None,
     seed: Annotated[int, typer.Option(help="For the deals on which the choices are played out.")] = 0,
-    ascii_only: AsciiOnly = False,
+    ascii_only: common.AsciiOnly = False,
     as_json: common.AsJson = False,
 ) -> None:
     """Find a player's dearest mistakes in a record."""

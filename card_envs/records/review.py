@@ -12,7 +12,7 @@ from card_envs._table import Table
 from card_envs._ui.display.coach import Coach
 from card_envs._ui.story import presentation_of
 from card_envs._util.limits import MAX_REVIEWED_MOVES
-from card_envs.agents import has_trained, make_agent
+from card_envs.agents import best_spec, make_agent
 from card_envs.engine.driver import PROCEED, SKIP
 from card_envs.engine.jit import Array
 from card_envs.game import Game, Step
@@ -123,8 +123,7 @@ class _Judge:
     def __init__(self, game: Game) -> None:
         ruleset = self.ruleset = game.ruleset
         kind = presentation_of(game.env_id).coach
-        fallback = "trained" if has_trained(ruleset) else ruleset.baseline
-        self.reference = kind.reference if kind.reference in ruleset.bots else fallback
+        self.reference = kind.reference if kind.reference in ruleset.bots else best_spec(ruleset)
         self.coach = kind(make_agent(self.reference, game, 0))
         self.table_of = functools.cache(functools.partial(Table, ruleset))
 

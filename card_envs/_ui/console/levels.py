@@ -8,7 +8,7 @@ import numpy as np
 from card_envs._ui.display.presentation import Style
 from card_envs._ui.story import presentation_of
 from card_envs._util.probabilities import played_chances
-from card_envs.agents import has_trained, make_agent
+from card_envs.agents import best_spec, make_agent
 from card_envs.agents._builtin import BuiltInAgent
 from card_envs.engine.driver import Array
 from card_envs.engine.ruleset import Ruleset
@@ -21,7 +21,7 @@ LEVELS = [*LAPSES, "hard"]
 class Flawed(BuiltInAgent):
     def __init__(self, ruleset: Ruleset, style: Style, part: float, seed: int) -> None:
         super().__init__(ruleset)
-        self.sound, self.style, self.rate = make_agent(best(ruleset), self, seed), style, part * style.rate
+        self.sound, self.style, self.rate = make_agent(best_spec(ruleset), self, seed), style, part * style.rate
         self.generator = np.random.default_rng(seed)
 
     def _chances(self, observations: Array, masks: Array) -> Array:
@@ -33,17 +33,13 @@ class Flawed(BuiltInAgent):
         return self.generator.multinomial(1, chances / chances.sum(axis=1, keepdims=True)).argmax(axis=1)
 
 
-def best(ruleset: Ruleset) -> str:
-    return "trained" if has_trained(ruleset) else ruleset.baseline
-
-
 def styles(ruleset: Ruleset) -> dict[str, Style]:
     """By their specs, such as "easy Rock", which only the console knows."""
     return {f"{level} {style.name}": style for level in LAPSES for style in presentation_of(ruleset.env_id).styles}
 
 
 def specs(level: str, ruleset: Ruleset, count: int) -> list[str]:
-    choices = [spec for spec in styles(ruleset) if spec.startswith(level)] or [best(ruleset)]
+    choices = [spec for spec in styles(ruleset) if spec.startswith(level)] or [best_spec(ruleset)]
     return list(itertools.islice(itertools.cycle(choices), count))
 
 

@@ -14,6 +14,7 @@ from card_envs._ui.console.dialog import Dialog
 from card_envs._ui.display.look import counted, printable
 from card_envs._ui.display.screen import Scene
 from card_envs._util.limits import MAX_SEATS
+from card_envs.agents import best_spec
 from card_envs.engine.ruleset import Ruleset
 
 PERSON = "human"
@@ -82,7 +83,7 @@ class Lineup:
     def _default_opponent(self, ruleset: Ruleset) -> str:
         if ruleset.players == 1 and not self.watch:
             return PERSON
-        return levels.best(ruleset) if self.simulations is None else self._with_effort(ruleset.baseline, ruleset)
+        return best_spec(ruleset) if self.simulations is None else self._with_effort(ruleset.baseline, ruleset)
 
     def _with_effort(self, spec: str, ruleset: Ruleset) -> str:
         return f"{spec}:{self.simulations}" if self.simulations is not None and spec == ruleset.baseline else spec

@@ -7,13 +7,12 @@ from typing import Any
 
 from rich.text import Text
 
-from card_envs._ui.console import levels
 from card_envs._ui.console.dialog import YES_OR_NO, Dialog
 from card_envs._ui.display.drawing import Block
 from card_envs._ui.display.look import NOTICE
 from card_envs._ui.display.presentation import Caution, HintRequest, Presentation
 from card_envs._ui.display.screen import Scene
-from card_envs.agents import make_agent
+from card_envs.agents import best_spec, make_agent
 from card_envs.game import Game
 
 
@@ -85,7 +84,7 @@ def hints(show: Presentation, game: Game, seed: int, simulations: int | None = N
         return game.move_text(make_agent(spec, game, seed)(game.observation(), game.action_mask()))
 
     def trained() -> Any:
-        return make_agent(levels.best(ruleset), game, seed)
+        return make_agent(best_spec(ruleset), game, seed)
 
     def hint() -> Block:
         request = HintRequest(baseline_move, next(asked), simulations, seed, trained)
