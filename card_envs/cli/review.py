@@ -19,7 +19,7 @@ def review(
     ascii_only: common.AsciiOnly = False,
     as_json: common.AsJson = False,
 ) -> None:
-    """Find a player's dearest mistakes in a record."""
+    """Find a player's costliest mistakes in a record."""
     from card_envs._ui.console.review import Page
     from card_envs._ui.console.terminal import Terminal
     from card_envs.engine.rng import checked_seed

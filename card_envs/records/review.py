@@ -44,7 +44,7 @@ class Review:
     seat: int
     reference: str = ""
     decisions: list[Decision] = field(default_factory=list)
-    """Mistakes first, the dearest first."""
+    """Mistakes first, the costliest first."""
     totals: list[float] = field(default_factory=list)
     """The seat's winnings after each deal that it played."""
     style: dict[str, Any] = field(default_factory=dict)
@@ -80,7 +80,7 @@ def deals_of(deals: Sequence[Deal], seat: int) -> tuple[list[Deal], int]:
     return [deal for deal in alike if deal.fields["names"] == [name]], 0
 
 
-def review(deals: Sequence[Deal], seat: int, seed: int = 0, progress: Callable[[int], Any] = int) -> Review:
+def review(deals: Sequence[Deal], seat: int, seed: int = 0, progress: Callable[[int], Any] = lambda _: None) -> Review:
     """The deals are of one game. `progress` is told how many are done."""
     if sum(len(deal.fields["moves"]) for deal in deals) > MAX_REVIEWED_MOVES:
         raise ValueError(f"a review takes at most {MAX_REVIEWED_MOVES:,} moves")

@@ -318,9 +318,9 @@ def test_replay_prints_each_deal_before_it_reads_the_next(monkeypatch, capsys):
 
 def test_a_jump_far_back_reads_the_record_again(monkeypatch):
     monkeypatch.setattr(viewer, "KEPT", 2)
-    shelf = viewer._Shelf(CheckedRecord(fixture("draw")))
-    assert [shelf.first_from(line).line for line in (3, 1, 2, 0)] == [3, 1, 2, 1]
-    assert shelf.first_from(4) is None
+    cache = viewer._DealCache(CheckedRecord(fixture("draw")))
+    assert [cache.first_from(line).line for line in (3, 1, 2, 0)] == [3, 1, 2, 1]
+    assert cache.first_from(4) is None
 
 
 def test_a_read_only_folder_is_one_line_before_the_game(tmp_path, monkeypatch):

@@ -41,13 +41,8 @@ class Room:
 class Episode:
     def __init__(self, room: Room, game: Game, agents: Sequence[Any], recorder: Recorder) -> None:
         """`agents` has None for each person."""
-        self.room, self.dialog, self.show, self.game, self.recorder = (
-            room,
-            room.dialog,
-            room.dialog.show,
-            game,
-            recorder,
-        )
+        self.room, self.game, self.recorder = room, game, recorder
+        self.dialog, self.show = room.dialog, room.dialog.show
         self.agents = [None if agent is None else Seated(agent) for agent in agents]
         self.story = Story(self.show)
         self.deals: deque[Deal] = deque(maxlen=MAX_REVIEWED)

@@ -34,18 +34,18 @@ _JUMP = re.compile(r"(?:go|g)?\s*([0-9]{1,12})")
 
 def replay(record: Iterable[Deal], screen: Terminal, seat: int | None) -> Iterator[Deal]:
     """`seat` is whose cards to show; with None, the player to move. Returns the deals that are still unread."""
-    shelf = _Shelf(record)
+    cache = _DealCache(record)
     with screen.taken_over():
         if not screen.redraws:
-            _print(shelf.unread, screen, seat)
-        deal = shelf.first_from(0)
+            _print(cache.unread, screen, seat)
+        deal = cache.first_from(0)
         while deal:
             jump = step_through(screen, deal, seat)
-            deal = shelf.first_from(deal.line + 1) if jump is None else shelf.first_from(jump) or shelf.kept[-1]
-    return shelf.unread
+            deal = cache.first_from(deal.line + 1) if jump is None else cache.first_from(jump) or cache.kept[-1]
+    return cache.unread
 
 
-class _Shelf:
+class _DealCache:
     """Any deal of a record, in flat memory: to go back a long way, it reads the record again."""
 
     def __init__(self, record: Iterable[Deal]) -> None:

@@ -1,4 +1,4 @@
-"""A review on the screen: the dearest mistakes, the player's style, and a chart of their winnings."""
+"""A review on the screen: the costliest mistakes, the player's style, and a chart of their winnings."""
 
 import contextlib
 from collections.abc import Sequence

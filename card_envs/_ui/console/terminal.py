@@ -101,9 +101,8 @@ def _editor() -> Any:
     from prompt_toolkit.output import create_output
 
     output: Any = create_output()
-    output.enable_cpr = (
-        False  # one line needs no cursor reports, and a terminal that gives none would delay each prompt
-    )
+    # One line needs no cursor reports, and a terminal that gives none would delay each prompt.
+    output.enable_cpr = False
     # A history would show the last player's discard to the next.
     return PromptSession(history=DummyHistory(), enable_suspend=True, output=output)
 

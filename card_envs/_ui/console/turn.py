@@ -1,4 +1,4 @@
-"""People's turns: their moves, hints, and a second thought where a slip would be dear."""
+"""People's turns: their moves, hints, and a confirmation where a slip would be costly."""
 
 import itertools
 from collections.abc import Callable
