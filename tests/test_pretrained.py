@@ -1,38 +1,94 @@
 """The policies that ship. docs/strength.md has the full measurements; these keep the claims true."""
 
+import hashlib
+
 import numpy as np
 import pytest
 
 import card_envs
 from card_envs.agents import PRETRAINED
-from card_envs.games import GAMES
+from card_envs.games import OWN_GAMES
 from card_envs.games.poker.ranking.hands import FULL_HOUSE
-from card_envs.games.poker.state import FOLD, STAND
+from card_envs.games.poker.state import ALL_IN, CALL, FOLD, POT, SMALLEST_RAISE, STAND, TWICE_POT
 from card_envs.policy import Policy
 
 SEED = 2718
+TABLES = [("draw", {}), ("poker", {}), ("poker", {"final_call": "required"})]
+every_table = pytest.mark.parametrize(("game", "rules"), TABLES, ids=["draw", "poker", "poker-required"])
 
 
-@pytest.mark.parametrize("entry", GAMES, ids=lambda entry: entry.name)
-def test_each_game_has_a_small_policy_that_tells_how_it_was_made(entry):
-    path = PRETRAINED / f"{entry.name}.safetensors"
-    assert path.stat().st_size <= 2_000_000
-    policy = Policy.load(path)
-    assert (policy.env_id, policy.settings["game"]) == (entry.env_id, entry.name)
+def blind(*actions, facing_a_raise=None):
+    """Ignores its cards: it makes the first legal one of `actions`, unless it has its own answer to a raise."""
+    fields, preference = card_envs.new_game("draw").ruleset.layout.fields, np.zeros(ALL_IN + 1)
+    preference[list(actions)] = range(len(actions), 0, -1)
+
+    def agent(observations, masks):
+        wishes = masks * preference
+        if facing_a_raise:
+            owing = observations[:, fields["to_call"].start] > 0
+            wishes[owing & observations[:, fields["raises"]].any(axis=1), facing_a_raise] = np.inf
+        return wishes.argmax(axis=1)
+
+    return agent
+
+
+def blind_agents():
+    return {
+        "pat and all-in": blind(ALL_IN, POT, SMALLEST_RAISE, CALL, STAND),
+        "draw two and all-in": blind(ALL_IN, POT, SMALLEST_RAISE, CALL, 0b11000),
+        "pat and the smallest raise": blind(SMALLEST_RAISE, CALL, STAND),
+        "raise once, then call": blind(POT, SMALLEST_RAISE, CALL, 0b11100, facing_a_raise=CALL),
+        "raise once, then fold": blind(TWICE_POT, POT, SMALLEST_RAISE, CALL, STAND, facing_a_raise=FOLD),
+    }
+
+
+def test_the_first_generation_never_changes():
+    files = b"".join(path.read_bytes() for path in sorted(PRETRAINED.glob("*.safetensors")))
+    assert hashlib.sha256(files).hexdigest()[:16] == "527685aaf8ab2dc0"
+
+
+def test_the_second_generation_is_small_and_tells_how_it_was_made():
+    paths = list(PRETRAINED.glob("2/*.safetensors"))
+    assert {path.stem for path in paths} == {*(entry.name for entry in OWN_GAMES), "poker-fixed", "draw-fixed"}
+    assert sum(path.stat().st_size for path in paths) < 12_000_000
+    assert all(Policy.load(path).settings["game"] == path.stem.removesuffix("-fixed") for path in paths)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("game", ["poker", "draw"])
-@pytest.mark.parametrize("opponents", ["advisor", "caller", "bluffer"])
-def test_poker_beats_the_scripted_tables(game, opponents):
-    assert card_envs.evaluate(game, "trained", opponents=opponents, episodes=100_000, seed=SEED).ci95[0] > 0
+@every_table
+@pytest.mark.parametrize(
+    "table", [{}, {"players": 2}, {"players": 6}, {"stacks": "random"}, {"limit": "fixed"}], ids=str
+)
+def test_poker_beats_the_scripted_tables(game, rules, table):
+    for bot, episodes in (("advisor", 40_000), ("caller", 20_000), ("bluffer", 2000)):
+        result = card_envs.evaluate(game, "trained", opponents=bot, episodes=episodes, seed=SEED, **rules, **table)
+        assert result.ci95[0] > 0, bot
+
+
+@pytest.mark.slow
+@every_table
+@pytest.mark.parametrize(
+    "table",
+    [{}, {"players": 2}, {"ante": 5}, {"ante": 25, "players": 2}, {"blinds": [10, 20]}, {"limit": "fixed"}],
+    ids=str,
+)
+def test_no_agent_that_ignores_its_cards_wins(game, rules, table):
+    for name, agent in blind_agents().items():
+        options = {"min_bet": 2, **rules, **table}
+        assert card_envs.evaluate(game, agent, opponents="trained", episodes=6000, seed=SEED, **options).mean < 0, name
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("limit", "most"), [("none", 0.8), ("fixed", 0.1)])
+def test_a_best_response_wins_little(limit, most):
+    assert card_envs.exploitability("draw", "trained", limit=limit, nodes=300_000, episodes=2, seed=SEED).model < most
 
 
 @pytest.mark.parametrize("game", ["poker", "draw"])
 def test_poker_makes_no_laughable_plays(game):
-    games = card_envs.AllSeats(game, 2048, stacks="random")
+    games = card_envs.AllSeats(game, 2048, stacks="random", final_call="required")
     agent, fields = card_envs.make_agent("trained", games, SEED), games.observation_fields
-    turns, full_houses = games.reset(SEED), 0
+    turns, full_houses, bets, overbets = games.reset(SEED), 0, 0, 0
     for _ in range(30):
         actions = agent(turns.observations, turns.masks)
         drawing = turns.masks[:, STAND] == 1
@@ -41,8 +97,12 @@ def test_poker_makes_no_laughable_plays(game):
         full = drawing & (turns.observations[:, fields["category"]][:, FULL_HOUSE] == 1)
         assert (actions[full] == STAND).all()
         full_houses += np.count_nonzero(full)
+        pots, stacks = (turns.observations[:, fields[name].start] for name in ("pot", "effective_stack"))
+        overbets += np.count_nonzero((actions == ALL_IN) & (stacks * (1 - pots) > 4 * pots * (1 - stacks)))
+        bets += np.count_nonzero(actions > CALL)
         turns = games.step(actions)
     assert full_houses > 10
+    assert overbets < 0.03 * bets  # of more than four times the pot
 
 
 def test_set_plans_ahead():

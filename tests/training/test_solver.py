@@ -64,8 +64,8 @@ def test_the_core_finds_the_value_of_von_neumanns_game():
 
     for progress in np.linspace(0, 1, 1500).tolist():
         values, ones = valued_tree()["values"][:2] / 2, np.ones((2, 1, 1), np.float32)
-        learner.step([learner.gradients(Decisions(features, masks, ones > 0, values, ones, ones), progress)], progress)
-    learner.current = learner.average
+        learner.step([learner.gradient(Decisions(features, masks, ones > 0, values, ones, ones), progress)], progress)
+    learner.current = learner.solution
     nodes = valued_tree()
     assert nodes["values"][2, 0].mean() == pytest.approx(0.1, abs=0.003)
     assert nodes["values"][0, :2].max(axis=0).mean() < 0.105  # and no best response wins much more

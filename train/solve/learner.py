@@ -1,6 +1,5 @@
 """The strategy as a network, and its update from the regrets in sampled trees. Nothing here knows the rules."""
 
-import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -32,24 +31,10 @@ def logits_of(outputs: Array, masks: Array) -> Array:
     return np.maximum(logits, LEAST_LOGIT, out=logits)
 
 
-def chances_of(outputs: Array, masks: Array) -> Array:
-    chances = np.exp(logits_of(outputs, masks))
-    chances /= chances.sum(axis=1, keepdims=True)
-    return chances
-
-
-def policy_gradient(chances: Array, batch: Decisions) -> Array:
-    tried = chances * batch.tried
-    weights = tried / batch.risks
-    mean = (weights * batch.values).sum(axis=1, keepdims=True) / weights.sum(axis=1, keepdims=True).clip(1e-20)
-    return weights * (batch.values - mean)
-
-
 class Learner:
-    """Three networks, each from what is public to a logit for every move and class.
+    """A network, from what is public to a logit for every move and class.
 
-    `current` plays and learns from regrets. `magnet` is a running average of its weights. `average` learns its chances
-    over time, and is the solution: as in CFR, the current strategy keeps circling the equilibrium.
+    It circles the equilibrium. Its recent average damps that, and its long average, as in CFR, is the solution.
     """
 
     def __init__(self, settings: Settings, inputs: int, prior: Array, generator: np.random.Generator) -> None:
@@ -57,44 +42,19 @@ class Learner:
         self.settings, self.prior = settings, prior.astype(np.float32)
         self.current = new_weights([inputs, *settings.hidden, prior.size], generator)
         self.current[-1][-1] = prior.ravel()
-        self.magnet, self.average = copy.deepcopy(self.current), copy.deepcopy(self.current)
-        self.optimizers = WhitenedAdam(self.current), WhitenedAdam(self.average)
+        self.average, self.solution = ([layer.copy() for layer in self.current] for _ in range(2))
+        self.averaged = np.zeros(1, np.float32)  # steps, in the solution
+        self.optimizer = WhitenedAdam(self.current)
 
     def strategy(self, features: Array, masks: Array) -> Array:
-        return chances_of(forward(self.current, features)[-1], masks)
+        chances = np.exp(logits_of(forward(self.current, features)[-1], masks))
+        chances /= chances.sum(axis=1, keepdims=True)
+        return chances
 
-    def gradients(self, batch: Decisions, progress: float) -> tuple[Gradient, Gradient]:
-        """For `current` and for `average`."""
-        current, average = forward(self.current, batch.features), forward(self.average, batch.features)
-        logits = logits_of(current[-1], batch.masks)
-        regrets = self._regrets(batch, logits, progress)
-        learned = chances_of(average[-1], batch.masks)
-        gaps = chances_of(logits, batch.masks) - learned + self.settings.sharpening * policy_gradient(learned, batch)
-        with_covariances = self.optimizers[0].wants_covariances
-        return (
-            backward(self.current, current, regrets * batch.weights, with_covariances),
-            backward(self.average, average, gaps * batch.weights, with_covariances),
-        )
-
-    def step(self, gradients: list[tuple[Gradient, Gradient]], progress: float) -> None:
-        settings = self.settings
-        rates = settings.learning_rate, settings.averaging_rate
-        for optimizer, parts, rate in zip(self.optimizers, zip(*gradients, strict=True), rates, strict=True):
-            optimizer.step(parts, annealed(rate, progress))
-        for magnet, layer in zip(self.magnet, self.current, strict=True):
-            magnet += (layer - magnet) * settings.magnet_rate
-
-    def tensors(self) -> dict[str, Array]:
-        """All that changes as it learns. Writing into them restores it."""
-        lists = {"magnet": self.magnet}
-        for network, optimizer in zip(("current", "average"), self.optimizers, strict=True):
-            lists |= {f"{network}.{name}": arrays for name, arrays in vars(optimizer).items()}
-            lists[f"{network}.steps"] = [optimizer.steps]
-        return {f"{name}.{number}": array for name, arrays in lists.items() for number, array in enumerate(arrays)}
-
-    def _regrets(self, batch: Decisions, logits: Array, progress: float) -> Array:
-        """How far each logit should move, regularised as in magnetic mirror descent."""
-        settings, scales = self.settings, np.sqrt(batch.risks)
+    def gradient(self, batch: Decisions, progress: float) -> Gradient:
+        """Each logit moves by its regret, regularised as in magnetic mirror descent."""
+        settings, activations = self.settings, forward(self.current, batch.features)
+        logits, scales = logits_of(activations[-1], batch.masks), np.sqrt(batch.risks)
         roots, tried = np.exp(logits / 2), (batch.masks == 0) & batch.tried
         chances = roots * roots * tried
         chances /= chances.sum(axis=1, keepdims=True).clip(1e-20)
@@ -103,10 +63,24 @@ class Learner:
             values -= (chances * values).sum(axis=1, keepdims=True)
             return values
 
-        drift = centred(logits - logits_of(forward(self.magnet, batch.features)[-1], batch.masks))
-        entropy = annealed(settings.entropy, progress) * batch.risks[:, :1] ** 0.7
+        drift = centred(logits - logits_of(forward(self.average, batch.features)[-1], batch.masks))
+        entropy = annealed(settings.entropy, progress) * batch.risks[:, :1] ** 0.7  # answers to overbets swing most
         regrets = centred(batch.values - entropy * (logits - self.prior) - settings.pull * scales * drift)
         # Unweighted, hopeless moves would drown the rest; weighted by their chances, rare ones would never come back.
         regrets *= np.maximum(roots, (regrets > 0) * np.float32(annealed(settings.revival, progress)))
         regrets *= tried / scales
-        return regrets - chances * regrets.sum(axis=1, keepdims=True)
+        regrets -= chances * regrets.sum(axis=1, keepdims=True)
+        return backward(self.current, activations, regrets * batch.weights, self.optimizer.wants_covariances)
+
+    def step(self, gradients: list[Gradient], progress: float) -> None:
+        self.optimizer.step(gradients, annealed(self.settings.learning_rate, progress))
+        self.averaged += progress >= self.settings.solution_from
+        for layer, average, solution in zip(self.current, self.average, self.solution, strict=True):
+            average += (layer - average) * self.settings.averaging
+            solution += (average - solution) / max(self.averaged.item(), 1)
+
+    def tensors(self) -> dict[str, Array]:
+        """All that changes as it learns. Writing into them restores it."""
+        lists = {"average": self.average, "solution": self.solution, "averaged": [self.averaged]}
+        lists |= vars(self.optimizer) | {"steps": [self.optimizer.steps]}
+        return {f"{name}.{number}": array for name, arrays in lists.items() for number, array in enumerate(arrays)}

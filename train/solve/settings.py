@@ -10,6 +10,19 @@ from train.settings import checked_span, listed
 
 MAX_ITERATIONS, MAX_MINUTES = 10**9, 10**6
 
+# Small trees with little noise can be solved more sharply.
+FIXED_LIMIT = {
+    "iterations": 4000,
+    "hidden": [96, 64, 32],
+    "entropy": [0.02, 0.006],
+    "pull": 0.05,
+    "averaging": 0.02,
+    "solution_from": 0.35,
+    "revival": [0.8, 0.5],
+    "tremble": [0.003, 0.001],
+    "learning_rate": [6e-4, 3e-4],
+}
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -29,17 +42,16 @@ class Settings:
     entropy: list[float] = field(default_factory=lambda: [0.06, 0.02])
     """The weight of the divergence from the prior. It makes the solution unique, and a little exploitable."""
     pull: float = 0.12
-    """The weight of the divergence from the magnet, which damps the cycle of bluffing and calling."""
-    magnet_rate: float = 0.01
-    """How far the magnet moves towards the network in each iteration."""
-    averaging_rate: list[float] = field(default_factory=lambda: [1e-3, 1e-5])
-    """The learning rate of the average strategy. As it falls, the average reaches further back."""
-    sharpening: float = 6.0
-    """The weight of a plain policy gradient in the average. It removes the poor moves that `revival` keeps alive."""
+    """The weight of the divergence from the average network, which damps the cycle of bluffing and calling."""
+    averaging: float = 0.01
+    """How far the average moves towards the network in each iteration."""
+    solution_from: float = 0.75
+    """The share of the run from which on the solution is averaged."""
     revival: list[float] = field(default_factory=lambda: [0.6, 0.4])
-    """The least weight of a positive regret, however unlikely its move is."""
+    """The least weight of a positive regret, however unlikely its move is. With noise it also keeps poor moves
+    alive, which teaches their answers: without that, the policy folds too much in rare lines."""
     temperatures: list[float] = field(default_factory=lambda: [1.0, 1.0, 1.0, 1.0])
-    """For each phase, what the saved policy's logits are divided by. Values are noisiest early in a hand."""
+    """For each phase, what the saved policy's logits are divided by. Below 1 it takes those poor moves out again."""
     tremble: list[float] = field(default_factory=lambda: [0.008, 0.004])
     """The chance that each legal move is made by mistake. It gives every line a range."""
     exploration: float = 0.2
@@ -56,8 +68,8 @@ class Settings:
         checks.whole("seed", new.seed, 0, rng.MAX_SEED)
         checks.whole("iterations", new.iterations, 1, MAX_ITERATIONS)
         checks.whole("trees", new.trees, 1, 256)
-        checks.number("magnet_rate", new.magnet_rate, 0, 1)
-        checks.number("sharpening", new.sharpening, 0, 100)
+        checks.number("averaging", new.averaging, 0, 1)
+        checks.number("solution_from", new.solution_from, 0, 1)
         checks.number("pull", new.pull, 0, 100)
         checks.number("exploration", new.exploration, 0.001, 1)
         if new.minutes is not None:
@@ -66,7 +78,7 @@ class Settings:
             raise ValueError("hidden must list one to four sizes")
         if len([checks.number("a temperature", each, 0.01, 100) for each in listed(new.temperatures)]) != SETTLED:
             raise ValueError("temperatures must list one for each of the four phases")
-        spans = ("learning_rate", "entropy", "averaging_rate", "revival", "tremble")
+        spans = ("learning_rate", "entropy", "revival", "tremble")
         checked: dict[str, Any] = {name: checked_span(name, getattr(new, name), 1e-9, 1) for name in spans}
         return replace(
             new, hidden=[checks.whole("a hidden size", size, 1, 512) for size in listed(new.hidden)], **checked

@@ -43,7 +43,7 @@ class Sampler:
         self.work["menus"], self.work["exploration"] = sampling.menus(chances.load()[0].advised), settings.exploration
         self.masks = (1 - self.work["menus"][0]) * ILLEGAL
 
-    def gradients(self, generator: np.random.Generator, progress: float) -> dict[int, tuple[Gradient, Gradient]]:
+    def gradients(self, generator: np.random.Generator, progress: float) -> dict[int, Gradient]:
         nodes = self.sample(generator, progress)
         # Turns that the hero seldom reaches count for less: some are left out, and the others stand for them.
         rows = np.flatnonzero(nodes["passive"] != NONE)
@@ -53,7 +53,7 @@ class Sampler:
         for phase in np.unique(phases[kept]).tolist():
             part = kept & (phases == phase)
             decisions = self._decisions(rows[part], importance[part].clip(ALWAYS_LEARNED))
-            gradients[phase] = self.learners[phase].gradients(decisions, progress)
+            gradients[phase] = self.learners[phase].gradient(decisions, progress)
         return gradients
 
     def sample(self, generator: np.random.Generator, progress: float) -> Array:
@@ -123,8 +123,8 @@ class Solver:
         }
 
     def policy(self) -> Policy:
-        """The average networks as one file's layers: the hidden ones sliced by phase, the last by phase and class."""
-        stacked = [np.stack(layer) for layer in zip(*(learner.average for learner in self.learners), strict=True)]
+        """The solution as one file's layers: the hidden ones sliced by phase, the last by phase and class."""
+        stacked = [np.stack(layer) for layer in zip(*(learner.solution for learner in self.learners), strict=True)]
         stacked[-1] /= np.array(self.settings.temperatures, np.float32)[:, None, None]
         layers = [Layer(layer[:, :-1].swapaxes(1, 2), layer[:, -1]) for layer in stacked]
         moves = [*(discard.bit_count() for discard in range(DISCARD_CHOICES)), *range(MOVES)]  # of the actions
