@@ -75,7 +75,7 @@ def test_the_core_finds_the_value_of_von_neumanns_game():
 @pytest.mark.parametrize("game", ["draw", "poker"])
 def test_sampled_trees_value_a_seat_as_real_deals_do(game):
     options = {"players": 3, "stacks": [4, 12, 30], "limit": "pot", "final_call": "required"}
-    solver = Solver(Settings(game, options, trees=64, hidden=[4], tremble=[1e-9]))
+    solver = Solver(Settings(game, options, trees=64, hidden=[4], tremble=[1e-9], temperatures=[1] * 4))
     sampler, generator, sampled = solver.samplers[0], np.random.default_rng(0), []
     for _ in range(60):
         nodes = sampler.sample(generator, 0)

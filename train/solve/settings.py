@@ -10,7 +10,7 @@ from train.settings import checked_span, listed
 
 MAX_ITERATIONS, MAX_MINUTES = 10**9, 10**6
 
-# Small trees with little noise can be solved more sharply.
+# Laid over the defaults. Without overbets, less damping and a smaller network will do.
 FIXED_LIMIT = {
     "iterations": 4000,
     "hidden": [96, 64, 32],
@@ -21,6 +21,7 @@ FIXED_LIMIT = {
     "revival": [0.8, 0.5],
     "tremble": [0.003, 0.001],
     "learning_rate": [6e-4, 3e-4],
+    "temperatures": [0.5, 0.75, 0.7, 1.0],
 }
 
 
@@ -50,7 +51,7 @@ class Settings:
     revival: list[float] = field(default_factory=lambda: [0.6, 0.4])
     """The least weight of a positive regret, however unlikely its move is. With noise it also keeps poor moves
     alive, which teaches their answers: without that, the policy folds too much in rare lines."""
-    temperatures: list[float] = field(default_factory=lambda: [1.0, 1.0, 1.0, 1.0])
+    temperatures: list[float] = field(default_factory=lambda: [0.6, 0.8, 0.8, 1.1])
     """For each phase, what the saved policy's logits are divided by. Below 1 it takes those poor moves out again."""
     tremble: list[float] = field(default_factory=lambda: [0.008, 0.004])
     """The chance that each legal move is made by mistake. It gives every line a range."""
