@@ -48,6 +48,7 @@ def test_poker_hands(dealt):
 
     for _ in range(6):  # the last of these draws is from the reshuffled discards
         batch.step(np.full(SIZE, 31))
+    hands = batch.table.state("hands")
     assert_uniform(52 * first + one_card_of(hands[:, 0], seed=2), 52 * 51)
     assert_uniform(one_card_of(hands[:, 5]), 52)
     came_back = hands[:, 5:] & batch.table.state("thrown")[:, :4]
