@@ -342,7 +342,17 @@ def test_replay_steps_jumps_and_gives_hints_and_chances(tmp_path):
 
 
 def test_a_review_is_offered_and_steps_to_the_mistakes(tmp_path):
-    table = ["--opponents", "caller", "--players", 2, "--seed", 1, "--no-rules", "-o", "episode=hand"]
+    table = [
+        "--opponents",
+        "caller",
+        "--players",
+        2,
+        "--seed",
+        92,
+        "--no-rules",
+        "-o",
+        "episode=hand",
+    ]  # three of a kind
     table += ["-o", "ante=40", "-o", "min_bet=2"]
     terminal = Terminal(tmp_path, "play", "poker", *table)
     terminal.type("s", "c", "s", "f", "y", "")
