@@ -13,6 +13,7 @@ from card_envs.games.poker.state import ALL_IN, CALL, FOLD, POT, SMALLEST_RAISE,
 from card_envs.policy import Policy
 
 SEED = 2718
+VARIANTS = "poker-required", "poker-fixed", "draw-fixed"
 TABLES = [("draw", {}), ("poker", {}), ("poker", {"final_call": "required"})]
 every_table = pytest.mark.parametrize(("game", "rules"), TABLES, ids=["draw", "poker", "poker-required"])
 
@@ -49,9 +50,9 @@ def test_the_first_generation_never_changes():
 
 def test_the_second_generation_is_small_and_tells_how_it_was_made():
     paths = list(PRETRAINED.glob("2/*.safetensors"))
-    assert {path.stem for path in paths} == {*(entry.name for entry in OWN_GAMES), "poker-fixed", "draw-fixed"}
+    assert {path.stem for path in paths} == {*(entry.name for entry in OWN_GAMES), *VARIANTS}
     assert sum(path.stat().st_size for path in paths) < 12_000_000
-    assert all(Policy.load(path).settings["game"] == path.stem.removesuffix("-fixed") for path in paths)
+    assert all(Policy.load(path).settings["game"] == path.stem.partition("-")[0] for path in paths)
 
 
 @pytest.mark.slow

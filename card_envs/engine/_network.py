@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from card_envs.engine import _simd as simd
-from card_envs.engine._simd import LANES
+from card_envs.engine._simd import CACHE_LINE, LANES
 from card_envs.engine.bits import lowest
 from card_envs.engine.jit import Array, Record, kernel, record_dtype, rule
 
@@ -74,7 +74,7 @@ def pack(layers: Sequence[tuple[Array, Array]], scaling: Sequence[Array] | None,
         for name, value in (described | sizes | {"start": sum(map(np.size, parts)), "depth": len(layers)}).items():
             records[name][number] = value
         parts.append(part.ravel())
-    return Networks(records, _aligned(parts), _whole_runs(int(max(*records["inputs"], records["outputs"][-1]))))
+    return Networks(records, aligned(parts), whole_runs(int(max(*records["inputs"], records["outputs"][-1]))))
 
 
 def join(networks: Sequence[Networks]) -> Networks:
@@ -82,22 +82,22 @@ def join(networks: Sequence[Networks]) -> Networks:
     layers = np.concatenate([each.layers.view(np.uint8) for each in networks]).view(LAYER)
     starts = np.cumsum([0, *(len(each.weights) for each in networks[:-1])])
     layers["start"] += np.repeat(starts, [len(each.layers) for each in networks])
-    return Networks(layers, _aligned([each.weights for each in networks]), max(each.width for each in networks))
+    return Networks(layers, aligned([each.weights for each in networks]), max(each.width for each in networks))
 
 
-def _whole_runs(size: int) -> int:
+def whole_runs(size: int) -> int:
     return size + -size % LANES
 
 
 def _padded(array: Any, fill: float = 0) -> Array:
-    padded = np.full((*array.shape[:-1], _whole_runs(array.shape[-1])), fill, np.float32)
+    padded = np.full((*array.shape[:-1], whole_runs(array.shape[-1])), fill, np.float32)
     padded[..., : array.shape[-1]] = array
     return padded
 
 
-def _aligned(parts: Sequence[Array]) -> Array:
+def aligned(parts: Sequence[Array]) -> Array:
     """The parts in one array that starts on a cache line."""
-    size, line = sum(map(len, parts)), 16
+    size, line = sum(map(len, parts)), CACHE_LINE // 4
     room = np.empty(size + line, np.float32)
     return np.concatenate(parts, out=room[-(room.ctypes.data // room.itemsize) % line :][:size])
 

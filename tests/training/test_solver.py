@@ -10,16 +10,19 @@ from typer.testing import CliRunner
 
 import card_envs
 from card_envs.engine.jit import record_dtype
+from card_envs.games.poker.encoding import FEATURES
 from card_envs.games.poker.ranges import chances
 from card_envs.games.poker.ranges.classes import CLASSES
+from card_envs.games.poker.ranges.plan import NONE
 from card_envs.games.poker.ranges.showdown import MOVES
 from card_envs.policy import Policy
 from train.solve import run, stakes
 from train.solve.__main__ import app
-from train.solve.learner import ILLEGAL, Decisions, Learner
+from train.solve.learner import ILLEGAL, Decisions, Learner, logits_of
+from train.solve.network import forward
 from train.solve.settings import Settings
 from train.solve.solver import Solver
-from train.solve.tree import NODE_FIELDS, NONE, back_up
+from train.solve.tree import NODE_FIELDS, back_up
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 SMALL = ["-o", "players=2", "-o", "limit=fixed", "--set", "hidden=4", "--set", "trees=2"]
@@ -36,6 +39,11 @@ def solve(folder, *arguments):
     return CliRunner().invoke(app, ["draw", "--out", str(folder), *map(str, arguments)], catch_exceptions=False)
 
 
+def strategy_of(learner, features, masks):
+    odds = np.exp(logits_of(forward(learner.current, features)[-1], masks))
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
 def test_the_core_finds_the_value_of_von_neumanns_game():
     """Both ante 1. The first checks or bets 1; the second may then fold or call. It is worth 0.1 to the first."""
     beats = np.sign(np.subtract.outer(range(CLASSES), range(CLASSES))) / CLASSES
@@ -46,7 +54,7 @@ def test_the_core_finds_the_value_of_von_neumanns_game():
 
     def valued_tree():
         """Nodes 0 and 1 are the players' turns, each as the hero. Node 2 collects the first player's value."""
-        strategy = learner.strategy(features, masks)
+        strategy = strategy_of(learner, features, masks)
         bets, calls = strategy[0, 1], strategy[1, 1]
         leaves = {
             (0, 0): beats.sum(axis=1),
@@ -76,6 +84,7 @@ def test_the_core_finds_the_value_of_von_neumanns_game():
 def test_sampled_trees_value_a_seat_as_real_deals_do(game):
     options = {"players": 3, "stacks": [4, 12, 30], "limit": "pot", "final_call": "required"}
     solver = Solver(Settings(game, options, trees=64, hidden=[4], tremble=[1e-9], temperatures=[1] * 4))
+    solver.pack()
     sampler, generator, sampled = solver.samplers[0], np.random.default_rng(0), []
     for _ in range(60):
         nodes = sampler.sample(generator, 0)
@@ -93,6 +102,21 @@ def test_sampled_trees_value_a_seat_as_real_deals_do(game):
         paid.extend(turns.rewards[turns.terminated, 2])
     error = np.hypot(np.std(sampled) / len(sampled) ** 0.5, np.std(paid) / len(paid) ** 0.5)
     assert abs(np.mean(sampled) - np.mean(paid)) < 3.5 * error < 0.5
+
+
+@pytest.mark.slow
+def test_trees_grow_by_the_strategy_that_is_being_learned():
+    solver, generator = Solver(Settings("poker", hidden=[70, 5, 130])), np.random.default_rng(0)
+    for learner in solver.learners:
+        learner.current[-1] += generator.normal(0, 0.3, learner.current[-1].shape)
+    solver.pack()
+    sampler = solver.samplers[0]
+    turns = (nodes := sampler.sample(generator, 0))[nodes["passive"] != NONE]
+    for phase, learner in enumerate(solver.learners):
+        own = turns[turns["state"]["phase"] == phase]
+        expected = strategy_of(learner, own["features"][:, :FEATURES], sampler.masks[own["menu"]])
+        assert len(own)
+        np.testing.assert_allclose(own["strategy"], expected, atol=1e-4)
 
 
 @pytest.mark.slow
@@ -144,6 +168,7 @@ def test_a_checkpoint_of_format_1_resumes(tmp_path):
         ({"options": {"episode": "match"}}, "single hands"),
         ({"minutes": float("nan")}, "minutes"),
         ({"hidden": [4096]}, "hidden size"),
+        ({"players": [1, 0]}, "seat 2, 3, 4, 5 and 6"),
         ({"tremble": 0}, "tremble"),
         ({"steps": 1}, "unknown setting"),
     ],

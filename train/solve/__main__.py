@@ -10,7 +10,7 @@ from card_envs._util import extras
 from card_envs.cli import common
 from train import flags
 from train.folder import CURVE, POLICY, claimed
-from train.solve.settings import FIXED_LIMIT, Settings
+from train.solve.settings import for_game
 
 app = common.new_app()
 
@@ -36,8 +36,7 @@ def solve(
     asked = flags.asked_settings(
         overrides, game=name, options=options, minutes=minutes, iterations=iterations, seed=seed
     )
-    is_fixed = games.load(name, **options or {}).options.get("limit") == "fixed"
-    settings = Settings(name).changed((FIXED_LIMIT if is_fixed else {}) | asked)
+    settings = for_game(name, options or {}).changed(asked)
     with extras.needs("train"):
         from train.solve.run import Run
     with claimed(out or Path("runs") / f"{name}-solved", resume, overwrite) as folder:

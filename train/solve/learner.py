@@ -8,9 +8,9 @@ from card_envs.engine.driver import Array
 from train.settings import annealed
 from train.solve.network import Gradient, WhitenedAdam, backward, forward, new_weights
 from train.solve.settings import Settings
+from train.solve.strategy import LEAST_LOGIT
 
 ILLEGAL = np.float32(-1e4)  # in a mask, where a legal move has 0
-LEAST_LOGIT = np.float32(-25)
 
 
 class Decisions(NamedTuple):
@@ -46,11 +46,6 @@ class Learner:
         self.averaged = np.zeros(1, np.float32)  # steps, in the solution
         self.optimizer = WhitenedAdam(self.current)
 
-    def strategy(self, features: Array, masks: Array) -> Array:
-        chances = np.exp(logits_of(forward(self.current, features)[-1], masks))
-        chances /= chances.sum(axis=1, keepdims=True)
-        return chances
-
     def gradient(self, batch: Decisions, progress: float) -> Gradient:
         """Each logit moves by its regret, regularised as in magnetic mirror descent."""
         settings, activations = self.settings, forward(self.current, batch.features)
@@ -60,7 +55,7 @@ class Learner:
         chances /= chances.sum(axis=1, keepdims=True).clip(1e-20)
 
         def centred(values: Array) -> Array:
-            values -= (chances * values).sum(axis=1, keepdims=True)
+            values -= np.einsum("tmc,tmc->tc", chances, values)[:, None]
             return values
 
         drift = centred(logits - logits_of(forward(self.average, batch.features)[-1], batch.masks))

@@ -5,6 +5,7 @@ layer's inputs, as K-FAC does, lets all situations learn at about the same pace.
 """
 
 from collections.abc import Sequence
+from functools import reduce
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,10 +13,10 @@ import numpy as np
 
 from card_envs.engine.driver import Array
 
-MOMENTUM = 0.3  # more would lag behind the opponent, and so feed the cycles
+MOMENTUM = 0.5  # more would lag behind the opponent, and so feed the cycles
 DAMPING = 0.03  # of the whitening, in mean variances
 WARM_UP = 20  # steps
-LAST_LAYER_RATE = 3
+LAST_LAYER_RATE = 10
 
 Weights = list[Array]
 """For each layer, inputs × outputs, with the bias as one more row."""
@@ -65,28 +66,31 @@ class WhitenedAdam:
         self.means = [np.zeros_like(layer) for layer in weights]
         self.squares = [np.zeros_like(layer[0]) for layer in weights]
         self.covariances = [np.zeros((len(layer), len(layer)), np.float32) for layer in weights]
-        self.whiteners = [np.eye(len(layer), dtype=np.float32) for layer in weights]
+        self.inverses = [np.eye(len(layer), dtype=np.float32) for layer in weights]
         self.steps = np.zeros(1, np.float32)
 
     @property
     def wants_covariances(self) -> bool:
-        return self._is_due(4)
+        return self._is_due(8)
 
     def step(self, gradients: Sequence[Gradient], rate: float) -> None:
         steps = self.steps.item() + 1
         for number, layer in enumerate(self.weights):
-            whitener, mean, square = self.whiteners[number], self.means[number], self.squares[number]
+            covariance, mean, square = self.covariances[number], self.means[number], self.squares[number]
             if self.wants_covariances:
                 new = np.mean([gradient.covariances[number] for gradient in gradients], axis=0)
-                self.covariances[number] += (new - self.covariances[number]) * max(0.05, 1 / steps)
+                covariance += (new - covariance) * max(0.04, 1 / steps)
             if self._is_due(100):
-                scales, axes = np.linalg.eigh(self.covariances[number])
-                whitener[:] = axes / np.sqrt(scales.clip(0) + DAMPING * scales[:-1].mean() + 1e-6) @ axes.T
-            slope = whitener @ sum(gradient.layers[number] for gradient in gradients)
-            mean += (slope - mean) * (1 - MOMENTUM)
-            square += ((slope * slope).mean(axis=0) - square) * max(0.01, 1 / steps)
+                damping = DAMPING * covariance.diagonal()[:-1].mean() + 1e-6
+                self.inverses[number][:] = np.linalg.inv(covariance + damping * np.eye(len(layer)))
+            slope = reduce(np.add, (gradient.layers[number] for gradient in gradients))
+            natural = self.inverses[number] @ slope
+            square += (np.einsum("io,io->o", slope, natural) / len(layer) - square) * max(0.01, 1 / steps)
             size = rate * min(steps / WARM_UP, 1) * (LAST_LAYER_RATE if layer is self.weights[-1] else 1)
-            layer += whitener @ (mean * (size / (np.sqrt(square) + 1e-9)))
+            natural *= size * (1 - MOMENTUM) / (np.sqrt(square.clip(0)) + 1e-9)
+            mean *= MOMENTUM
+            mean += natural
+            layer += mean
         self.steps += 1
 
     def _is_due(self, period: int) -> bool:

@@ -19,7 +19,7 @@ from train.solve.solver import Solver
 
 FORMAT = 1
 HEADER_KEY = "card_envs.solver"
-MINUTES_BETWEEN_SAVES = 3
+MINUTES_BETWEEN_SAVES = 5
 CURVE_NODES, CURVE_EPISODES = 300_000, 100_000  # a fifth of the full search, so that a point takes seconds
 
 

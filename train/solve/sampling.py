@@ -7,6 +7,7 @@ import numpy as np
 
 from card_envs._util.limits import MAX_SEATS
 from card_envs.engine import rng
+from card_envs.engine._network import whole_runs
 from card_envs.engine.bits import count, has
 from card_envs.engine.driver import Array
 from card_envs.engine.jit import Record, kernel, record_dtype, rule
@@ -15,12 +16,12 @@ from card_envs.games.poker import observation as seen
 from card_envs.games.poker.encoding import FEATURES, encode
 from card_envs.games.poker.ranges.chances import COUNTS
 from card_envs.games.poker.ranges.classes import CLASSES
+from card_envs.games.poker.ranges.plan import NONE
 from card_envs.games.poker.ranges.showdown import (
     MOVES,
     add_scaled,
     check_down,
     copy,
-    cost_so_far,
     fill,
     move_for,
     replace,
@@ -35,11 +36,13 @@ from card_envs.games.poker.state import (
     SETTLED,
     STAND,
     STATE,
+    cost_so_far,
     is_drawing,
     owes,
     round_of,
 )
-from train.solve.tree import NODE_FIELDS, NONE
+from train.solve.strategy import WIDEST, Packed, softmax, write_logits
+from train.solve.tree import NODE_FIELDS
 
 FOLDS, CALLS = 0, CALL - FOLD  # among the MOVES of a betting turn
 # A menu is a number for the moves that each class may make: the bits of the legal betting moves, or one of these.
@@ -56,7 +59,7 @@ NODE = record_dtype(
         ("state", STATE),
         *NODE_FIELDS,
         ("ranges", np.float32, (MAX_SEATS, CLASSES)),
-        ("features", np.float32, FEATURES),
+        ("features", np.float32, whole_runs(FEATURES)),
         ("reach", np.float32),  # the share of the hero's hands that play to here
         ("pot", np.float32),  # before the bet that the seat faces
         ("risks", np.float32, MOVES),  # the pot that each move plays for
@@ -73,6 +76,8 @@ WORK = record_dtype(
         ("tremble", np.float32),
         ("exploration", np.float32),
         ("menus", np.float32, (ADVISED_DRAW + 1, MOVES, CLASSES)),
+        ("hidden", np.float32, (2, WIDEST)),
+        ("strategy", np.float32, (MOVES, CLASSES)),
         ("splits", np.float32, (MOVES, CLASSES)),  # the range of the seat to move, by move
         ("masses", np.float32, MOVES),
         ("weights", np.float32, MOVES),  # of the children to be; 0 for a move that gets none
@@ -149,25 +154,17 @@ def add_child(nodes: Array, row: int, choice: int, tables: Record, chances: Reco
 
 
 @rule
-def split_range(node: Record, strategy: Array, work: Record) -> None:
+def split_range(node: Record, work: Record) -> None:
     """Every legal move is also made by a tremble, so that each line has a range, however rare it is."""
     held, menu = node.ranges[node.state.seat], work.menus[node.menu]
     for choice in range(MOVES):
         split, mass = work.splits[choice], np.float32(0)
         if node.menu >= ANY_DRAW or has(node.menu, choice):
             for number in range(CLASSES):
-                split[number] = held[number] * (strategy[choice, number] + work.tremble * menu[choice, number])
+                split[number] = held[number] * (work.strategy[choice, number] + work.tremble * menu[choice, number])
             for number in range(CLASSES):
                 mass += split[number]
         work.masses[choice] = mass
-
-
-@rule
-def raises_so_far(state: Record) -> int:
-    raises = 0
-    for seat in range(MAX_SEATS):
-        raises += state.raises[round_of(state), seat]
-    return raises
 
 
 @rule
@@ -177,10 +174,10 @@ def interest(node: Record) -> float:
 
 
 @rule
-def try_moves(node: Record, strategy: Array, work: Record) -> None:
+def try_moves(node: Record, work: Record) -> None:
     """The hero's turn. Moves that hardly any class makes, and long wars of raises, are tried only now and then."""
-    state, held = node.state, node.ranges[node.hero]
-    drawing, war = is_drawing(state), 0.4 ** max(raises_so_far(state) - 1, 0)
+    state, held, strategy = node.state, node.ranges[node.hero], work.strategy
+    drawing, war = is_drawing(state), 0.4 ** max(betting.raises_so_far(state) - 1, 0)
     all_in = min(betting.all_in_total(state, node.hero), betting.deepest_rival(state, node.hero))
     node.passive = STAND if drawing else CALLS
     for choice in range(MOVES):
@@ -234,25 +231,36 @@ def sample_moves(node: Record, work: Record) -> None:
     fill(node.values[0], -cost_so_far(state, node.hero) * open_mass)  # 0 on average; it cancels noise
 
 
+@rule
+def expand(nodes: Array, row: int, networks: Packed, tables: Record, chances: Record, work: Record) -> None:
+    node, state = nodes[row], nodes[row].state
+    if work.size + MOVES > len(nodes):  # out of room, so it counts as a fold
+        fill(node.values[0], -cost_so_far(state, node.hero))
+        return
+    menu = work.menus[node.menu]
+    write_logits(networks.sizes, networks.weights[state.phase], node.features[:], menu, work.hidden, work.strategy)
+    softmax(work.strategy, menu, work.scratch)
+    split_range(node, work)
+    skipped = state.phase == FIRST_DRAW and rng.uniform(work.streams, rng.BOTS) > FIRST_DRAWS_COMPARED
+    if state.seat == node.hero and not skipped:
+        try_moves(node, work)
+    else:
+        sample_moves(node, work)
+    for choice in range(MOVES):
+        if work.weights[choice]:
+            add_child(nodes, row, choice, tables, chances, work)
+
+
 @kernel
-def grow(
-    nodes: Array, phases: Array, rows: Array, strategies: Array, tables: Array, chances: Array, works: Array, ready: int
-) -> None:
-    """Give the nodes in `rows` their children, then prepare all nodes from number `ready` on."""
-    work = works[0]
-    for place in range(len(rows)):
-        node, phases[rows[place]] = nodes[rows[place]], DONE
-        if work.size + MOVES > len(nodes):  # out of room, so it counts as a fold
-            fill(node.values[0], -cost_so_far(node.state, node.hero))
-            continue
-        split_range(node, strategies[place], work)
-        skipped = node.state.phase == FIRST_DRAW and rng.uniform(work.streams, rng.BOTS) > FIRST_DRAWS_COMPARED
-        if node.state.seat == node.hero and not skipped:
-            try_moves(node, strategies[place], work)
-        else:
-            sample_moves(node, work)
-        for choice in range(MOVES):
-            if work.weights[choice]:
-                add_child(nodes, rows[place], choice, tables[0], chances[0], work)
-    for row in range(ready, work.size):
-        phases[row] = prepare(nodes[row], tables[0], chances[0], work)
+def grow(nodes: Array, phases: Array, networks: Packed, tables: Array, chances: Array, works: Array) -> None:
+    """Grow the roots into trees. It goes a phase at a time, so that one network stays in the processor's cache."""
+    work, ready = works[0], 0
+    for phase in range(DONE):
+        row = 0
+        while row < work.size:
+            for new in range(ready, work.size):
+                phases[new] = prepare(nodes[new], tables[0], chances[0], work)
+            ready = work.size
+            if phases[row] == phase:
+                expand(nodes, row, networks, tables[0], chances[0], work)
+            row += 1

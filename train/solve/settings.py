@@ -4,25 +4,26 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from card_envs import checks, games
+from card_envs._util.limits import MAX_SEATS
 from card_envs.engine import rng
 from card_envs.games.poker.state import SETTLED
 from train.settings import checked_span, listed
+from train.solve.strategy import WIDEST
 
 MAX_ITERATIONS, MAX_MINUTES = 10**9, 10**6
 
-# Laid over the defaults. Without overbets, less damping and a smaller network will do.
-FIXED_LIMIT = {
-    "iterations": 4000,
-    "hidden": [96, 64, 32],
-    "entropy": [0.02, 0.006],
+# Laid over the defaults where the options make the game small.
+SMALL_GAME = {"hidden": [128, 48], "iterations": 24_000}
+FIXED_LIMIT = SMALL_GAME | {
+    "players": [0.65, 0.08, 0.17, 0.04, 0.06],
+    "trees": 4,
+    "learning_rate": [1e-3, 1.2e-4],
+    "entropy": [0.01, 0.002],
     "pull": 0.05,
-    "averaging": 0.02,
-    "solution_from": 0.35,
-    "revival": [0.8, 0.5],
-    "tremble": [0.003, 0.001],
-    "learning_rate": [6e-4, 3e-4],
-    "temperatures": [0.5, 0.75, 0.7, 1.0],
+    "revival": [0.8, 0.2],
+    "tremble": [0.001, 0.0003],
 }
+OPTIONAL_CALL = SMALL_GAME | {"players": [0.2, 0.1, 0.55, 0.05, 0.1], "trees": 12}
 
 
 @dataclass(frozen=True)
@@ -33,27 +34,33 @@ class Settings:
     options: dict[str, Any] = field(default_factory=dict)
     """Rule options, from `-o`. Those that aren't given vary from tree to tree; see stakes.py."""
     seed: int = 0
-    iterations: int = 12_000
+    iterations: int = 50_000
     minutes: float | None = None
     """If given, the clock runs the schedules and ends the run, not the iterations."""
-    trees: int = 16
+    trees: int = 6
     """For each core, in each iteration."""
+    players: list[float] = field(default_factory=lambda: [0.4, 0.1, 0.36, 0.05, 0.09])
+    """The shares of the tables that seat 2 to 6."""
     hidden: list[int] = field(default_factory=lambda: [192, 128, 64])
-    learning_rate: list[float] = field(default_factory=lambda: [6e-4, 1.5e-4])
-    entropy: list[float] = field(default_factory=lambda: [0.06, 0.02])
+    learning_rate: list[float] = field(default_factory=lambda: [1e-3, 1.5e-4])
+    entropy: list[float] = field(default_factory=lambda: [0.05, 0.01])
     """The weight of the divergence from the prior. It makes the solution unique, and a little exploitable."""
-    pull: float = 0.12
+    pull: float = 0.08
     """The weight of the divergence from the average network, which damps the cycle of bluffing and calling."""
     averaging: float = 0.01
     """How far the average moves towards the network in each iteration."""
-    solution_from: float = 0.75
+    solution_from: float = 0.5
     """The share of the run from which on the solution is averaged."""
-    revival: list[float] = field(default_factory=lambda: [0.6, 0.4])
+    revival: list[float] = field(default_factory=lambda: [0.8, 0.3])
     """The least weight of a positive regret, however unlikely its move is. With noise it also keeps poor moves
     alive, which teaches their answers: without that, the policy folds too much in rare lines."""
-    temperatures: list[float] = field(default_factory=lambda: [0.6, 0.8, 0.8, 1.1])
+    temperatures: list[float] = field(default_factory=lambda: [0.7, 0.85, 0.85, 1.0])
     """For each phase, what the saved policy's logits are divided by. Below 1 it takes those poor moves out again."""
-    tremble: list[float] = field(default_factory=lambda: [0.008, 0.004])
+    bluff_bonus: float = 0.2
+    """Added to a weak hand's overbet. Folding too often costs far more than calling too often, so this is a margin."""
+    overbet_tax: float = 0.35
+    """Taken from a strong hand's overbet. The bluffs that balance it grow rarer with it."""
+    tremble: list[float] = field(default_factory=lambda: [0.002, 0.0005])
     """The chance that each legal move is made by mistake. It gives every line a range."""
     exploration: float = 0.2
     """The share of the rivals' moves that are sampled uniformly."""
@@ -71,7 +78,11 @@ class Settings:
         checks.whole("trees", new.trees, 1, 256)
         checks.number("averaging", new.averaging, 0, 1)
         checks.number("solution_from", new.solution_from, 0, 1)
-        checks.number("pull", new.pull, 0, 100)
+        for name in ("pull", "bluff_bonus", "overbet_tax"):
+            checks.number(name, getattr(new, name), 0, 100)
+        shares = [checks.number("a share of players", share, 0, 1) for share in listed(new.players)]
+        if len(shares) != MAX_SEATS - 1 or not any(shares):
+            raise ValueError("players must list the shares of the tables that seat 2, 3, 4, 5 and 6")
         checks.number("exploration", new.exploration, 0.001, 1)
         if new.minutes is not None:
             checks.number("minutes", new.minutes, 0.001, MAX_MINUTES)
@@ -82,5 +93,11 @@ class Settings:
         spans = ("learning_rate", "entropy", "revival", "tremble")
         checked: dict[str, Any] = {name: checked_span(name, getattr(new, name), 1e-9, 1) for name in spans}
         return replace(
-            new, hidden=[checks.whole("a hidden size", size, 1, 512) for size in listed(new.hidden)], **checked
+            new, hidden=[checks.whole("a hidden size", size, 1, WIDEST) for size in listed(new.hidden)], **checked
         )
+
+
+def for_game(game: str, options: dict[str, Any]) -> Settings:
+    if games.load(game, **options).options.get("limit") == "fixed":
+        return Settings(game).changed(FIXED_LIMIT)
+    return Settings(game).changed(OPTIONAL_CALL if options.get("final_call") == "optional" else {})

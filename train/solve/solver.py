@@ -12,6 +12,7 @@ from card_envs.games.poker.cards import DISCARD_CHOICES
 from card_envs.games.poker.encoding import FEATURES
 from card_envs.games.poker.ranges import chances
 from card_envs.games.poker.ranges.classes import CLASSES
+from card_envs.games.poker.ranges.plan import NONE
 from card_envs.games.poker.ranges.showdown import MOVES
 from card_envs.games.poker.ranking import tables
 from card_envs.games.poker.state import SETTLED
@@ -22,11 +23,12 @@ from train.solve.learner import ILLEGAL, Decisions, Learner
 from train.solve.network import Gradient
 from train.solve.settings import Settings
 from train.solve.stakes import first_states
-from train.solve.tree import NONE, back_up
+from train.solve.strategy import Packed
+from train.solve.tree import back_up
 
 SHARES = 2  # of each iteration. They run side by side, and the result is the same on one core.
 NODES_PER_TREE = 3000  # room for six times the usual number
-LEAST_REACH, ALWAYS_LEARNED = 0.003, 0.1
+LEAST_REACH, ALWAYS_LEARNED = 0.003, 0.13
 # The prior's logits. Of moves that are equally good it prefers the ordinary one, and so it seldom overbets.
 BETTING_PRIOR = (0, 0, -1, -1, -1, -2, -2.5)
 DISGUISE_PRIOR = -2
@@ -35,8 +37,8 @@ DISGUISE_PRIOR = -2
 class Sampler:
     """One share of each iteration."""
 
-    def __init__(self, settings: Settings, learners: list[Learner], roots: Array) -> None:
-        self.settings, self.learners, self.roots = settings, learners, roots
+    def __init__(self, settings: Settings, learners: list[Learner], networks: Packed, roots: Array) -> None:
+        self.settings, self.learners, self.networks, self.roots = settings, learners, networks, roots
         self.nodes = np.zeros(settings.trees * NODES_PER_TREE, sampling.NODE)
         self.phases = np.zeros(len(self.nodes), np.int8)
         self.work = np.zeros(1, sampling.WORK)
@@ -45,9 +47,12 @@ class Sampler:
 
     def gradients(self, generator: np.random.Generator, progress: float) -> dict[int, Gradient]:
         nodes = self.sample(generator, progress)
-        # Turns that the hero seldom reaches count for less: some are left out, and the others stand for them.
+        # Seldom reached turns and small pots count for less: some are left out, and the others stand for them.
         rows = np.flatnonzero(nodes["passive"] != NONE)
-        importance, phases = np.sqrt(nodes["reach"][rows] + LEAST_REACH), nodes["state"]["phase"][rows]
+        states = nodes["state"]
+        forced = states["ante"] * states["players"] + states["small_blind"] + states["big_blind"]
+        growth, phases = nodes["pot"][rows] / forced[rows].clip(1).astype(np.float32), states["phase"][rows]
+        importance = (nodes["reach"][rows] + LEAST_REACH) ** 0.6 * growth**0.3
         kept = generator.random(len(rows)) * ALWAYS_LEARNED < importance
         gradients = {}
         for phase in np.unique(phases[kept]).tolist():
@@ -64,32 +69,26 @@ class Sampler:
         return nodes
 
     def _grow(self, generator: np.random.Generator) -> Array:
-        """Grow all trees together, a phase at a time, so that each network is asked in large batches."""
         roots = self.nodes[: self.settings.trees]
         roots["state"] = generator.choice(self.roots, len(roots))
         roots["hero"] = generator.integers(roots["state"]["players"])
         roots["seed"] = generator.integers(rng.MAX_SEED, size=len(roots), dtype=np.uint64)
         roots["ranges"], roots["reach"], roots["parent"], roots["turns"] = chances.load()[0].dealt, 1, NONE, 0
         self.work["streams"], self.work["size"] = generator.integers(rng.MAX_SEED, dtype=np.uint64), len(roots)
-        size, rows, strategy = 0, np.empty(0, np.int64), np.empty((0, MOVES, CLASSES), np.float32)
-        while True:
-            sampling.grow(self.nodes, self.phases, rows, strategy, tables.load(), chances.load(), self.work, size)
-            size = self.work["size"].item()
-            phase = self.phases[:size].min()
-            if phase == sampling.DONE:
-                return self.nodes[:size]
-            rows = np.flatnonzero(self.phases[:size] == phase)
-            strategy = self.learners[phase].strategy(self.nodes["features"][rows], self._masks(rows))
+        sampling.grow(self.nodes, self.phases, self.networks, tables.load(), chances.load(), self.work)
+        return self.nodes[: self.work["size"].item()]
 
     def _decisions(self, rows: Array, importance: Array) -> Decisions:
-        nodes = self.nodes
-        weights = np.sqrt(nodes["ranges"][rows, nodes["hero"][rows]]) * importance[:, None]  # rare classes count too
+        nodes, settings = self.nodes, self.settings
+        held = nodes["ranges"][rows, nodes["hero"][rows]][:, None]
+        weights = held**0.75 * importance[:, None, None]  # rare classes count too
         pots, tried = nodes["pot"][rows, None, None], nodes["tried"][rows, :, None] > 0
         values, risks = nodes["values"][rows] / pots, nodes["risks"][rows, :, None] / pots
-        return Decisions(nodes["features"][rows], self._masks(rows), tried, values, risks, weights[:, None])
-
-    def _masks(self, rows: Array) -> Array:
-        return self.masks.take(self.nodes["menu"][rows], axis=0)
+        overbets = np.log((risks / risks[:, :1] / 2).clip(1))  # 0 up to a bet of the pot
+        strong = np.square(np.square(held.cumsum(axis=2) - held / 2))  # near 1 only at the top of the range
+        values += overbets * (settings.bluff_bonus * (1 - strong) - settings.overbet_tax * strong)
+        features, masks = nodes["features"][rows, :FEATURES], self.masks.take(nodes["menu"][rows], axis=0)
+        return Decisions(features, masks, tried, values, risks, weights)
 
 
 class Solver:
@@ -99,12 +98,19 @@ class Solver:
         disguises = np.arange(MOVES)[:, None] != chances.load()[0].advised
         priors = disguises * DISGUISE_PRIOR, np.outer(BETTING_PRIOR, np.ones(CLASSES))
         self.learners = [Learner(settings, FEATURES, priors[phase % 2], generator) for phase in range(SETTLED)]
-        roots = first_states(settings.game, settings.options, generator)
-        self.samplers = [Sampler(settings, self.learners, roots) for _ in range(SHARES)]
+        roots = first_states(settings, generator)
+        self.networks = Packed.empty(SETTLED, [FEATURES, *settings.hidden, MOVES * CLASSES])
+        self.samplers = [Sampler(settings, self.learners, self.networks, roots) for _ in range(SHARES)]
         self.pool = ThreadPoolExecutor(SHARES)
+
+    def pack(self) -> None:
+        """Let the samplers play by the learners' networks as they are now."""
+        for phase, learner in enumerate(self.learners):
+            self.networks.write(phase, learner.current)
 
     def iterate(self, progress: float) -> None:
         """`progress` is how far the schedules have run, from 0 to 1."""
+        self.pack()
         generators = np.random.default_rng([self.settings.seed, self.iterations]).spawn(SHARES)
         shares = list(self.pool.map(Sampler.gradients, self.samplers, generators, [progress] * SHARES))
 

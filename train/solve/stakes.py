@@ -7,20 +7,21 @@ import numpy as np
 from card_envs import games, new_game
 from card_envs.engine.driver import Array
 from card_envs.games.poker.state import STATE
+from train.solve.settings import Settings
 
 TABLES = 8192
-PLAYERS = {2: 0.4, 3: 0.1, 4: 0.36, 5: 0.05, 6: 0.09}
 STANDARD_SHARE = 0.5
 BIG_BLIND = 20  # of the other tables; large, so that any ratio to it is a whole number of chips
 SHORTEST, DEEPEST = 1, 300  # stacks, in big blinds
 
 
-def first_states(game: str, options: dict[str, Any], generator: np.random.Generator) -> Array:
-    """The first turn of a hand at each of many tables. What `options` sets holds at all of them."""
+def first_states(settings: Settings, generator: np.random.Generator) -> Array:
+    """The first turn of a hand at each of many tables. What the options set holds at all of them."""
+    game, options, shares = settings.game, settings.options, np.array(settings.players) / sum(settings.players)
     defaults, states = games.load(game).defaults, np.zeros(TABLES, STATE)
     for row in range(TABLES):
         players = len(options["stacks"]) if isinstance(options.get("stacks"), list) else options.get("players")
-        table: dict[str, Any] = {"players": players or int(generator.choice([*PLAYERS], p=[*PLAYERS.values()]))}
+        table: dict[str, Any] = {"players": players or 2 + int(generator.choice(len(shares), p=shares))}
         if generator.random() < (0.65 if defaults["final_call"] == "optional" else 0.97):
             table["final_call"] = "required"  # the harder of the two
         else:

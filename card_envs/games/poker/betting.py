@@ -128,14 +128,19 @@ def rival_could_call_more(state: Record) -> bool:
 
 
 @rule
+def raises_so_far(state: Record) -> int:
+    raises = 0
+    for seat in range(MAX_SEATS):
+        raises += state.raises[round_of(state), seat]
+    return raises
+
+
+@rule
 def is_capped(state: Record) -> bool:
     """Whether a fixed-limit round has had all its bets. The big blind is one, and so is any all-in raise."""
     if state.limit != FIXED_LIMIT:
         return False
-    bets = int(round_of(state) == 0 and state.big_blind > 0)
-    for seat in range(MAX_SEATS):
-        bets += state.raises[round_of(state), seat]
-    return bets >= MOST_FIXED_BETS
+    return raises_so_far(state) + (round_of(state) == 0 and state.big_blind > 0) >= MOST_FIXED_BETS
 
 
 @rule

@@ -5,7 +5,7 @@ from card_envs.engine.bits import count, has
 from card_envs.engine.jit import Record, rule
 from card_envs.engine.state import pay
 from card_envs.games.poker.ranking.lookup import strength_in
-from card_envs.games.poker.state import SETTLED, left_of
+from card_envs.games.poker.state import SETTLED, cost_so_far, left_of
 
 
 @rule
@@ -54,7 +54,7 @@ def share_out(state: Record, chips: int, winners: int) -> None:
 def settle(state: Record) -> None:
     showdown = count(state.in_hand) > 1
     for seat in range(MAX_SEATS):
-        state.net[seat] = -state.staked[seat] - (0 if state.final_call_required else state.bets[1, seat])
+        state.net[seat] = -cost_so_far(state, seat)
         state.shown[seat] = state.hands[seat] if showdown else 0
 
     eligible, taken = state.in_hand, 0

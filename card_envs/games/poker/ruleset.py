@@ -159,7 +159,9 @@ class Poker(Ruleset):
 
     @property
     def trained_suffix(self) -> str:
-        return "-fixed" if self.options.get("limit") == "fixed" else ""
+        if self.options.get("limit") == "fixed":
+            return "-fixed"
+        return "-required" if self.two_draws and self.options["final_call"] == "required" else ""
 
 
 class FiveCardDraw(Poker):

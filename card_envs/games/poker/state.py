@@ -116,6 +116,12 @@ def bet_of(state: Record, seat: int) -> int:
 
 
 @rule
+def cost_so_far(state: Record, seat: int) -> int:
+    """All that the seat has put into this hand's pot."""
+    return state.staked[seat] + (0 if state.final_call_required else state.bets[1, seat])
+
+
+@rule
 def owes(state: Record, seat: int) -> int:
     """What a call would cost the seat."""
     if is_optional_round(state):

@@ -24,6 +24,7 @@ from card_envs.games.poker.state import (
     LAST_DRAW,
     NOT_YET,
     SMALLEST_RAISE,
+    cost_so_far,
     left_of,
     round_of,
 )
@@ -157,6 +158,6 @@ def _rewind(slots: Array, all_tables: Array) -> None:
     """Give everyone's chips back, and deal the hand anew."""
     state = slots[0].game
     for seat in range(state.players):
-        state.stacks[seat] += state.staked[seat] + (0 if state.final_call_required else state.bets[1, seat])
+        state.stacks[seat] += cost_so_far(state, seat)
     state.pot, state.with_chips = 0, state.dealt_in
     rules.deal_hand(state, all_tables[0])

@@ -24,14 +24,13 @@ from card_envs.games.poker.ranges.showdown import (
     add_scaled,
     check_down,
     copy,
-    cost_so_far,
     fill,
     move_for,
     multiply,
 )
 from card_envs.games.poker.ranking import tables
 from card_envs.games.poker.rules import play, write_mask
-from card_envs.games.poker.state import ACTIONS, FOLD, SETTLED, STATE, is_drawing, owes, round_of
+from card_envs.games.poker.state import ACTIONS, FOLD, SETTLED, STATE, cost_so_far, is_drawing, owes, round_of
 
 OPEN, OURS, THEIRS, OVER = range(4)
 DEEPEST = 100  # moves

@@ -11,7 +11,7 @@ from card_envs.games.poker.pots import next_pot
 from card_envs.games.poker.ranges.chances import AS_ADVISED
 from card_envs.games.poker.ranges.classes import CLASSES
 from card_envs.games.poker.rules import play
-from card_envs.games.poker.state import CALL, FOLD, SETTLED, STAND, is_drawing, round_of
+from card_envs.games.poker.state import CALL, FOLD, SETTLED, STAND, cost_so_far, is_drawing, round_of
 
 MOVES = 7  # at most, in any turn: the betting actions, or how many cards to draw and then a fold
 
@@ -55,11 +55,6 @@ def multiply(vector: Array, matrix: Array, product: Array) -> None:
 def replace(vector: Array, matrix: Array, scratch: Array) -> None:
     multiply(vector, matrix, scratch)
     copy(scratch, vector)
-
-
-@rule
-def cost_so_far(state: Record, seat: int) -> int:
-    return state.staked[seat] + (0 if state.final_call_required else state.bets[1, seat])
 
 
 @rule
