@@ -22,7 +22,7 @@ _SHARED = ("action_space", "observation_space", "observation_fields", "ruleset",
 
 
 class CardVectorEnv(gym.vector.VectorEnv[Array, Array, Array]):
-    """Takes the arguments of `CardEnv`, and these.
+    """Takes the arguments of `CardEnv` but for `shown`, and these.
 
     `autoreset_mode` is an `AutoresetMode` or its value. `threads` share the work and don't change the results.
     With a `device`, arrays go in and out as torch tensors; with "cuda" the games live on the GPU. With `copy=False`,

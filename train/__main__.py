@@ -6,7 +6,7 @@ from card_envs import games
 from card_envs._util import extras
 from card_envs.cli import common
 from train import flags, settings
-from train.folder import CURVE, POLICY
+from train.folder import CURVE, POLICY, check_free
 
 app = common.new_app()
 
@@ -25,12 +25,11 @@ def train(
     device: flags.Device = "cpu",
 ) -> None:
     """Train a policy with PPO, and write it to DIR/policy.safetensors."""
-    if resume and overwrite:
-        raise ValueError("choose one of --resume and --overwrite")
     name, options, specs = games.find(game).name, common.parse_options(game, option), common.parse_specs(opponents)
     asked = flags.asked_settings(overrides, game=name, options=options or None, opponents=specs, steps=steps, seed=seed)
     chosen = settings.for_game(name, options, specs, asked)
     folder = out or Path("runs") / name
+    check_free(folder, resume, overwrite)
     with extras.needs("train"):
         from train import run
     if resume:

@@ -11,6 +11,7 @@ from card_envs.engine.driver import Array
 from card_envs.policy import Layer, read_tensor_file
 from train import tensors
 from train.curve import Point
+from train.folder import write_tensors
 from train.settings import MAX_STEPS, Settings
 from train.trainer import Trainer
 
@@ -32,7 +33,7 @@ def save(path: Path, trainer: Trainer, curve: list[Point]) -> None:
         for depth, layer in enumerate(layers):
             named |= {f"pool.{number}.{depth}.{part}": array for part, array in layer._asdict().items()}
     header = {"format": FORMAT, "settings": asdict(trainer.settings), "steps": trainer.steps, "curve": curve}
-    tensors.write(path, HEADER_KEY, header, named)
+    write_tensors(path, HEADER_KEY, header, named)
 
 
 def load(path: Path) -> Checkpoint:

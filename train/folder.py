@@ -1,5 +1,6 @@
-"""A run's folder, and stopping a run in good order."""
+"""A run's folder, its files, and stopping a run in good order."""
 
+import json
 import signal
 import threading
 from collections.abc import Iterator
@@ -7,10 +8,31 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import safetensors.numpy
+
 from card_envs._util import extras
+from card_envs._util.files import write_atomically
+from card_envs._util.limits import MAX_POLICY_BYTES
+from card_envs.engine.jit import Array
 
 POLICY, CHECKPOINT, CURVE, LOGS = "policy.safetensors", "checkpoint.safetensors", "curve.png", "logs"
 LOCK = ".lock"
+
+
+def write_tensors(path: Path, key: str, header: dict[str, Any], tensors: dict[str, Array]) -> None:
+    """Write what `read_tensor_file` reads, or leave the earlier file as it is."""
+    tensors = {name: np.array(tensor, order="C") for name, tensor in tensors.items()}
+    if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
+        raise ValueError(f"training has diverged to NaN or infinite weights, so {path} stays as it was")
+    content = safetensors.numpy.save(tensors, {key: json.dumps(header)})
+    check_size(path.name, len(content))
+    write_atomically(path, content)
+
+
+def check_size(name: str, size: int) -> None:
+    if size > MAX_POLICY_BYTES:
+        raise ValueError(f"{name} would take {size / 2**20:,.0f} MB, and the limit is {MAX_POLICY_BYTES // 2**20} MB")
 
 
 def holds_a_run(folder: Path) -> bool:

@@ -15,10 +15,10 @@ from card_envs._util.files import write_atomically
 from card_envs.agents import names_a_factory
 from card_envs.cli import common
 from card_envs.policy import Policy
-from train import checkpoint, curve, tensors
+from train import checkpoint, curve
 from train.arena import Arena
 from train.curve import Point
-from train.folder import CHECKPOINT, CURVE, LOGS, POLICY, claimed, deferred_interrupt
+from train.folder import CHECKPOINT, CURVE, LOGS, POLICY, check_size, claimed, deferred_interrupt
 from train.ppo import Learner
 from train.settings import SELF, Settings, listed
 from train.trainer import Trainer
@@ -64,7 +64,7 @@ def check_files(settings: Settings, names: list[str], device: str) -> None:
     numbers += 2 * sum(weights.numel() for weights in learner.parameters() if weights.requires_grad)  # Adam's moments
     sizes = {CHECKPOINT: 4 * (numbers + dense * settings.pool * (settings.opponents == SELF)), POLICY: 2 * dense}
     for name in names:
-        tensors.check_size(f"with hidden={settings.hidden}, {name}", sizes[name] + HEADER_BYTES)
+        check_size(f"with hidden={settings.hidden}, {name}", sizes[name] + HEADER_BYTES)
 
 
 def save_policy(policy: Policy, path: Path) -> None:

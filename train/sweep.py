@@ -63,7 +63,7 @@ def sweep(
         make_opponents(specs, CardEnv(name, **options))  # a bad spec fails here, and a good one's code is imported
 
     top = out or Path("runs") / f"{name}-sweep"
-    named = [specs] if isinstance(specs, str) else specs or []
+    named = settings.listed(specs or [])
     jobs = []
     for one in runs:
         folder = top / f"seed-{one.seed}"

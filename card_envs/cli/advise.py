@@ -8,8 +8,6 @@ from rich.table import Table
 
 from card_envs.cli import common
 
-HEADINGS = ("high", "pair", "2pair", "trips", "str", "flush", "full", "quads", "sf")
-
 
 def advise(
     hand: Annotated[list[str], typer.Argument(metavar="CARDS", help='Five cards, such as "Ah Qs Jd 7h 5c".')],
@@ -22,13 +20,14 @@ def advise(
 ) -> None:
     """Show the best discards of a poker hand, and their chances."""
     from card_envs.games import poker
+    from card_envs.games.poker.text import SHORT_CATEGORIES
 
     choices = poker.advise(hand, simulations, dead, value, seed)
     if as_json:
         common.print_json([choice._asdict() for choice in choices])
         return
     table = Table("keep", box=box.SIMPLE_HEAD, show_edge=False, padding=0)
-    for heading in ("value", *HEADINGS):
+    for heading in ("value", *SHORT_CATEGORIES):
         table.add_column(heading, justify="right", min_width=5)
     for place, choice in enumerate(choices[:top]):
         chances = [f"{100 * chance:.1f}" if chance else "-" for chance in choice.chances.values()]

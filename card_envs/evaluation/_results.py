@@ -42,6 +42,10 @@ class Comparison:
         return _in_words(self.mean, self.ci95, self.first)
 
 
+def with_interval(mean: float, ci95: tuple[float, float], sample: str) -> str:
+    return f"{mean:+.3f} (95% interval {ci95[0]:+.3f} to {ci95[1]:+.3f}, {sample})"
+
+
 def _in_words(mean: float, ci95: tuple[float, float], result: Evaluation) -> str:
-    words = f"{mean:+.3f} (95% interval {ci95[0]:+.3f} to {ci95[1]:+.3f}, {result.episodes:,} episodes)"
+    words = with_interval(mean, ci95, f"{result.episodes:,} episodes")
     return f"{words}. Warning: {result.warning}" if result.warning else words

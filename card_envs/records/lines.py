@@ -124,7 +124,8 @@ def parse_line(line: str, format: Format) -> dict[str, Any]:
         raise ValueError(f"the line is not a {format.name}")
     version = fields.get("version")
     if version != format.version or isinstance(version, bool):
-        raise ValueError(f"the line is of version {checks.brief(version)}, and this card-envs reads {format.version}")
+        cause = f"the line is of version {checks.brief(version)}, and this card-envs reads {format.version}"
+        raise ValueError(f"{cause}: upgrade it" if checks.is_whole(version) and version > format.version else cause)
     return fields
 
 

@@ -71,7 +71,7 @@ class Learner:
         self.optimizer.step(gradients, annealed(self.settings.learning_rate, progress))
         self.averaged += progress >= self.settings.solution_from
         for layer, average, solution in zip(self.current, self.average, self.solution, strict=True):
-            average += (layer - average) * self.settings.averaging
+            average += (layer - average) * annealed(self.settings.averaging, progress)
             solution += (average - solution) / max(self.averaged.item(), 1)
 
     def tensors(self) -> dict[str, Array]:

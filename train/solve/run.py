@@ -12,8 +12,8 @@ from card_envs import checks, exploitability, games
 from card_envs._util.files import write_atomically
 from card_envs.cli import common
 from card_envs.policy import read_tensor_file
-from train import curve, tensors
-from train.folder import CHECKPOINT, CURVE, POLICY, deferred_interrupt
+from train import curve
+from train.folder import CHECKPOINT, CURVE, POLICY, deferred_interrupt, write_tensors
 from train.solve.settings import MAX_ITERATIONS, MAX_MINUTES, Settings
 from train.solve.solver import Solver
 
@@ -82,9 +82,9 @@ class Run:
         self._write_checkpoint()
         policy.save(self.folder / POLICY, half=True)
         if not self.points or self.points[-1][0] < self.minutes:
-            result = exploitability(
-                game, policy, nodes=CURVE_NODES, episodes=CURVE_EPISODES, seed=0, **self._heads_up()
-            )
+            options = self._heads_up()
+            nodes = CURVE_NODES // (10 if options.get("limit") == "fixed" else 1)
+            result = exploitability(game, policy, nodes=nodes, episodes=CURVE_EPISODES, seed=0, **options)
             self.points.append([self.minutes, result.mean, *result.ci95])
             self._write_checkpoint()
             done = f"{self.minutes:6.1f} min {self.solver.iterations:>8,} iterations"
@@ -95,7 +95,7 @@ class Run:
     def _write_checkpoint(self) -> None:
         done = {"iterations": self.solver.iterations, "minutes": self.minutes, "curve": self.points}
         header = {"format": FORMAT, "settings": asdict(self.settings), **done}
-        tensors.write(self.folder / CHECKPOINT, HEADER_KEY, header, self.solver.tensors())
+        write_tensors(self.folder / CHECKPOINT, HEADER_KEY, header, self.solver.tensors())
 
     def _heads_up(self) -> dict[str, Any]:
         options = {"final_call": "required"} | self.settings.options | {"players": 2}

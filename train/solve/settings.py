@@ -13,17 +13,29 @@ from train.solve.strategy import WIDEST
 MAX_ITERATIONS, MAX_MINUTES = 10**9, 10**6
 
 # Laid over the defaults where the options make the game small.
-SMALL_GAME = {"hidden": [128, 48], "iterations": 24_000}
-FIXED_LIMIT = SMALL_GAME | {
-    "players": [0.65, 0.08, 0.17, 0.04, 0.06],
+FIXED_LIMIT = {
+    "iterations": 20_000,
     "trees": 4,
-    "learning_rate": [1e-3, 1.2e-4],
-    "entropy": [0.01, 0.002],
+    "players": [0.65, 0.08, 0.17, 0.04, 0.06],
+    "hidden": [128, 48],
+    "learning_rate": [1e-3, 5e-4],
+    "entropy": [0.006, 0.002],
     "pull": 0.05,
-    "revival": [0.8, 0.2],
+    "averaging": [0.02, 0.008],
+    "solution_from": 0.3,
+    "revival": [0.5, 0.13],
+    "last_revival": [1.0],
+    "temperatures": [0.8, 0.85, 0.85, 1.0],
     "tremble": [0.001, 0.0003],
 }
-OPTIONAL_CALL = SMALL_GAME | {"players": [0.2, 0.1, 0.55, 0.05, 0.1], "trees": 12}
+OPTIONAL_CALL = {
+    "iterations": 24_000,
+    "trees": 12,
+    "players": [0.2, 0.1, 0.55, 0.05, 0.1],
+    "hidden": [128, 48],
+    "learning_rate": [1e-3, 1.5e-4],
+    "averaging": [0.01],
+}
 
 
 @dataclass(frozen=True)
@@ -34,7 +46,7 @@ class Settings:
     options: dict[str, Any] = field(default_factory=dict)
     """Rule options, from `-o`. Those that aren't given vary from tree to tree; see stakes.py."""
     seed: int = 0
-    iterations: int = 50_000
+    iterations: int = 36_000
     minutes: float | None = None
     """If given, the clock runs the schedules and ends the run, not the iterations."""
     trees: int = 6
@@ -42,18 +54,20 @@ class Settings:
     players: list[float] = field(default_factory=lambda: [0.4, 0.1, 0.36, 0.05, 0.09])
     """The shares of the tables that seat 2 to 6."""
     hidden: list[int] = field(default_factory=lambda: [192, 128, 64])
-    learning_rate: list[float] = field(default_factory=lambda: [1e-3, 1.5e-4])
+    learning_rate: list[float] = field(default_factory=lambda: [1e-3, 4e-4])
     entropy: list[float] = field(default_factory=lambda: [0.05, 0.01])
     """The weight of the divergence from the prior. It makes the solution unique, and a little exploitable."""
     pull: float = 0.08
     """The weight of the divergence from the average network, which damps the cycle of bluffing and calling."""
-    averaging: float = 0.01
-    """How far the average moves towards the network in each iteration."""
+    averaging: list[float] = field(default_factory=lambda: [0.01, 0.0012])
+    """How far the average moves towards the network in each iteration. The pull damps only cycles that outpace it."""
     solution_from: float = 0.5
     """The share of the run from which on the solution is averaged."""
     revival: list[float] = field(default_factory=lambda: [0.8, 0.3])
     """The least weight of a positive regret, however unlikely its move is. With noise it also keeps poor moves
     alive, which teaches their answers: without that, the policy folds too much in rare lines."""
+    last_revival: list[float] = field(default_factory=lambda: [0.8, 0.3])
+    """The same in the last betting round. Its values have little noise, so more of it costs little."""
     temperatures: list[float] = field(default_factory=lambda: [0.7, 0.85, 0.85, 1.0])
     """For each phase, what the saved policy's logits are divided by. Below 1 it takes those poor moves out again."""
     bluff_bonus: float = 0.2
@@ -76,7 +90,6 @@ class Settings:
         checks.whole("seed", new.seed, 0, rng.MAX_SEED)
         checks.whole("iterations", new.iterations, 1, MAX_ITERATIONS)
         checks.whole("trees", new.trees, 1, 256)
-        checks.number("averaging", new.averaging, 0, 1)
         checks.number("solution_from", new.solution_from, 0, 1)
         for name in ("pull", "bluff_bonus", "overbet_tax"):
             checks.number(name, getattr(new, name), 0, 100)
@@ -90,7 +103,7 @@ class Settings:
             raise ValueError("hidden must list one to four sizes")
         if len([checks.number("a temperature", each, 0.01, 100) for each in listed(new.temperatures)]) != SETTLED:
             raise ValueError("temperatures must list one for each of the four phases")
-        spans = ("learning_rate", "entropy", "revival", "tremble")
+        spans = ("learning_rate", "entropy", "averaging", "revival", "last_revival", "tremble")
         checked: dict[str, Any] = {name: checked_span(name, getattr(new, name), 1e-9, 1) for name in spans}
         return replace(
             new, hidden=[checks.whole("a hidden size", size, 1, WIDEST) for size in listed(new.hidden)], **checked

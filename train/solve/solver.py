@@ -1,7 +1,7 @@
 """One iteration after another: sample trees, value their moves, and learn. It knows nothing of files."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from card_envs.games.poker.ranges.classes import CLASSES
 from card_envs.games.poker.ranges.plan import NONE
 from card_envs.games.poker.ranges.showdown import MOVES
 from card_envs.games.poker.ranking import tables
-from card_envs.games.poker.state import SETTLED
+from card_envs.games.poker.state import LAST_BETS, SETTLED
 from card_envs.policy import Layer, Policy
 from train.settings import annealed
 from train.solve import sampling
@@ -97,7 +97,8 @@ class Solver:
         generator = np.random.default_rng(settings.seed)
         disguises = np.arange(MOVES)[:, None] != chances.load()[0].advised
         priors = disguises * DISGUISE_PRIOR, np.outer(BETTING_PRIOR, np.ones(CLASSES))
-        self.learners = [Learner(settings, FEATURES, priors[phase % 2], generator) for phase in range(SETTLED)]
+        by_phase = [*[settings] * LAST_BETS, replace(settings, revival=settings.last_revival)]
+        self.learners = [Learner(own, FEATURES, priors[phase % 2], generator) for phase, own in enumerate(by_phase)]
         roots = first_states(settings, generator)
         self.networks = Packed.empty(SETTLED, [FEATURES, *settings.hidden, MOVES * CLASSES])
         self.samplers = [Sampler(settings, self.learners, self.networks, roots) for _ in range(SHARES)]

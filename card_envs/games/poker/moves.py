@@ -7,7 +7,8 @@ from card_envs.engine.bits import members
 from card_envs.engine.jit import Record
 from card_envs.games.poker import betting
 from card_envs.games.poker.cards import DISCARD_CHOICES, NAMES, names, parse_cards
-from card_envs.games.poker.state import ALL_IN, CALL, FOLD, RAISE_TO, STAND, is_drawing, is_optional_round, owes
+from card_envs.games.poker.ranking.outcomes import cards_at
+from card_envs.games.poker.state import ALL_IN, CALL, FOLD, RAISE_TO, STAND, is_drawing, owes
 
 _MOVES = "fold, check, call, bet N, raise N, all-in, discard CARDS and stand"
 _AMOUNT = re.compile(r"(?:to )?([0-9]{1,12})")
@@ -74,7 +75,7 @@ def _raise(state: Record, total: int) -> int:
 
 def move_text(state: Record, move: int) -> str:
     if move < DISCARD_CHOICES:
-        thrown = sum(1 << card for place, card in enumerate(members(state.hands[state.seat])) if move >> place & 1)
+        thrown = cards_at(int(state.hands[state.seat]), move)
         return f"discard {names(thrown)}" if thrown else "stand"
     if move == FOLD:
         return "fold"
@@ -106,4 +107,4 @@ def describe_legal(state: Record) -> list[str]:
 
 
 def _raising_verb(state: Record) -> str:
-    return "raise" if state.highest_bet and not is_optional_round(state) else "bet"
+    return "raise" if state.highest_bet else "bet"

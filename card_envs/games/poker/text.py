@@ -6,6 +6,8 @@ from card_envs.games.poker.cards import names
 from card_envs.games.poker.ranking.hands import rank_cards
 from card_envs.games.poker.state import NOT_YET, SETTLED, is_drawing, is_optional_round, owes
 
+SHORT_CATEGORIES = ("high", "pair", "2pair", "trips", "str", "flush", "full", "quads", "sf")
+
 
 def phase_name(state: Record) -> str:
     if is_optional_round(state):
@@ -35,18 +37,21 @@ def _hand(cards: int) -> str:
     return f"{names(cards)} ({rank_cards(members(cards)).title})"
 
 
+def standing(state: Record, seat: int) -> str:
+    if not has(state.dealt_in, seat):
+        return "out"
+    if not has(state.in_hand, seat):
+        return "folded"
+    return "all-in" if state.phase != SETTLED and not state.stacks[seat] else ""
+
+
 def _seat_line(state: Record, seat: int, viewer: int) -> str:
     facts = [f"stack {state.stacks[seat]}"]
     if state.bets[:, seat].any():
         facts.append("bet " + " + ".join(map(str, state.bets[:, seat])))
     if drawn := [str(cards) for cards in state.drawn[:, seat] if cards != NOT_YET]:
         facts.append("drew " + " then ".join(drawn))
-    if not has(state.dealt_in, seat):
-        facts.append("out")
-    elif not has(state.in_hand, seat):
-        facts.append("folded")
-    elif state.stacks[seat] == 0 and state.phase != SETTLED:
-        facts.append("all-in")
+    facts += filter(None, [standing(state, seat)])
     tags = " (you)" * (seat == viewer) + " (button)" * int(seat == state.button)
     return f"  seat {seat}{tags}: {', '.join(facts)}"
 

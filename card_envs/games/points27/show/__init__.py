@@ -10,7 +10,7 @@ from card_envs._ui.display.drawing import Block
 from card_envs._ui.display.presentation import HintRequest, News, Position, Presentation
 from card_envs.engine.bits import members
 from card_envs.engine.driver import Array
-from card_envs.games.points27.cards import KING, NAMES, held, parse_cards
+from card_envs.games.points27.cards import KING, NAMES, held, parse_cards, spell
 from card_envs.games.points27.show import narration, screen
 from card_envs.games.points27.state import DRAW, ROUNDS, TARGET
 
@@ -21,7 +21,7 @@ class Points27Coach(Coach):
     reference = "expert"
 
     def situation(self, game: Any) -> str:
-        cards = " ".join(NAMES[card] for card in held(game.state.hands[game.seat]))
+        cards = spell(held(game.state.hands[game.seat]))
         return f"round {game.state.rounds_played + 1}, {cards} ({game.state.totals[game.seat]})"
 
 

@@ -11,7 +11,7 @@ from card_envs._ui.display.presentation import News, Presentation
 from card_envs.engine.bits import count, lowest, members
 from card_envs.engine.jit import Record
 from card_envs.games.points27.cards import NAMES
-from card_envs.games.points27.show.screen import playing
+from card_envs.games.points27.show.screen import is_tie_break, playing
 from card_envs.games.points27.state import DRAW
 
 
@@ -21,9 +21,8 @@ def opening(show: Presentation, state: Record) -> list[News]:
         for number, lots in enumerate(state.lots[: state.lot_rounds, : state.players].tolist()):
             drawn = [Text.assemble(show.name(seat), f" drew {lot}.") for seat, lot in enumerate(lots) if lot]
             news += [News("Tied, so again" if number else "Draw for order", sentence) for sentence in drawn]
-    is_tie_break = len(playing(state)) < state.players or count(state.last_winners) > 1
     order = Text(", then ").join(show.name(seat) for seat in playing(state))
-    return [*news, News("Tie-break" if is_tie_break else "Order of play", order + ".")]
+    return [*news, News("Tie-break" if is_tie_break(state) else "Order of play", order + ".")]
 
 
 def move(show: Presentation, before: Record, move: int, after: Record) -> News:

@@ -10,7 +10,7 @@ from card_envs._ui.display.presentation import Presentation
 from card_envs.engine.bits import count, has
 from card_envs.engine.jit import Record
 from card_envs.engine.state import LIVE
-from card_envs.games.points27.cards import NAMES, held
+from card_envs.games.points27.cards import NAMES, held, spell
 from card_envs.games.points27.state import ROUNDS, TARGET, still_in
 
 JACK = 11
@@ -24,9 +24,13 @@ def playing(state: Record) -> list[int]:
     return [seat for seat in state.order[: state.players].tolist() if has(seats, seat)]
 
 
+def is_tie_break(state: Record) -> bool:
+    return len(playing(state)) < state.players or (state.status == LIVE and count(state.last_winners) > 1)
+
+
 def stage(state: Record) -> list[str]:
     live = state.status == LIVE
-    kind = "tie-break" if len(playing(state)) < state.players or (live and count(state.last_winners) > 1) else ""
+    kind = "tie-break" if is_tie_break(state) else ""
     progress = f"round {state.rounds_played + 1} of {ROUNDS}" if live else "over"
     return [words for words in (f"game {state.games_played + live:,}", kind, progress) if words]
 
@@ -54,7 +58,7 @@ def table(show: Presentation, state: Record) -> Block:
         if is_roomy:
             lines += drawing.beside([who, *cards, *gaps, [Text(), score]])
         else:
-            hand = " ".join(NAMES[card] for card in held(state.hands[seat]))
+            hand = spell(held(state.hands[seat]))
             lines += drawing.beside([[who[1], who[0]], [Text(f" {hand}", "bold"), score]])
     if out := [seat for seat in range(state.players) if seat not in seats]:
         lines.append(Text(f"  Out: {show.names_of(out)}", FAINT))

@@ -13,9 +13,10 @@ from card_envs.games.poker.ranges import belief
 from card_envs.games.poker.ranking.advice import advise
 from card_envs.games.poker.show.screen import small_cards
 from card_envs.games.poker.state import FIRST_BETS, FOLD, LAST_BETS, is_drawing, is_optional_round, owes
+from card_envs.games.poker.text import SHORT_CATEGORIES
 
 CHOICES = 4
-HEADINGS = ("type", "keep", "value", "pair", "2pair", "trips", "str", "flush", "full", "quads", "sf")
+HEADINGS = ("type", "keep", "value", *SHORT_CATEGORIES[1:])
 
 
 def hint(look: Look, game: Position, request: HintRequest) -> Block:

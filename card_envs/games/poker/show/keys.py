@@ -101,7 +101,7 @@ def _limits(state: Record) -> tuple[int, int]:
 
 
 def _verb(state: Record) -> str:
-    return "raise to" if state.highest_bet and not is_optional_round(state) else "bet"
+    return "raise to" if state.highest_bet else "bet"
 
 
 def _are_cards(words: str) -> bool:

@@ -9,7 +9,7 @@ from card_envs.engine.jit import Record
 from card_envs.games.poker import betting
 from card_envs.games.poker.cards import DISCARD_CHOICES
 from card_envs.games.poker.show.screen import hand_title
-from card_envs.games.poker.state import CALL, FOLD, bet_of, is_optional_round, owes, round_of
+from card_envs.games.poker.state import CALL, FOLD, bet_of, owes, round_of
 
 ORDINALS = ("first", "second", "third", "fourth", "fifth")
 
@@ -36,7 +36,7 @@ def move(show: Presentation, before: Record, move: int, after: Record) -> list[N
         if move == CALL:
             words = f"called {added:,}" if added else "checked"
         else:
-            words = f"{'raised to' if before.highest_bet and not is_optional_round(before) else 'bet'} {bets[seat]:,}"
+            words = f"{'raised to' if before.highest_bet else 'bet'} {bets[seat]:,}"
         words += ", all-in" if added == before.stacks[seat] else ""
 
     sentences = [Text.assemble(show.name(seat), f" {words}.")]

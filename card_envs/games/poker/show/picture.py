@@ -24,7 +24,7 @@ from card_envs.engine.jit import Record
 from card_envs.games.poker.cards import HAND_SIZE, NAMES
 from card_envs.games.poker.show import narration, screen
 from card_envs.games.poker.state import SETTLED
-from card_envs.games.poker.text import phase_name
+from card_envs.games.poker.text import phase_name, standing
 
 CENTRE = (WIDTH / 2, 246)
 CARD_BACK, BACK_PATTERN = "#2b4c8c", "#7f9bd1"
@@ -82,7 +82,7 @@ def _seat(canvas: Canvas, show: Presentation, state: Record, seat: int, plate: P
     canvas.text((x - 78, y - 9), show.names[seat], 15, ink, anchor="lm", bold=True)
     canvas.text((x + 78, y - 9), f"{state.stacks[seat]:,}", 15, GOLD, anchor="rm")
     drew = screen.draws(state, seat)
-    notes = [screen.standing(state, seat), drew and f"drew {drew}"]
+    notes = [standing(state, seat), drew and f"drew {drew}"]
     if settled and visible:
         notes = [screen.hand_title(visible)]
     canvas.text((x - 78, y + 10), ", ".join(filter(None, notes)), 11, GREY, anchor="lm")

@@ -13,7 +13,7 @@ from card_envs.engine.jit import Record
 from card_envs.games.poker.cards import HAND_SIZE, NAMES, names
 from card_envs.games.poker.ranking.hands import rank_cards
 from card_envs.games.poker.state import NOT_YET, SETTLED, bet_of, is_drawing
-from card_envs.games.poker.text import phase_name
+from card_envs.games.poker.text import phase_name, standing
 from card_envs.games.poker.tournament import level_of
 
 SUIT_SIGNS = {"s": "♠", "h": "♥", "d": "♦", "c": "♣"}
@@ -63,14 +63,6 @@ def pots_so_far(state: Record) -> list[int]:
     layers = sorted({stakes[seat] for seat in remaining if not state.stacks[seat]} - {deepest})
     totals = [sum(min(stake, layer) for stake in stakes) for layer in layers] + [int(state.pot)]
     return [total - below for total, below in zip(totals, [0, *totals], strict=False)]
-
-
-def standing(state: Record, seat: int) -> str:
-    if not has(state.dealt_in, seat):
-        return "out"
-    if not has(state.in_hand, seat):
-        return "folded"
-    return "all-in" if state.phase != SETTLED and not state.stacks[seat] else ""
 
 
 def draws(state: Record, seat: int) -> str:
