@@ -1,6 +1,7 @@
 """The policies that ship. docs/strength.md has the full measurements; these keep the claims true."""
 
 import hashlib
+from dataclasses import asdict
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from card_envs.games import OWN_GAMES
 from card_envs.games.poker.ranking.hands import FULL_HOUSE
 from card_envs.games.poker.state import ALL_IN, CALL, FOLD, POT, SMALLEST_RAISE, STAND, TWICE_POT
 from card_envs.policy import Policy
+from train.solve.settings import for_game
 
 SEED = 2718
 VARIANTS = "poker-required", "poker-fixed", "draw-fixed"
@@ -53,6 +55,13 @@ def test_the_second_generation_is_small_and_tells_how_it_was_made():
     assert {path.stem for path in paths} == {*(entry.name for entry in OWN_GAMES), *VARIANTS}
     assert sum(path.stat().st_size for path in paths) < 12_000_000
     assert all(Policy.load(path).settings["game"] == path.stem.partition("-")[0] for path in paths)
+
+
+@pytest.mark.parametrize("stem", ["draw", "poker", *VARIANTS])
+def test_a_solved_file_has_the_settings_of_its_command(stem):
+    made = Policy.load(PRETRAINED / "2" / f"{stem}.safetensors").settings
+    asked = {name: made[name] for name in ("options", "iterations")}
+    assert made == asdict(for_game(made["game"], made["options"]).changed(asked))
 
 
 @pytest.mark.slow

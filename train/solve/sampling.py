@@ -75,6 +75,7 @@ WORK = record_dtype(
         ("size", np.int64),  # the nodes in use
         ("tremble", np.float32),
         ("exploration", np.float32),
+        ("breadth", np.float32),
         ("menus", np.float32, (ADVISED_DRAW + 1, MOVES, CLASSES)),
         ("hidden", np.float32, (2, WIDEST)),
         ("strategy", np.float32, (MOVES, CLASSES)),
@@ -207,7 +208,7 @@ def ends_hand(node: Record, choice: int) -> bool:
 
 @rule
 def sample_moves(node: Record, work: Record) -> None:
-    """A rival's turn. Moves that end the hand all count. Of the others at most one is sampled, with exploration."""
+    """A rival's turn. Moves that end the hand all count. The others are sampled, with exploration."""
     state, chances, total, legal = node.state, work.scratch[1], 0.0, 0
     for choice in range(MOVES):
         total += work.masses[choice]
@@ -220,14 +221,17 @@ def sample_moves(node: Record, work: Record) -> None:
         open_mass += mass * (not ends)
         open_chance += chances[choice]
     boost = 1 / open_chance if open_chance > 0.999 else min(1.5 * math.sqrt(interest(node)), 1 / open_chance)
+    boost *= work.breadth if node.menu < ANY_DRAW and has(node.menu, FOLDS) else 1
 
     # All branches of a tree share this number, so that the hero's moves meet like replies and compare with less noise.
     left = float(rng.scramble(node.seed + np.uint64(state.phase * 1024 + node.turns)) >> np.uint64(11)) * 2.0**-53
     for choice in range(MOVES):
-        if 0 <= left < boost * chances[choice]:
-            work.weights[choice] = work.masses[choice] / total / (boost * chances[choice])
+        chance = min(boost * chances[choice], 1)
+        if left < chance:
+            work.weights[choice] = work.masses[choice] / total / chance
             open_mass -= work.weights[choice]
-        left -= boost * chances[choice]
+            left += 1
+        left -= chance
     fill(node.values[0], -cost_so_far(state, node.hero) * open_mass)  # 0 on average; it cancels noise
 
 

@@ -12,7 +12,7 @@ from train.solve.strategy import WIDEST
 
 MAX_ITERATIONS, MAX_MINUTES = 10**9, 10**6
 
-# Laid over the defaults where the options make the game small.
+# The defaults suit FiveCardDraw. These are laid over them; see `for_game`.
 FIXED_LIMIT = {
     "iterations": 20_000,
     "trees": 4,
@@ -29,12 +29,28 @@ FIXED_LIMIT = {
     "tremble": [0.001, 0.0003],
 }
 OPTIONAL_CALL = {
-    "iterations": 24_000,
-    "trees": 12,
-    "players": [0.2, 0.1, 0.55, 0.05, 0.1],
+    "iterations": 8000,
+    "trees": 4,
+    "players": [0.3, 0.1, 0.5, 0.05, 0.05],
     "hidden": [128, 48],
-    "learning_rate": [1e-3, 1.5e-4],
+    "entropy": [0.02, 0.004],
+    "averaging": [0.02, 0.008],
+    "solution_from": 0.3,
+    "revival": [0.6, 0.15],
+    "temperatures": [0.7, 1.0, 1.0, 1.0],
+    "bluff_bonus": 0.06,  # after a draw, many hands are strong enough to punish loose calls
+    "overbet_tax": 0.15,
+    "breadth": 4,
+}
+TWO_DRAWS = {
+    "iterations": 38_619,
+    "learning_rate": [1e-3, 2.31e-4],
+    "entropy": [0.05, 0.0144],
     "averaging": [0.01],
+    "solution_from": 0.647,
+    "revival": [0.8, 0.375],
+    "last_revival": [0.8, 0.375],
+    "tremble": [0.002, 0.000686],
 }
 
 
@@ -78,6 +94,8 @@ class Settings:
     """The chance that each legal move is made by mistake. It gives every line a range."""
     exploration: float = 0.2
     """The share of the rivals' moves that are sampled uniformly."""
+    breadth: float = 1
+    """Multiplies the chance that a rival's answer to a bet is sampled. Trees grow fast with it, and noise shrinks."""
 
     def changed(self, changes: dict[str, Any]) -> "Settings":
         """With `changes`, if every setting is then of the right kind and within its limits."""
@@ -97,6 +115,7 @@ class Settings:
         if len(shares) != MAX_SEATS - 1 or not any(shares):
             raise ValueError("players must list the shares of the tables that seat 2, 3, 4, 5 and 6")
         checks.number("exploration", new.exploration, 0.001, 1)
+        checks.number("breadth", new.breadth, 1, 8)
         if new.minutes is not None:
             checks.number("minutes", new.minutes, 0.001, MAX_MINUTES)
         if not 1 <= len(listed(new.hidden)) <= 4:
@@ -113,4 +132,6 @@ class Settings:
 def for_game(game: str, options: dict[str, Any]) -> Settings:
     if games.load(game, **options).options.get("limit") == "fixed":
         return Settings(game).changed(FIXED_LIMIT)
-    return Settings(game).changed(OPTIONAL_CALL if options.get("final_call") == "optional" else {})
+    if options.get("final_call") == "optional":
+        return Settings(game).changed(OPTIONAL_CALL)
+    return Settings(game).changed(TWO_DRAWS if game == "poker" else {})

@@ -1,5 +1,6 @@
 """One iteration after another: sample trees, value their moves, and learn. It knows nothing of files."""
 
+import math
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 
@@ -39,10 +40,11 @@ class Sampler:
 
     def __init__(self, settings: Settings, learners: list[Learner], networks: Packed, roots: Array) -> None:
         self.settings, self.learners, self.networks, self.roots = settings, learners, networks, roots
-        self.nodes = np.zeros(settings.trees * NODES_PER_TREE, sampling.NODE)
+        self.nodes = np.zeros(settings.trees * NODES_PER_TREE * math.ceil(settings.breadth), sampling.NODE)
         self.phases = np.zeros(len(self.nodes), np.int8)
         self.work = np.zeros(1, sampling.WORK)
-        self.work["menus"], self.work["exploration"] = sampling.menus(chances.load()[0].advised), settings.exploration
+        self.work["menus"] = sampling.menus(chances.load()[0].advised)
+        self.work["exploration"], self.work["breadth"] = settings.exploration, settings.breadth
         self.masks = (1 - self.work["menus"][0]) * ILLEGAL
 
     def gradients(self, generator: np.random.Generator, progress: float) -> dict[int, Gradient]:
