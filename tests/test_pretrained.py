@@ -67,7 +67,7 @@ def test_a_solved_file_has_the_settings_of_its_command(stem):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "options"),
-    [("draw", {}), ("draw", {"players": 2}), ("draw", {"limit": "fixed"}), ("poker", {}), ("poker", {"players": 6})],
+    [(game, rules | table) for game, rules in TABLES for table in ({}, {"players": 2}, {"limit": "fixed"})],
     ids=str,
 )
 def test_poker_beats_the_scripted_tables(game, options):
@@ -90,9 +90,12 @@ def test_no_agent_that_ignores_its_cards_wins(game, rules, table):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("limit", "most"), [("none", 0.8), ("fixed", 0.2)])
-def test_a_best_response_wins_little(limit, most):
-    assert card_envs.exploitability("draw", "trained", limit=limit, nodes=300_000, episodes=2, seed=SEED).model < most
+@pytest.mark.parametrize(
+    ("game", "limit", "most"), [("draw", "none", 0.72), ("draw", "fixed", 0.12), ("poker", "none", 0.6)]
+)
+def test_a_best_response_wins_little(game, limit, most):
+    options = {"limit": limit, "final_call": "required"}
+    assert card_envs.exploitability(game, "trained", nodes=200_000, episodes=2, seed=SEED, **options).model < most
 
 
 @pytest.mark.parametrize("game", ["poker", "draw"])
@@ -113,7 +116,7 @@ def test_poker_makes_no_laughable_plays(game):
         bets += np.count_nonzero(actions > CALL)
         turns = games.step(actions)
     assert full_houses > 10
-    assert overbets < 0.1 * bets  # of more than four times the pot
+    assert overbets < (0.08 if game == "poker" else 0.04) * bets  # of more than four times the pot
 
 
 def test_set_plans_ahead():

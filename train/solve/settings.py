@@ -50,6 +50,7 @@ TWO_DRAWS = {
     "solution_from": 0.647,
     "revival": [0.8, 0.375],
     "last_revival": [0.8, 0.375],
+    "temperatures": [0.7, 0.62, 0.7, 1.0],
     "tremble": [0.002, 0.000686],
 }
 

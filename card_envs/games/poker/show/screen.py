@@ -22,7 +22,7 @@ PAST = {
     "call": "called",
     "bet": "bet {amount}",
     "raise": "raised to {amount}",
-    "all-in": "all-in",
+    "all-in": "went all-in",
     "fold": "folded",
     "discard": "drew {cards}",
     "stand": "stood pat",
