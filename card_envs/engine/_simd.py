@@ -115,5 +115,5 @@ def nonzero_bytes(values: Array) -> int:
 
 
 @compiled_as(void(int64), _prefetch)
-def prefetch(address: int) -> None:
+def prefetch(address: Any) -> None:
     """Start to load that cache line, to be written. Any address is safe."""

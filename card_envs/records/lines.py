@@ -122,7 +122,7 @@ def parse_line(line: str, format: Format) -> dict[str, Any]:
         raise ValueError("the line is nested too deeply") from None
     if not isinstance(fields, dict) or fields.get("format") != format.name:
         raise ValueError(f"the line is not a {format.name}")
-    version = fields.get("version")
+    version: Any = fields.get("version")
     if version != format.version or isinstance(version, bool):
         cause = f"the line is of version {checks.brief(version)}, and this card-envs reads {format.version}"
         raise ValueError(f"{cause}: upgrade it" if checks.is_whole(version) and version > format.version else cause)
