@@ -24,7 +24,6 @@ __all__ = ["Layer", "Policy", "Scaling"]
 FORMAT = 2
 HEADER_KEY = "card_envs.policy"
 ACTIVATIONS = ("relu", "tanh")
-TOO_LARGE = f"it is larger than the limit of {MAX_POLICY_BYTES // 2**20} MB"
 
 
 class Layer(NamedTuple):
@@ -211,7 +210,7 @@ _HEADER_TYPES: dict[str, Any] = {
 
 def _check_size(size: int) -> None:
     if size > MAX_POLICY_BYTES:
-        raise ValueError(TOO_LARGE)
+        raise ValueError(f"it is larger than the limit of {MAX_POLICY_BYTES // 2**20} MB")
 
 
 def read_tensor_file(path: Path, key: str, newest_format: int) -> tuple[dict[str, Any], dict[str, Array]]:

@@ -49,7 +49,9 @@ def test_the_core_finds_the_value_of_von_neumanns_game():
     beats = np.sign(np.subtract.outer(range(CLASSES), range(CLASSES))) / CLASSES
     features, masks = np.eye(2, dtype=np.float32), np.full((2, MOVES, CLASSES), ILLEGAL)
     masks[:, :2] = 0
-    settings = Settings("draw", hidden=[8], entropy=[0.05, 0.002], pull=0.05, learning_rate=[3e-3, 1e-3])
+    settings = Settings(
+        "draw", hidden=[8], entropy=[0.05, 0.002], pull=0.05, learning_rate=[3e-3, 1e-3], averaging=[0.01]
+    )
     learner = Learner(settings, 2, np.zeros((MOVES, CLASSES)), np.random.default_rng(0))
 
     def valued_tree():

@@ -22,7 +22,7 @@ PAST = {
     "call": "called",
     "bet": "bet {amount}",
     "raise": "raised to {amount}",
-    "all-in": "went all-in",
+    "all-in": "shoved",
     "fold": "folded",
     "discard": "drew {cards}",
     "stand": "stood pat",
