@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from card_envs.engine import _simd as simd
-from card_envs.engine._simd import CACHE_LINE, LANES
+from card_envs.engine._simd import LANES
 from card_envs.engine.bits import lowest
 from card_envs.engine.jit import Array, Record, kernel, record_dtype, rule
 
@@ -97,7 +97,7 @@ def _padded(array: Any, fill: float = 0) -> Array:
 
 def aligned(parts: Sequence[Array]) -> Array:
     """The parts in one array that starts on a cache line."""
-    size, line = sum(map(len, parts)), CACHE_LINE // 4
+    size, line = sum(map(len, parts)), 16
     room = np.empty(size + line, np.float32)
     return np.concatenate(parts, out=room[-(room.ctypes.data // room.itemsize) % line :][:size])
 

@@ -13,7 +13,6 @@ from card_envs.engine._numba import compiled_as, on_the_stack
 from card_envs.engine.jit import Array
 
 LANES = 64  # enough to hide the latency of an addition, and few enough for the registers
-CACHE_LINE = 64  # bytes
 
 _FLOATS = float32[::1]
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
@@ -68,13 +67,6 @@ def _nonzero_bytes(builder: Any, values: Any) -> Any:
     return builder.bitcast(builder.icmp_unsigned("!=", loaded, kind(None)), ir.IntType(LANES))
 
 
-def _prefetch(builder: Any, address: Any) -> None:
-    pointer, word = ir.IntType(8).as_pointer(), ir.IntType(32)
-    kind = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
-    function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
-    builder.call(function, [builder.inttoptr(address, pointer), word(1), word(3), word(1)])  # write, keep, data
-
-
 @on_the_stack(float32, LANES)
 def registers() -> Array:
     """Room for a run. It stays in registers if only the functions below touch it."""
@@ -112,8 +104,3 @@ def nonzeros(values: Array, place: int) -> int:
 def nonzero_bytes(values: Array) -> int:
     """Likewise for bytes. It reads LANES of them even from a shorter array, so that memory must be the caller's."""
     return sum(1 << lane for lane in np.flatnonzero(values[:LANES]).tolist())
-
-
-@compiled_as(void(int64), _prefetch)
-def prefetch(address: Any) -> None:
-    """Start to load that cache line, to be written. Any address is safe."""

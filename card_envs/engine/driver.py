@@ -9,7 +9,7 @@ import numpy as np
 
 from card_envs._util.limits import MAX_SEATS
 from card_envs.engine import rng
-from card_envs.engine._simd import CACHE_LINE, LANES, nonzero_bytes, prefetch
+from card_envs.engine._simd import LANES, nonzero_bytes
 from card_envs.engine.bits import count, has, nth
 from card_envs.engine.jit import Array, Record, kernel, record_dtype, rule
 from card_envs.engine.state import LIVE, TERMINATED, TRUNCATED
@@ -29,7 +29,6 @@ RANDOM_BOT = 0  # every game has it; a game numbers its own bots from 1
 NOBODY = -1
 
 JOURNAL_MOVES = 256
-ROWS_AHEAD = 2  # that are fetched from memory while a game is played
 
 REPORT = np.dtype(
     [
@@ -116,14 +115,6 @@ class Kernels:
 def clear(row: Array) -> None:
     for index in range(len(row)):
         row[index] = 0
-
-
-@rule
-def fetch_row(array: Array, row: int) -> None:
-    """The row needn't exist."""
-    start = array.ctypes.data + row * array.strides[0]
-    for offset in range(0, array.strides[0], CACHE_LINE):
-        prefetch(np.int64(start + offset))
 
 
 @rule
@@ -301,8 +292,6 @@ def compile_step(
         """Returns how many games are pending."""
         pending = 0
         for row in range(len(slots)):
-            fetch_row(slots, row + ROWS_AHEAD)
-            fetch_row(observations, row + ROWS_AHEAD)
             pending += step_one(
                 row, orders[row], slots, journals, reports, all_tables[0], observations, masks, networks
             )
