@@ -21,6 +21,7 @@ from card_envs.engine.ruleset import Ruleset
 
 __all__ = ["Layer", "Policy", "Scaling"]
 
+TOO_LARGE = f"it is larger than the limit of {MAX_POLICY_BYTES // 2**20} MB"
 FORMAT = 2
 HEADER_KEY = "card_envs.policy"
 ACTIVATIONS = ("relu", "tanh")
@@ -210,7 +211,7 @@ _HEADER_TYPES: dict[str, Any] = {
 
 def _check_size(size: int) -> None:
     if size > MAX_POLICY_BYTES:
-        raise ValueError(f"it is larger than the limit of {MAX_POLICY_BYTES // 2**20} MB")
+        raise ValueError(TOO_LARGE)
 
 
 def read_tensor_file(path: Path, key: str, newest_format: int) -> tuple[dict[str, Any], dict[str, Array]]:

@@ -17,7 +17,7 @@ from card_envs import checks
 from card_envs._util import extras
 from card_envs._util.limits import MAX_POLICY_BYTES
 from card_envs.engine.ruleset import Ruleset
-from card_envs.policy import Layer, Policy
+from card_envs.policy import TOO_LARGE, Layer, Policy
 
 STOCK_POLICIES = {
     "stable_baselines3.common.policies": "<function ActorCriticPolicy.__init__ ",
@@ -33,7 +33,6 @@ KNOWN_ARGUMENTS = {
 }
 NUMBER = re.compile(r"-?(?:inf|[0-9]+\.?[0-9]*(?:e[-+][0-9]+)?)")  # in an array, however NumPy was told to print it
 CRITIC = ("mlp_extractor.value_net.", "value_net.")
-TOO_LARGE = f"it is larger than the limit of {MAX_POLICY_BYTES // 2**20} MB"
 
 
 class _RefusalError(ValueError):

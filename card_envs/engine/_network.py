@@ -85,6 +85,7 @@ def join(networks: Sequence[Networks]) -> Networks:
     return Networks(layers, aligned([each.weights for each in networks]), max(each.width for each in networks))
 
 
+@rule
 def whole_runs(size: int) -> int:
     return size + -size % LANES
 
@@ -135,6 +136,17 @@ def scale(network: Record, weights: Array, inputs: Array) -> None:
 
 
 @rule
+def add_weighted(sums: Array, inputs: Array, size: int, weights: Array, place: int, stride: int) -> None:
+    """Add a run of weights for each input that isn't 0. The first input's is at `place`, the next `stride` on."""
+    for run in range(0, size, LANES):
+        live = simd.nonzeros(inputs, run)
+        while live:
+            index = run + lowest(live)
+            live &= live - 1
+            simd.add_scaled(sums, weights, place + index * stride, inputs[np.uint64(index)])
+
+
+@rule
 def run_hidden_layers(layers: Array, first: int, weights: Array, variant: int, work: Array) -> None:
     network, sums = layers[first], simd.registers()
     for number in range(network.depth - 1):
@@ -142,14 +154,8 @@ def run_hidden_layers(layers: Array, first: int, weights: Array, variant: int, w
         place, input_count, output_count = slice_start(layer, network, variant), layer.inputs, layer.outputs
         for output in range(0, output_count, LANES):
             simd.copy(sums, 0, weights, place)
-            place += LANES
-            for run in range(0, input_count, LANES):
-                live = simd.nonzeros(inputs, run)
-                while live:
-                    lane = lowest(live)
-                    live &= live - 1
-                    simd.add_scaled(sums, weights, place + lane * LANES, inputs[np.uint64(run + lane)])
-                place += LANES * LANES
+            add_weighted(sums, inputs, input_count, weights, place + LANES, LANES)
+            place += (1 + input_count) * LANES
             if not network.tanh:
                 simd.rectify(sums)
             simd.copy(outputs, output, sums, 0)

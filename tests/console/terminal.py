@@ -14,12 +14,18 @@ import pexpect
 import pyte
 
 from card_envs import cli
+from card_envs._ui import story
+from card_envs._ui.display.look import Look
 from card_envs.engine import _cache as cache
 
 COMMAND = (sys.executable, "-m", "card_envs")
 PROMPT = re.compile(r"(?s)\x1b\[\?2004h.*? >.*?\x1b\[\?25h")  # the line editor has started and drawn its prompt
 COLOUR_SETTINGS = ("NO_COLOR", "FORCE_COLOR", "TTY_COMPATIBLE", "TTY_INTERACTIVE", "COLUMNS", "LINES")
 TIMEOUT = 300  # a cold cache has to compile
+
+
+def show_of(game, names="ABCDEF", encoding="utf-8"):
+    return story.presentation_of(game.env_id)(game.ruleset, names[: game.players], Look(encoding))
 
 
 def environment(**extra):

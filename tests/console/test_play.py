@@ -15,7 +15,7 @@ from card_envs._ui.display.presentation import HintRequest, Presentation
 from card_envs._util.limits import MAX_TEXT
 from card_envs.games.poker import advise
 from card_envs.games.set.show import SetCoach
-from tests.console.terminal import lines_of, piped
+from tests.console.terminal import lines_of, piped, show_of
 
 NAMES = [entry.name for entry in games.GAMES]
 
@@ -23,10 +23,6 @@ NAMES = [entry.name for entry in games.GAMES]
 def play(game, *arguments, typed=(), **settings):
     opponents = [] if {"--opponents", "--simulations"} & set(arguments) else ["--opponents", "random"]
     return piped("play", game, "--no-rules", "--seed", 1, *opponents, *arguments, typed=typed, **settings)
-
-
-def show_of(game):
-    return story.presentation_of(game.env_id)(game.ruleset, "ABCDEF"[: game.players], Look())
 
 
 @pytest.mark.parametrize("game", NAMES)

@@ -17,6 +17,7 @@ from card_envs._ui.display.screen import Scene, Screen, paragraphs
 from card_envs._ui.rendering import picture
 from card_envs.game import steps_of
 from card_envs.games.poker.show.screen import pots_so_far
+from tests.console.terminal import show_of
 
 IDS = [entry.env_id for entry in games.GAMES]
 TABLES = [
@@ -27,10 +28,6 @@ TABLES = [
     ("set", {"attributes": 4}),
     ("27", {"players": 4}),
 ]
-
-
-def show_of(game, names="ABCDEF", encoding="utf-8"):
-    return story.presentation_of(game.env_id)(game.ruleset, names[: game.players], Look(encoding))
 
 
 def random_steps(game, count):

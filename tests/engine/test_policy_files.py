@@ -77,7 +77,7 @@ def test_only_a_policy_with_an_encoder_is_written_as_format_2(tmp_path):
         ({"sample": 1}, "valid sample"),
         ({"settings": {"when": {1}}}, "JSON"),
         ({"layers": [Layer(np.full((39, 180), 1e300), np.zeros(39))]}, "infinite"),
-        ({"layers": [Layer(np.zeros((39, 8000), "f4"), np.zeros(39))]}, "limit of 1 MB"),
+        ({"layers": [Layer(np.zeros((39, 8000), "f4"), np.zeros(39))]}, "larger than the limit"),
     ],
 )
 def test_what_could_not_be_read_back_is_not_written(tmp_path, monkeypatch, changes, problem):

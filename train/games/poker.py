@@ -11,7 +11,7 @@ from card_envs._util.limits import MAX_SEATS
 from card_envs.agents import BatchAgent, kind_of, make_agent
 from card_envs.all_seats import AllSeats
 from card_envs.engine.ruleset import Ruleset
-from card_envs.games.poker.cards import DISCARD_CHOICES, HAND_SIZE
+from card_envs.games.poker.cards import DISCARD_CHOICES, DISCARD_SIZES, HAND_SIZE
 from card_envs.games.poker.ranking import lookup
 from card_envs.games.poker.ranking.hands import STRENGTHS
 from card_envs.games.poker.state import FOLD
@@ -70,7 +70,7 @@ class PokerView(View):
             raise ValueError("the view 'poker' is for poker")
         self.inputs = columns(ruleset, (name for name in ruleset.layout.fields if name not in self.unread))
         draws, bets = HAND_SIZE + 1, ruleset.action_count - DISCARD_CHOICES
-        self.heads = torch.tensor([*map(int.bit_count, range(DISCARD_CHOICES)), *range(draws, draws + bets)])
+        self.heads = torch.tensor([*DISCARD_SIZES, *range(draws, draws + bets)])
         # Betting needs a high entropy to stay unpredictable. The same on draws would throw good chances away.
         self.entropy_weights = torch.tensor([0.5] * draws + [1.0] * bets)
 

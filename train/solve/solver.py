@@ -9,7 +9,7 @@ import numpy as np
 from card_envs import games
 from card_envs.engine import rng
 from card_envs.engine.driver import Array
-from card_envs.games.poker.cards import DISCARD_CHOICES
+from card_envs.games.poker.cards import DISCARD_SIZES
 from card_envs.games.poker.encoding import FEATURES
 from card_envs.games.poker.ranges import chances
 from card_envs.games.poker.ranges.classes import CLASSES
@@ -136,7 +136,7 @@ class Solver:
         stacked = [np.stack(layer) for layer in zip(*(learner.solution for learner in self.learners), strict=True)]
         stacked[-1] /= np.array(self.settings.temperatures, np.float32)[:, None, None]
         layers = [Layer(layer[:, :-1].swapaxes(1, 2), layer[:, -1]) for layer in stacked]
-        moves = [*(discard.bit_count() for discard in range(DISCARD_CHOICES)), *range(MOVES)]  # of the actions
+        moves = [*DISCARD_SIZES, *range(MOVES)]  # of the actions
         by_move = (part.reshape(SETTLED, MOVES, CLASSES, *part.shape[2:]) for part in layers[-1])
         layers[-1] = Layer(*(np.concatenate(part[:, moves].swapaxes(1, 2)) for part in by_move))
         ruleset = games.load(self.settings.game)

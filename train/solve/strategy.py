@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from card_envs.engine import _simd as simd
-from card_envs.engine._network import aligned, whole_runs
+from card_envs.engine._network import add_weighted, aligned, whole_runs
 from card_envs.engine._simd import LANES
-from card_envs.engine.bits import lowest
 from card_envs.engine.driver import Array
 from card_envs.engine.jit import rule
 from card_envs.games.poker.ranges.classes import CLASSES
@@ -51,23 +50,18 @@ def exp(value: Any) -> Any:
 
 @rule
 def write_logits(sizes: Array, weights: Array, inputs: Array, menu: Array, hidden: Array, logits: Array) -> None:
-    """Of the moves that any class may make. Most inputs and ReLUs are 0, and cost nothing."""
+    """Of the moves that any class may make."""
     sums, start = simd.registers(), 0
     for run in range(0, sizes[0], LANES):
         simd.copy(hidden[0], run, inputs, run)
     for layer in range(1, len(sizes)):
-        width, is_last = sizes[layer] + -sizes[layer] % LANES, layer == len(sizes) - 1
+        width, is_last = whole_runs(sizes[layer]), layer == len(sizes) - 1
         values = hidden[(layer - 1) & 1]
         for output in range(0, width, LANES):
             if is_last and not menu[output // CLASSES].any():
                 continue
             simd.copy(sums, 0, weights, start + sizes[layer - 1] * width + output)
-            for run in range(0, sizes[layer - 1], LANES):
-                live = simd.nonzeros(values, run)
-                while live:
-                    index = run + lowest(live)
-                    live &= live - 1
-                    simd.add_scaled(sums, weights, start + index * width + output, values[np.uint64(index)])
+            add_weighted(sums, values, sizes[layer - 1], weights, start + output, width)
             if is_last:
                 simd.copy(logits[output // CLASSES], 0, sums, 0)
             else:

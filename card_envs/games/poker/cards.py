@@ -17,6 +17,8 @@ NAMES = tuple(rank + suit for rank in RANKS for suit in SUITS)
 DECK_SIZE = 52
 HAND_SIZE = 5
 DISCARD_CHOICES = 1 << HAND_SIZE
+DISCARD_SIZES = tuple(discard.bit_count() for discard in range(DISCARD_CHOICES))
+WHOLE_DECK = (1 << DECK_SIZE) - 1
 
 Cards = str | Iterable[str]
 

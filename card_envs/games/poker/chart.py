@@ -7,7 +7,7 @@ from PIL import Image
 
 from card_envs import checks
 from card_envs._ui.display.canvas import GREY, HEIGHT, ROOM, WHITE, WIDTH, Canvas
-from card_envs.games.poker.cards import DISCARD_CHOICES
+from card_envs.games.poker.cards import DISCARD_CHOICES, DISCARD_SIZES
 from card_envs.games.poker.ranges.asking import ask
 from card_envs.games.poker.ranges.classes import NAMES
 from card_envs.games.poker.ruleset import Poker
@@ -16,7 +16,7 @@ __all__ = ["move_chances", "policy_chart"]
 
 DRAW_COLOURS = "#f5f3ec", "#c7e9b4", "#7fcdbb", "#41b6c4", "#3478c0", "#7a52b3"
 BET_COLOURS = "#46566b", "#3aa675", "#f7e08a", "#f2b84e", "#ec8233", "#d8452e", "#a3195b"  # fold, call, the raises
-COLOURS = [*(DRAW_COLOURS[discard.bit_count()] for discard in range(DISCARD_CHOICES)), *BET_COLOURS]
+COLOURS = [*(DRAW_COLOURS[size] for size in DISCARD_SIZES), *BET_COLOURS]
 COLUMNS, MARGIN, LABEL, TOP, BOTTOM = 3, 14, 98, 60, 42
 
 

@@ -4,11 +4,9 @@ import random
 
 from card_envs.engine.bits import count, members
 from card_envs.engine.jit import Record
-from card_envs.games.poker.cards import DECK_SIZE, as_bits
+from card_envs.games.poker.cards import WHOLE_DECK, as_bits
 from card_envs.games.poker.deck import hold
 from card_envs.games.poker.state import SETTLED
-
-WHOLE_DECK = (1 << DECK_SIZE) - 1
 
 
 def redeal(state: Record, tables: Record, viewer: int, shuffler: random.Random) -> None:

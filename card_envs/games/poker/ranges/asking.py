@@ -9,7 +9,7 @@ from card_envs._util.probabilities import played_chances
 from card_envs.engine.bits import members
 from card_envs.engine.driver import Array
 from card_envs.games.poker import observation as seen
-from card_envs.games.poker.cards import DECK_SIZE, HAND_SIZE, as_bits
+from card_envs.games.poker.cards import HAND_SIZE, WHOLE_DECK
 from card_envs.games.poker.ranges import chances
 from card_envs.games.poker.ranges.classes import CLASSES
 from card_envs.games.poker.ranking import tables
@@ -29,7 +29,7 @@ def card_fields(advice: bool) -> Array:
     for (final, number), hand in np.ndenumerate(chances.load()[0].typical):
         if hand:
             state.hands[0], state.profiles[0] = hand, profile_of(lookups, int(hand))
-            lowest = members(as_bits(range(DECK_SIZE)) ^ hand)[::-1]
+            lowest = members(WHOLE_DECK ^ hand)[::-1]
             seen.write_cards(state, lookups, 0, fields[final, number, 0])
             fields[final, number] = fields[final, number, 0]
             for thrown in range(MOST_THROWN):

@@ -11,7 +11,7 @@ from card_envs.engine import rng
 from card_envs.engine.bits import count, has
 from card_envs.engine.jit import Array, Record, kernel, rule
 from card_envs.games.poker import betting, deck, pots, rules
-from card_envs.games.poker.cards import DECK_SIZE, DISCARD_CHOICES, HAND_SIZE
+from card_envs.games.poker.cards import DECK_SIZE, DISCARD_CHOICES, DISCARD_SIZES, HAND_SIZE
 from card_envs.games.poker.ranges import chances
 from card_envs.games.poker.ranges.asking import ask
 from card_envs.games.poker.ranges.classes import CLASSES
@@ -33,8 +33,6 @@ TREMBLE = 0.002  # every hand is given this chance of any move, so that no move 
 MOST_TRIES = 10_000  # to find a hand of a range among the cards that are left
 SHOWDOWNS = 4000
 
-_SIZES = np.array([discard.bit_count() for discard in range(DISCARD_CHOICES)])
-
 
 def rival_ranges(game: Any, agent: Any) -> Array:
     """Each seat's chance of each class of hand. Only the public moves of the `Game` are read."""
@@ -49,7 +47,7 @@ def rival_ranges(game: Any, agent: Any) -> Array:
     for (spot, move), mask, answer in zip(turns, masks, answers, strict=True):
         before = ranges[spot.seat]
         if move < DISCARD_CHOICES:
-            final, alike = int(spot.state.phase == LAST_DRAW), move.bit_count() == _SIZES
+            final, alike = int(spot.state.phase == LAST_DRAW), np.equal(DISCARD_SIZES, move.bit_count())
             after = np.einsum(
                 "c,cd,dce->e", before, answer[:, :DISCARD_CHOICES][:, alike], known.after_discard[final, alike]
             )

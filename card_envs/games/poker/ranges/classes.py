@@ -47,7 +47,7 @@ _LOWEST_PAIR, _LOWEST_TWO_PAIR = MADE["22"], MADE["threes up"]
 @rule
 def classify(strength: int, advised_count: int, expected_value: float, final: bool) -> int:
     """`final` says that no draw is to come."""
-    found = _BY_STRENGTH[strength]
+    found = int(_BY_STRENGTH[strength])
     if not final and strength < (_LOWEST_TWO_PAIR if advised_count == 1 else _LOWEST_PAIR):
         for draw in range(FIRST_MADE):
             if _DRAW_COUNTS[draw] == advised_count and _DRAW_VALUES[draw] <= expected_value:
