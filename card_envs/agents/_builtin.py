@@ -10,6 +10,7 @@ import numpy as np
 from card_envs.engine import rng
 from card_envs.engine._network import Networks, pick_actions
 from card_envs.engine.driver import RANDOM_BOT, Array, Bot
+from card_envs.engine.inputs import check_shapes
 from card_envs.engine.ruleset import Ruleset
 from card_envs.policy import Policy
 
@@ -42,11 +43,7 @@ class Agent(ABC):
         if not (_is_batch(observations, np.float32) and _is_batch(masks, np.int8)):
             observations = np.require(np.atleast_2d(observations), np.float32, ["C", "W"])
             masks = np.require(np.atleast_2d(masks) != 0, requirements="C").view(np.int8)
-        expected = (len(observations), self.ruleset.layout.size), (len(observations), self.ruleset.action_count)
-        if (observations.shape, masks.shape) != expected:
-            raise ValueError(
-                f"observations and masks must have shapes {expected}, not {(observations.shape, masks.shape)}"
-            )
+        check_shapes(observations, masks, self.ruleset.layout.size, self.ruleset.action_count)
         return observations, masks
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from card_envs._util.limits import MAX_SEATS
 from card_envs.engine._network import Networks
 from card_envs.engine.driver import DEAL
-from card_envs.engine.jit import Array
+from card_envs.engine.jit import Array, kernel
 from card_envs.engine.ruleset import Ruleset
 
 
@@ -68,9 +68,8 @@ class Backend(ABC):
         """Call it before pending games go on."""
 
     def orders_from(self, actions: Any, to_deal: Any) -> Any:
-        orders = checked_actions("actions", self.given(actions), self.size, self.ruleset.action_count)
-        if to_deal is not None:
-            np.putmask(orders, self.given(to_deal), DEAL)
+        to_deal = None if to_deal is None else self.given(to_deal)
+        orders = checked_actions("actions", self.given(actions), self.size, self.ruleset.action_count, to_deal)
         return self.returned(orders)
 
     def restricted(self, name: str, observations: Any, masks: Any) -> Any:
@@ -108,11 +107,22 @@ def check_shape(who: str, actions: Any, is_whole: bool, count: int) -> None:
         )
 
 
-def checked_actions(who: str, actions: Array, count: int, action_count: int) -> Array:
+@kernel
+def _make_orders(actions: Array, action_count: int, to_deal: Array | None) -> bool:
+    """In place. Returns whether all the actions were in range."""
+    in_range = True
+    for row in range(len(actions)):
+        in_range &= np.uint64(actions[row]) < np.uint64(action_count)  # a negative number reads as a huge one
+        if to_deal is not None:
+            actions[row] = DEAL if to_deal[row] else actions[row]
+    return in_range
+
+
+def checked_actions(who: str, actions: Array, count: int, action_count: int, to_deal: Array | None = None) -> Array:
     """A copy, as orders."""
     check_shape(who, actions, actions.dtype.kind in "iu", count)
     orders = actions.astype(np.int64)
-    largest = orders.view(np.uint64).argmax()  # a negative number reads as a huge one
-    if not 0 <= orders.item(largest) < action_count:
-        raise ValueError(f"{who} must be from 0 to {action_count - 1}, not {actions[largest]}")
+    if not _make_orders(orders, action_count, to_deal):
+        wrong = actions[(actions < 0) | (actions >= action_count)][0]
+        raise ValueError(f"{who} must be from 0 to {action_count - 1}, not {wrong}")
     return orders

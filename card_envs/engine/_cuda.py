@@ -18,7 +18,7 @@ from card_envs.engine._backend import Backend, check_shape
 from card_envs.engine._network import LAYER, WORK_ROWS, Networks, join
 from card_envs.engine._uncompiled import widened
 from card_envs.engine.driver import DEAL, PASSIVE, REPORT, journal_dtype
-from card_envs.engine.inputs import Restriction
+from card_envs.engine.inputs import Restriction, check_shapes
 from card_envs.engine.jit import Array
 from card_envs.engine.ruleset import Ruleset
 
@@ -113,7 +113,7 @@ class CudaBackend(Backend):
         restriction = self.ruleset.restrictions[name]
         if not isinstance(restriction, Restriction):
             raise ValueError(f"the restriction {name!r} is a Python function, so it can't run on a GPU")
-        restriction.check_shapes(observations, masks)  # type: ignore[arg-type]
+        check_shapes(observations, masks, restriction.inputs, restriction.actions)
         narrowed = masks.to(torch.int8, copy=True)
         self._launch(narrow_kernel(restriction.narrow), observations.float(), narrowed)
         return narrowed

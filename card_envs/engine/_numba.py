@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numba
 from numba.core import cgutils
 from numba.core.caching import NullCache
-from numba.core.compiler import CompileResult
+from numba.core.compiler import Compiler, CompileResult
 from numba.core.runtime import rtsys
 from numba.extending import lower_builtin, type_callable
 
@@ -58,11 +58,19 @@ def _register(signature: Any, lower: Callable[..., Any], function: Function) -> 
     return function
 
 
-def compile_cached(function: Callable[..., Any]) -> Any:
+def compile_cached(function: Callable[..., Any], disjoint: bool = False) -> Any:
     """`numba.njit`, with our cache in place of numba's; see `card_envs.engine._cache` for why."""
-    compiled = numba.njit(nogil=True, **OPTIONS)(function)
+    compiled = numba.njit(nogil=True, pipeline_class=_DisjointArrays if disjoint else Compiler, **OPTIONS)(function)
     compiled._cache = _CodeCache(function)
     return compiled
+
+
+class _DisjointArrays(Compiler):
+    """Tells LLVM that a write to one of a kernel's arrays changes no other, so that it needn't read those again."""
+
+    def define_pipelines(self) -> Any:
+        self.state.flags.noalias = True
+        return super().define_pipelines()
 
 
 class _CodeCache(NullCache):

@@ -18,7 +18,7 @@ from card_envs.engine._network import (
     scale,
     slice_start,
 )
-from card_envs.engine.driver import Rules, compile_step
+from card_envs.engine.driver import Rules, compile_step, copy_row
 from card_envs.engine.jit import Array, Record, kernel, rule
 
 Rule = Callable[..., Any]
@@ -26,8 +26,7 @@ Rule = Callable[..., Any]
 
 @rule
 def copy_observation(observation: Array, features: Array) -> int:
-    for index in range(len(observation)):
-        features[index] = observation[index]
+    copy_row(observation, features, len(observation))
     return 0
 
 

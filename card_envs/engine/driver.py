@@ -118,6 +118,12 @@ def clear(row: Array) -> None:
 
 
 @rule
+def copy_row(source: Array, target: Array, size: int) -> None:
+    for index in range(size):
+        target[index] = source[index]
+
+
+@rule
 def random_action(mask: Array, streams: rng.Streams) -> int:
     legal = 0
     for action in range(len(mask)):
@@ -266,8 +272,10 @@ def compile_step(
             seat, observation, mask_out = report.seat, observations[row], masks[row]
             clear(observation)
             observe(game, tables, seat, observation)
-            for action in range(actions):
-                mask_out[action] = mask[action]
+            if actions == len(mask):  # as nearly always; a length that the compiler knows needs no loop
+                copy_row(mask, mask_out, len(mask))
+            else:
+                copy_row(mask, mask_out, actions)
 
             if ask_network is None:
                 return pending
@@ -298,7 +306,7 @@ def compile_step(
         return pending
 
     run.__name__ += "_with_networks" if ask_network else ""
-    return step_one, kernel(run, about=play)
+    return step_one, kernel(run, about=play, disjoint=True)
 
 
 def compile_rules(rules: Rules) -> Kernels:

@@ -3,12 +3,19 @@
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from card_envs.engine.jit import Array, Record, kernel
 
 __all__ = ["Encoder", "Restriction"]
+
+
+def check_shapes(observations: Any, masks: Any, inputs: int, actions: int) -> None:
+    expected = (len(observations), inputs), (len(observations), actions)
+    if (observations.shape, masks.shape) != expected:
+        raise ValueError(f"observations and masks must have shapes {expected}, not {observations.shape, masks.shape}")
 
 
 @dataclass(frozen=True)
@@ -20,15 +27,8 @@ class Restriction:
     inputs: int
     actions: int
 
-    def check_shapes(self, observations: Array, masks: Array) -> None:
-        expected = (len(masks), self.inputs), (len(masks), self.actions)
-        if (observations.shape, masks.shape) != expected:
-            raise ValueError(
-                f"observations and masks must have shapes {expected}, not {observations.shape, masks.shape}"
-            )
-
     def __call__(self, observations: Array, masks: Array) -> Array:
-        self.check_shapes(observations, masks)
+        check_shapes(observations, masks, self.inputs, self.actions)
         narrowed = masks.astype(np.int8, order="C")
         _narrow_rows(self.narrow)(np.require(observations, np.float32, ["C", "W"]), narrowed)
         return narrowed.astype(masks.dtype, copy=False)

@@ -12,6 +12,7 @@ from card_envs.games.poker.state import (
     POT,
     RAISE_TO,
     SMALLEST_RAISE,
+    TWICE_POT,
     bet_of,
     is_drawing,
     is_optional_round,
@@ -198,6 +199,18 @@ def offered_total(state: Record, action: int) -> int:
         offered &= total != all_in_total(state, whose_turn(state))
         offered &= (action == SMALLEST_RAISE) | (total > smallest_raise(state))
     return total * offered
+
+
+@rule
+def offered_totals(state: Record) -> tuple[int, ...]:
+    """Of all five raises. With no store between them, the compiler works out what they share only once."""
+    return (
+        offered_total(state, SMALLEST_RAISE),
+        offered_total(state, HALF_POT),
+        offered_total(state, POT),
+        offered_total(state, TWICE_POT),
+        offered_total(state, ALL_IN),
+    )
 
 
 @rule

@@ -13,17 +13,13 @@ from card_envs.games.poker import observation as seen
 from card_envs.games.poker.ranking.lookup import discard_in, expected_value_in, profile_of, strength_in
 from card_envs.games.poker.ranking.outcomes import best_by_sampling
 from card_envs.games.poker.state import (
-    ALL_IN,
     CALL,
     FIRST_BETS,
     FOLD,
-    HALF_POT,
     LAST_BETS,
-    POT,
     SETTLED,
     SMALLEST_RAISE,
     STAND,
-    TWICE_POT,
     is_drawing,
     owes,
     whose_turn,
@@ -82,28 +78,17 @@ def bot_at_table(state: Record, tables: Record, kind: int, simulations: int) -> 
         discard, value = advice_for(tables, state.hands[seat], state.profiles[seat], simulations, state.streams)
         if is_drawing(state):
             return discard
-    raises = NO_RAISES
     tempted = kind != ADVISOR or seen.chips(state, betting.cheapest_raise(state)) <= price_limit(value)
-    if tempted and betting.may_raise(state):
-        raises = (
-            seen.price(state, SMALLEST_RAISE),
-            seen.price(state, HALF_POT),
-            seen.price(state, POT),
-            seen.price(state, TWICE_POT),
-            seen.price(state, ALL_IN),
-        )
+    raises = seen.raise_prices(state) if tempted and betting.may_raise(state) else NO_RAISES
     owing = owes(state, seat) > 0
-    return choose_bet(kind, value, state.phase, state.final_call_required, owing, seen.price(state, CALL), raises)
+    return choose_bet(kind, value, state.phase, state.final_call_required, owing, seen.call_price(state), raises)
 
 
 @rule
 def bot_from_observation(
     observation: Array, mask: Array, tables: Record, kind: int, simulations: int, streams: rng.Streams
 ) -> int:
-    hand = seen.read_hand(observation)
-    phase = SETTLED
-    for candidate in range(SETTLED):
-        phase = candidate if observation[seen.PHASE + candidate] else phase
+    hand, phase = seen.read_hand(observation), seen.read_phase(observation, SETTLED)
     if hand == 0 or phase == SETTLED:
         return STAND if mask[STAND] else CALL
     profile = profile_of(tables, hand)

@@ -12,7 +12,7 @@ from card_envs.games.poker import observation as seen
 from card_envs.games.poker.cards import HAND_SIZE
 from card_envs.games.poker.ranges.classes import CLASSES, classify
 from card_envs.games.poker.ranking.hands import STRENGTHS
-from card_envs.games.poker.state import ALL_IN, CALL, LAST_BETS, LAST_DRAW, ROUNDS, SETTLED
+from card_envs.games.poker.state import ALL_IN, CALL, FIRST_DRAW, LAST_BETS, LAST_DRAW, ROUNDS, SETTLED
 
 PLAYER = Layout()
 BETS = PLAYER.add("bets", ROUNDS)
@@ -135,9 +135,8 @@ def write_betting(observation: Array, seats: int, pot: float, last_round: bool, 
 
 @rule
 def encode(observation: Array, features: Array) -> int:
-    phase = seats = rivals = advised = 0
-    for candidate in range(SETTLED):
-        phase = candidate if observation[seen.PHASE + candidate] else phase
+    phase = seen.read_phase(observation, FIRST_DRAW)
+    seats = rivals = advised = 0
     for place in range(MAX_SEATS):
         seats += observation[seen.SEATED + place] > 0
         rivals += is_rival(observation, place)

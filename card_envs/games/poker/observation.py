@@ -83,11 +83,22 @@ def chips(state: Record, amount: int) -> Any:
 
 
 @rule
-def price(state: Record, action: int) -> Any:
-    """The seat's bet in this round after a call or, if it may raise, a raise. 0 for a raise that isn't on offer."""
-    if action == CALL:
-        return chips(state, bet_of(state, state.seat) + owes(state, state.seat))
-    return chips(state, betting.offered_total(state, action))
+def call_price(state: Record) -> Any:
+    """The seat's bet in this round after a call."""
+    return chips(state, bet_of(state, state.seat) + owes(state, state.seat))
+
+
+@rule
+def raise_prices(state: Record) -> tuple[Any, ...]:
+    """The same after each raise, for a seat that may raise. 0 for one that isn't on offer."""
+    smallest, half_pot, pot, twice_pot, all_in = betting.offered_totals(state)
+    return (
+        chips(state, smallest),
+        chips(state, half_pot),
+        chips(state, pot),
+        chips(state, twice_pot),
+        chips(state, all_in),
+    )
 
 
 @rule
@@ -128,8 +139,9 @@ def write_rules(state: Record, halfway: Any, observation: Array) -> None:
     observation[MATCH] = state.is_match
     observation[MIN_BET] = squash(state.min_bet, HALFWAY_BETS)
     observation[ANTE] = squash(state.ante, halfway)
-    observation[BLINDS] = squash(state.small_blind, halfway)
-    observation[BLINDS + 1] = squash(state.big_blind, halfway)
+    if state.big_blind:
+        observation[BLINDS] = squash(state.small_blind, halfway)
+        observation[BLINDS + 1] = squash(state.big_blind, halfway)
 
 
 @rule
@@ -149,10 +161,11 @@ def write_decision(state: Record, seat: int, halfway: Any, observation: Array) -
     at_risk = min(state.stacks[seat], betting.deepest_rival(state, seat) - bet_of(state, seat))
     observation[EFFECTIVE_STACK] = squash(max(at_risk, 0), halfway)
     if seat == state.seat and not is_drawing(state):
-        observation[PRICES] = price(state, CALL)
+        observation[PRICES] = call_price(state)
         if betting.may_raise(state):
-            for action in range(CALL + 1, ALL_IN + 1):
-                observation[PRICES + action - CALL] = price(state, action)
+            prices = raise_prices(state)
+            for size in range(len(prices)):
+                observation[PRICES + 1 + size] = prices[size]
 
 
 @rule
@@ -214,6 +227,15 @@ def read_hand(observation: Array) -> int:
             if observation[SUITS + 4 * place + suit] > 0 and 0 <= rank <= LOWEST_RANK:
                 hand |= 1 << (4 * rank + suit)
     return hand if count(hand) == HAND_SIZE else 0
+
+
+@rule
+def read_phase(observation: Array, otherwise: int) -> int:
+    """`otherwise` is for the observation of an episode that is over."""
+    phase = otherwise
+    for candidate in range(SETTLED):
+        phase = candidate if observation[PHASE + candidate] else phase
+    return phase
 
 
 @rule

@@ -9,7 +9,6 @@ from card_envs.engine.state import TERMINATED, TRUNCATED
 from card_envs.games.poker import betting, deck, pots, tournament
 from card_envs.games.poker.cards import DISCARD_CHOICES
 from card_envs.games.poker.state import (
-    ALL_IN,
     CALL,
     FIRST_BETS,
     FIRST_DRAW,
@@ -157,8 +156,9 @@ def write_mask(state: Record, mask: Array) -> None:
         return
     mask[CALL] = 1
     if betting.may_raise(state):
-        for action in range(SMALLEST_RAISE, ALL_IN + 1):
-            mask[action] = betting.offered_total(state, action) > 0
+        totals = betting.offered_totals(state)
+        for size in range(len(totals)):
+            mask[SMALLEST_RAISE + size] = totals[size] > 0
 
 
 @rule

@@ -35,11 +35,11 @@ def _number_suits(what_matters: Callable[[tuple[int, ...]], object]) -> np.ndarr
 # Without a pair, it matters which cards share a suit. With one, the advisor heeds suits only if four cards share one.
 _SHARED_SUITS = _number_suits(lambda suits: tuple(suits.index(suit) for suit in suits))
 _FOUR_FLUSHES = _number_suits(lambda suits: tuple(suits.count(suit) == 4 for suit in suits))
-_UNPAIRED_RANKS = math.comb(len(RANKS), HAND_SIZE)
-_ANY_RANKS = math.comb(len(RANKS) + HAND_SIZE - 1, HAND_SIZE)
-_UNPAIRED_PROFILES = (int(_SHARED_SUITS.max()) + 1) * _UNPAIRED_RANKS
-PROFILES = _UNPAIRED_PROFILES + (int(_FOUR_FLUSHES.max()) + 1) * _ANY_RANKS
-FIRST_PROFILES = np.array([_SHARED_SUITS * _UNPAIRED_RANKS, _UNPAIRED_PROFILES + _FOUR_FLUSHES * _ANY_RANKS], np.uint32)
+SUIT_PATTERNS = np.array([_SHARED_SUITS, _FOUR_FLUSHES], np.uint8)
+UNPAIRED_RANKS = math.comb(len(RANKS), HAND_SIZE)
+ANY_RANKS = math.comb(len(RANKS) + HAND_SIZE - 1, HAND_SIZE)
+UNPAIRED_PROFILES = (int(_SHARED_SUITS.max()) + 1) * UNPAIRED_RANKS
+PROFILES = UNPAIRED_PROFILES + (int(_FOUR_FLUSHES.max()) + 1) * ANY_RANKS
 
 
 def _place_key(place: int, card: int) -> int:
@@ -84,7 +84,8 @@ def profile_index(hand: int) -> int:
     for place in range(HAND_SIZE):
         key += PLACE_KEYS[place, lowest(hand)]
         hand &= hand - 1
-    return np.uint32(FIRST_PROFILES[paired, (key >> 32) & 0xFFFF] + ((key >> 16 * paired) & 0xFFFF))  # type: ignore[return-value]
+    first = int(SUIT_PATTERNS[paired, (key >> 32) & 0xFFFF]) * (ANY_RANKS if paired else UNPAIRED_RANKS)
+    return np.uint32(paired * UNPAIRED_PROFILES + first + ((key >> 16 * paired) & 0xFFFF))  # type: ignore[return-value]
 
 
 @rule
