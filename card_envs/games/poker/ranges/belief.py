@@ -29,7 +29,7 @@ from card_envs.games.poker.state import (
     round_of,
 )
 
-TREMBLE = 0.002  # every hand is given this chance of any move, so that no move is impossible
+TREMBLE = 0.0002  # the chance of any move by any hand, so that none is impossible; more would water down rare ones
 MOST_TRIES = 10_000  # to find a hand of a range among the cards that are left
 SHOWDOWNS = 4000
 
