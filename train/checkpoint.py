@@ -58,7 +58,7 @@ def restore(checkpoint: Checkpoint, settings: Settings, device: str = "cpu") -> 
         if trainer.pool:
             pool = [tensors.under(f"pool.{number}.", checkpoint.tensors) for number in range(settings.pool)]
             trainer.set_pool([_layers(arrays) for arrays in pool])
-    except (KeyError, ValueError):
+    except (KeyError, RuntimeError, ValueError):
         raise ValueError(f"can't resume from {str(checkpoint.path)!r}: its tensors don't fit its settings") from None
     return trainer
 

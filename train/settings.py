@@ -32,9 +32,9 @@ class Settings:
 
     # The network.
     view: str = "plain"
-    """What the learner sees and chooses from: a name in `games.VIEWS`."""
+    """What the learner sees and chooses from: a name in `train.games.VIEWS`."""
     network: str = "mlp"
-    """A name in `games.NETWORKS`."""
+    """A name in `train.games.NETWORKS`."""
     hidden: list[int] = field(default_factory=lambda: [128, 128])
     restriction: str | None = None
     """A narrower mask that the game offers. It is stored in the policy file."""
@@ -81,7 +81,7 @@ class Settings:
     explorer_entropy: float = 0.025
     explorer_barrier: float = 0.004
     tables: str | None = None
-    """A mix of rule options to train across: a name in `games.MIXES`."""
+    """A mix of rule options to train across: a name in `train.games.MIXES`."""
 
     def checked(self) -> "Settings":
         """These settings, if each is of the right kind and within its limits."""

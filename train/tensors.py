@@ -14,16 +14,13 @@ def of(module: torch.nn.Module, optimizer: torch.optim.Optimizer) -> dict[str, A
 
 def restore(module: torch.nn.Module, optimizer: torch.optim.Optimizer, tensors: dict[str, Array]) -> None:
     """Undo `of`, for Adam or AdamW, on the module's device."""
-    try:
-        module.load_state_dict({name: torch.tensor(array) for name, array in under("model.", tensors).items()})
-        for name, weights in module.named_parameters():
-            if state := under(f"optimizer.{name}.", tensors):
-                shapes = {"step": (), "exp_avg": weights.shape, "exp_avg_sq": weights.shape}
-                optimizer.state[weights] = {
-                    part: torch.tensor(state[part], device=weights.device).reshape(shapes[part]) for part in shapes
-                }
-    except (KeyError, RuntimeError):
-        raise ValueError("its tensors don't fit its settings") from None
+    module.load_state_dict({name: torch.tensor(array) for name, array in under("model.", tensors).items()})
+    for name, weights in module.named_parameters():
+        if state := under(f"optimizer.{name}.", tensors):
+            shapes = {"step": (), "exp_avg": weights.shape, "exp_avg_sq": weights.shape}
+            optimizer.state[weights] = {
+                part: torch.tensor(state[part], device=weights.device).reshape(shapes[part]) for part in shapes
+            }
 
 
 def under(prefix: str, tensors: dict[str, Array]) -> dict[str, Array]:

@@ -1,1 +1,1 @@
-"""Helpers that know nothing of cards."""
+"""Limits and small helpers. They import no game."""

@@ -11,7 +11,7 @@ from card_envs.engine.driver import SKIP, Array
 from card_envs.engine.ruleset import Ruleset
 from card_envs.engine.state import LIVE
 from card_envs.game import Game, new_game
-from card_envs.games.poker.cards import DISCARD_CHOICES
+from card_envs.games.poker.moves import label
 from card_envs.games.poker.ranges import search
 from card_envs.games.poker.ranges.plan import NONE
 from card_envs.games.poker.ranges.showdown import move_for
@@ -61,10 +61,7 @@ class BestResponse:
         game = self._deal(root // SEATS)
         for choice in choices:
             move = move_for(bool(game.action_mask()[STAND]), choice)
-            yield (
-                game.seat != root % SEATS,
-                f"draw {choice}" if STAND < move < DISCARD_CHOICES else game.move_text(move),
-            )
+            yield game.seat != root % SEATS, label(game, move)
             game.play(move)
 
     def _deal(self, button: int) -> Game:

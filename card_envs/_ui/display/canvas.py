@@ -13,7 +13,7 @@ WIDTH, HEIGHT = 768, 480  # multiples of 16, as video codecs like them
 OVERSAMPLING = 2  # drawn this much larger and then reduced, which smooths the edges
 
 ROOM, RAIL, FELT, FELT_LINE, PLATE = "#14181d", "#4a3222", "#1d6b47", "#2c7d58", "#20262e"
-WHITE, GREY, GOLD, SHADOW = "#f5f3ec", "#9aa5ad", "#f2c14e", "#124a30"
+WHITE, GREY, GOLD, SHADOW, SLOT = "#f5f3ec", "#9aa5ad", "#f2c14e", "#124a30", "#1a6040"
 BLACK, RED = "#1b1d22", "#c8232c"
 
 Point = tuple[float, float]

@@ -7,14 +7,15 @@ from PIL import Image
 
 from card_envs import checks
 from card_envs._ui.display.canvas import GREY, HEIGHT, ROOM, WHITE, WIDTH, Canvas
-from card_envs.games.poker.cards import DISCARD_CHOICES, DISCARD_SIZES
+from card_envs.games.poker.cards import DISCARD_SIZES
+from card_envs.games.poker.moves import label
 from card_envs.games.poker.ranges.asking import ask
 from card_envs.games.poker.ranges.classes import NAMES
 from card_envs.games.poker.ruleset import Poker
 
 __all__ = ["move_chances", "policy_chart"]
 
-DRAW_COLOURS = "#f5f3ec", "#c7e9b4", "#7fcdbb", "#41b6c4", "#3478c0", "#7a52b3"
+DRAW_COLOURS = WHITE, "#c7e9b4", "#7fcdbb", "#41b6c4", "#3478c0", "#7a52b3"
 BET_COLOURS = "#46566b", "#3aa675", "#f7e08a", "#f2b84e", "#ec8233", "#d8452e", "#a3195b"  # fold, call, the raises
 COLOURS = [*(DRAW_COLOURS[size] for size in DISCARD_SIZES), *BET_COLOURS]
 COLUMNS, MARGIN, LABEL, TOP, BOTTOM = 3, 14, 98, 60, 42
@@ -34,7 +35,7 @@ def move_chances(agent: Any, game: Any) -> dict[str, dict[str, float]]:
     found = {name: dict.fromkeys(_legend(game), 0.0) for name, row in zip(NAMES, chances, strict=True) if row.any()}
     for action in game.legal_actions():
         for name, shares in found.items():
-            shares[_label(game, action)] += float(chances[NAMES.index(name), action])
+            shares[label(game, action)] += float(chances[NAMES.index(name), action])
     return found
 
 
@@ -50,22 +51,18 @@ def policy_chart(agent: Any, game: Any) -> Image.Image:
     for place, (name, shares) in enumerate(chances.items()):
         x, y = place // rows * width + LABEL, TOP + (place % rows + 0.5) * height
         canvas.text((x - 6, y), name, 12, WHITE, anchor="rm")
-        for label, share in shares.items():
+        for move, share in shares.items():
             length = share * (width - LABEL)
             if length >= 0.5:
-                canvas.box((x + length / 2, y), (length, height - 3), legend[label], radius=0)
+                canvas.box((x + length / 2, y), (length, height - 3), legend[move], radius=0)
             x += length
 
-    for place, (label, colour) in enumerate(legend.items()):
+    for place, (move, colour) in enumerate(legend.items()):
         x, y = MARGIN + place * (WIDTH - MARGIN) / len(BET_COLOURS), HEIGHT - BOTTOM / 2
         canvas.box((x + 7, y), (14, 14), colour, radius=2)
-        canvas.text((x + 20, y), label, 13, anchor="lm")
+        canvas.text((x + 20, y), move, 13, anchor="lm")
     return Image.fromarray(canvas.pixels())
 
 
 def _legend(game: Any) -> dict[str, str]:
-    return {_label(game, action): COLOURS[action] for action in game.legal_actions()}
-
-
-def _label(game: Any, action: int) -> str:
-    return f"draw {action.bit_count()}" if 0 < action < DISCARD_CHOICES else game.move_text(action)
+    return {label(game, action): COLOURS[action] for action in game.legal_actions()}

@@ -1,6 +1,6 @@
 """The table of 27 points as a picture."""
 
-from card_envs._ui.display.canvas import BLACK, GOLD, GREY, HEIGHT, PLATE, RED, WHITE, WIDTH, Canvas
+from card_envs._ui.display.canvas import BLACK, GOLD, GREY, HEIGHT, PLATE, RED, SHADOW, SLOT, WHITE, WIDTH, Canvas
 from card_envs._ui.display.presentation import Presentation
 from card_envs.engine.bits import has
 from card_envs.engine.driver import Array
@@ -12,7 +12,6 @@ from card_envs.games.points27.state import ROUNDS, TARGET
 
 TOP, BOTTOM = 40, HEIGHT - 32
 CARD_SIZE, CARD_PITCH, FIRST_CARD = (62, 86), 70, 216
-SLOT, TRACK = "#1a6040", "#124a30"
 GAUGE_POINTS = 40
 
 
@@ -57,7 +56,7 @@ def _total(canvas: Canvas, y: float, total: int) -> None:
     left, ink = 624, GOLD if total == TARGET else WHITE
     canvas.text((left, y - 12), str(total), 34, ink, anchor="lm", bold=True)
     canvas.text((left + 120, y - 6), screen.distance(total), 13, ink, anchor="rm")
-    canvas.box((left + 60, y + 20), (120, 8), TRACK, radius=4)
+    canvas.box((left + 60, y + 20), (120, 8), SHADOW, radius=4)
     if filled := 3 * min(total, GAUGE_POINTS):
         canvas.box((left + filled / 2, y + 20), (filled, 8), RED if total > TARGET else ink, radius=1)
     canvas.box((left + 3 * TARGET, y + 20), (3, 16), GOLD, radius=0)

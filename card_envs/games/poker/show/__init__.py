@@ -18,7 +18,7 @@ from card_envs.games.poker.show.styles import STYLES
 class Show(Presentation):
     options_for_people: ClassVar = {"episode": "match", "max_hands": 100_000}
     episodes: ClassVar = {
-        "tournament": Offer("tournament", "the stakes keep rising, so it ends in 50 to 100 hands", {"min_bet": "auto"}),
+        "tournament": Offer("tournament", "the stakes rise, so it ends within some 100 hands", {"min_bet": "auto"}),
         "match": Offer("fixed stakes", "as in the original; it may take a thousand hands", {}),
     }
     coach = PokerCoach

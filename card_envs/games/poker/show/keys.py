@@ -8,13 +8,12 @@ from card_envs.engine.bits import members
 from card_envs.engine.jit import Record
 from card_envs.games.poker import betting
 from card_envs.games.poker.cards import HAND_SIZE, NAMES, parse_cards
+from card_envs.games.poker.moves import chips_added
 from card_envs.games.poker.state import (
-    CALL,
     FOLD,
     HALF_POT,
     POT,
     SMALLEST_RAISE,
-    bet_of,
     is_drawing,
     is_optional_round,
     owes,
@@ -68,7 +67,7 @@ def cautions(state: Record, move: int) -> list[Caution]:
         return [Caution("Staying in costs nothing.", "Fold anyway?")]
     if is_drawing(state) or move == FOLD:
         return []
-    added = owed if move == CALL else betting.raise_total(state, move) - bet_of(state, state.seat)
+    added = chips_added(state, move)
     all_in = Caution(f"That puts in all that you have left: {counted(stack, 'chip')}.", "Go all-in?")
     return [POINTLESS_BET] * int(is_optional_round(state) and added > 0) + [all_in] * int(added == stack)
 

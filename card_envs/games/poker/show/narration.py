@@ -8,8 +8,9 @@ from card_envs.engine.bits import members
 from card_envs.engine.jit import Record
 from card_envs.games.poker import betting
 from card_envs.games.poker.cards import DISCARD_CHOICES
+from card_envs.games.poker.moves import chips_added
 from card_envs.games.poker.show.screen import hand_title
-from card_envs.games.poker.state import CALL, FOLD, bet_of, owes, round_of
+from card_envs.games.poker.state import CALL, FOLD, round_of
 
 ORDINALS = ("first", "second", "third", "fourth", "fifth")
 
@@ -31,7 +32,7 @@ def move(show: Presentation, before: Record, move: int, after: Record) -> list[N
     elif move == FOLD:
         words = "folded"
     else:
-        added = owes(before, seat) if move == CALL else betting.raise_total(before, move) - bet_of(before, seat)
+        added = chips_added(before, move)
         bets[seat] += added
         if move == CALL:
             words = f"called {added:,}" if added else "checked"

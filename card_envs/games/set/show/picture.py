@@ -5,7 +5,7 @@ import math
 
 from PIL import Image, ImageChops, ImageDraw
 
-from card_envs._ui.display.canvas import GOLD, HEIGHT, OVERSAMPLING, WHITE, WIDTH, Canvas
+from card_envs._ui.display.canvas import GOLD, HEIGHT, OVERSAMPLING, SLOT, WHITE, WIDTH, Canvas
 from card_envs._ui.display.look import counted
 from card_envs.engine.driver import Array
 from card_envs.engine.jit import Record
@@ -14,7 +14,7 @@ from card_envs.games.set.show.screen import places_in_use
 from card_envs.games.set.state import NO_CARD, deck_left, full_board, picked
 
 INKS = {"red": "#d12c33", "green": "#178a48", "purple": "#6b35a8", None: "#2553b8"}
-CHOSEN, LABEL, SLOT = "#fdeeb3", "#6d757c", "#1a6040"
+CHOSEN, LABEL = "#fdeeb3", "#6d757c"
 TOP, MARGIN = 32, 12
 CARD_SHAPE = 1.7  # width over height
 
