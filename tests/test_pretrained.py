@@ -41,6 +41,7 @@ def blind_agents():
         "draw two and all-in": blind(ALL_IN, POT, SMALLEST_RAISE, CALL, 0b11000),
         "pat and the smallest raise": blind(SMALLEST_RAISE, CALL, STAND),
         "raise once, then call": blind(POT, SMALLEST_RAISE, CALL, 0b11100, facing_a_raise=CALL),
+        "all-in first, or fold": blind(ALL_IN, POT, SMALLEST_RAISE, CALL, STAND, facing_a_raise=FOLD),
         "raise once, then fold": blind(TWICE_POT, POT, SMALLEST_RAISE, CALL, STAND, facing_a_raise=FOLD),
     }
 
@@ -80,12 +81,13 @@ def test_poker_beats_the_scripted_tables(game, options):
 @every_table
 @pytest.mark.parametrize(
     "table",
-    [{}, {"players": 2}, {"ante": 5}, {"ante": 25, "players": 2}, {"blinds": [10, 20]}, {"limit": "fixed"}],
+    [
+        *({}, {"players": 2}, {"ante": 5}, {"ante": 25, "players": 2}, {"limit": "fixed"}),
+        *({"blinds": [2, 4]}, {"blinds": [5, 10], "players": 6}, {"blinds": [10, 20]}),
+    ],
     ids=str,
 )
-def test_no_agent_that_ignores_its_cards_wins(game, rules, table, request):
-    if (game, rules, table) == ("poker", {}, {"blinds": [10, 20]}):
-        request.applymarker(pytest.mark.xfail(reason="it folds too often to a pat hand's raise", strict=True))
+def test_no_agent_that_ignores_its_cards_wins(game, rules, table):
     for name, agent in blind_agents().items():
         options = {"min_bet": 2, **rules, **table}
         assert card_envs.evaluate(game, agent, opponents="trained", episodes=6000, seed=SEED, **options).mean < 0, name
@@ -93,7 +95,7 @@ def test_no_agent_that_ignores_its_cards_wins(game, rules, table, request):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("game", "limit", "most"), [("draw", "none", 0.72), ("draw", "fixed", 0.12), ("poker", "none", 0.6)]
+    ("game", "limit", "most"), [("draw", "none", 0.72), ("draw", "fixed", 0.1), ("poker", "none", 0.6)]
 )
 def test_a_best_response_wins_little(game, limit, most):
     options = {"limit": limit, "final_call": "required"}

@@ -20,12 +20,12 @@ from train.solve import run, stakes
 from train.solve.__main__ import app
 from train.solve.learner import ILLEGAL, Decisions, Learner, logits_of
 from train.solve.network import forward
-from train.solve.settings import Settings
+from train.solve.settings import Settings, for_game
 from train.solve.solver import Solver
 from train.solve.tree import NODE_FIELDS, back_up
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-SMALL = ["-o", "players=2", "-o", "limit=fixed", "--set", "hidden=4", "--set", "trees=2"]
+SMALL = ["-o", "players=2", "-o", "limit=fixed", "--set", "hidden=4", "--set", "trees=2", "--set", "teaching_steps=0"]
 
 
 @pytest.fixture(autouse=True)
@@ -123,15 +123,38 @@ def test_trees_grow_by_the_strategy_that_is_being_learned():
 
 @pytest.mark.slow
 def test_a_short_solve_is_far_less_exploitable_than_the_advisor(tmp_path):
-    solve(
-        tmp_path, "--iterations", 400, "-o", "players=2", "-o", "limit=fixed", "--set", "hidden=32", "--set", "trees=8"
-    )
+    small = "--set", "hidden=32", "--set", "trees=8", "--set", "teaching_steps=0"
+    solve(tmp_path, "--iterations", 400, "-o", "players=2", "-o", "limit=fixed", *small)
     assert (tmp_path / "curve.png").stat().st_size
     solved, advisor = (
         card_envs.exploitability("draw", agent, limit="fixed", episodes=2, seed=0).model
         for agent in (tmp_path / "policy.safetensors", "advisor")
     )
     assert 0 < solved < advisor / 2
+
+
+@pytest.mark.slow
+def test_teaching_mends_the_heads_up_table_and_keeps_the_others(tmp_path):
+    table = ["-o", "limit=fixed", "-o", "stacks=7"]  # a small tree, with all-ins in both rounds
+    solve(tmp_path, "--iterations", 1, *table, "--set", "hidden=48", "--set", "teaching_steps=600")
+    taught, untaught = tmp_path / "policy.safetensors", run.Run.resumed(tmp_path, {}).solver.policy()
+    mended, before = (
+        card_envs.exploitability("draw", agent, limit="fixed", stacks=7, episodes=2, seed=0).model
+        for agent in (taught, untaught)
+    )
+    assert 0 < mended < 0.05 < before / 4
+    spot = card_envs.new_game("draw", 0, limit="fixed", stacks=7)
+    new, old = (
+        card_envs.make_agent(agent, spot).probabilities(spot.observation(), spot.action_mask())
+        for agent in (taught, untaught)
+    )
+    np.testing.assert_allclose(new, old, atol=0.1)
+
+
+def test_a_preset_follows_the_options_however_they_are_typed():
+    assert for_game("poker", {"final_call": "Optional"}).revived_phases == [0]
+    assert for_game("draw", {"limit": "Fixed"}).teaching_steps
+    assert not for_game("poker", {"limit": "fixed"}).teaching_steps
 
 
 @pytest.mark.slow
@@ -172,6 +195,8 @@ def test_a_checkpoint_of_format_1_resumes(tmp_path):
         ({"hidden": [4096]}, "hidden size"),
         ({"players": [1, 0]}, "seat 2, 3, 4, 5 and 6"),
         ({"tremble": 0}, "tremble"),
+        ({"revived_phases": [4]}, "revived phase"),
+        ({"teaching_steps": 1}, "fixed-limit"),
         ({"steps": 1}, "unknown setting"),
     ],
 )

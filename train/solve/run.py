@@ -14,13 +14,16 @@ from card_envs.cli import common
 from card_envs.policy import read_tensor_file
 from train import curve
 from train.folder import CHECKPOINT, CURVE, POLICY, deferred_interrupt, write_tensors
+from train.solve.network import Weights
 from train.solve.settings import MAX_ITERATIONS, MAX_MINUTES, Settings
 from train.solve.solver import Solver
+from train.solve.stakes import heads_up
+from train.solve.teaching import taught
 
 FORMAT = 1
 HEADER_KEY = "card_envs.solver"
 MINUTES_BETWEEN_SAVES = 5
-CURVE_NODES, CURVE_EPISODES = 300_000, 100_000  # a fifth of the full search, so that a point takes seconds
+CURVE_NODES, CURVE_EPISODES = 300_000, 100_000  # a small search, so that a point takes seconds
 
 
 class Run:
@@ -71,20 +74,27 @@ class Run:
                 if self.solver.iterations > 1:  # the first may have compiled
                     self.minutes += (time.perf_counter() - start) / 60
                 report(self.progress)
-            self._save()
+            self._write_checkpoint()
+        self._save(self._teach() if self.progress >= 1 and self.settings.teaching_steps else None)
         if self.progress < 1:
             print(f"Stopped after {self.solver.iterations:,} iterations. Continue with --resume.", file=sys.stderr)
             raise KeyboardInterrupt
 
-    def _save(self) -> None:
+    def _teach(self) -> list[Weights]:
+        start = time.perf_counter()
+        with common.progress_bar("Teaching", self.settings.teaching_steps) as report:
+            networks = taught(self.solver, report)
+        self.minutes += (time.perf_counter() - start) / 60
+        return networks
+
+    def _save(self, networks: list[Weights] | None = None) -> None:
         """The work is safe before the slow measurement begins."""
-        policy, game = self.solver.policy(), self.settings.game
+        policy, game = self.solver.policy(networks), self.settings.game
         self._write_checkpoint()
         policy.save(self.folder / POLICY, half=True)
         if not self.points or self.points[-1][0] < self.minutes:
-            options = self._heads_up()
-            nodes = CURVE_NODES // (10 if options.get("limit") == "fixed" else 1)
-            result = exploitability(game, policy, nodes=nodes, episodes=CURVE_EPISODES, seed=0, **options)
+            options = heads_up(self.settings)
+            result = exploitability(game, policy, nodes=CURVE_NODES, episodes=CURVE_EPISODES, seed=0, **options)
             self.points.append([self.minutes, result.mean, *result.ci95])
             self._write_checkpoint()
             done = f"{self.minutes:6.1f} min {self.solver.iterations:>8,} iterations"
@@ -96,8 +106,3 @@ class Run:
         done = {"iterations": self.solver.iterations, "minutes": self.minutes, "curve": self.points}
         header = {"format": FORMAT, "settings": asdict(self.settings), **done}
         write_tensors(self.folder / CHECKPOINT, HEADER_KEY, header, self.solver.tensors())
-
-    def _heads_up(self) -> dict[str, Any]:
-        options = {"final_call": "required"} | self.settings.options | {"players": 2}
-        stacks = options.pop("stacks", "random")
-        return options if stacks == "random" else options | {"stacks": np.resize(stacks, 2).tolist()}

@@ -6,7 +6,7 @@ from typing import Any
 from card_envs import checks, games
 from card_envs._util.limits import MAX_SEATS
 from card_envs.engine import rng
-from card_envs.games.poker.state import SETTLED
+from card_envs.games.poker.state import FIRST_DRAW, LAST_BETS, SETTLED
 from train.settings import checked_span, listed
 from train.solve.strategy import WIDEST
 
@@ -24,12 +24,13 @@ FIXED_LIMIT = {
     "averaging": [0.02, 0.008],
     "solution_from": 0.3,
     "revival": [0.5, 0.13],
-    "last_revival": [1.0],
+    "revived_phases": [LAST_BETS],
     "temperatures": [0.8, 0.85, 0.85, 1.0],
     "tremble": [0.001, 0.0003],
 }
+ONE_FIXED_DRAW = {"iterations": 36_000, "hidden": [192, 64], "teaching_steps": 18_000}
 OPTIONAL_CALL = {
-    "iterations": 8000,
+    "iterations": 20_000,
     "trees": 4,
     "players": [0.3, 0.1, 0.5, 0.05, 0.05],
     "hidden": [128, 48],
@@ -37,6 +38,8 @@ OPTIONAL_CALL = {
     "averaging": [0.02, 0.008],
     "solution_from": 0.3,
     "revival": [0.6, 0.15],
+    "revived_phases": [FIRST_DRAW],  # or standing pat as a bluff dies out, and with it the call
+    "off_path": 0.1,
     "temperatures": [0.7, 1.0, 1.0, 1.0],
     "bluff_bonus": 0.06,  # after a draw, many hands are strong enough to punish loose calls
     "overbet_tax": 0.15,
@@ -49,7 +52,6 @@ TWO_DRAWS = {
     "averaging": [0.01],
     "solution_from": 0.647,
     "revival": [0.8, 0.375],
-    "last_revival": [0.8, 0.375],
     "temperatures": [0.7, 0.62, 0.7, 1.0],
     "tremble": [0.002, 0.000686],
 }
@@ -83,10 +85,15 @@ class Settings:
     revival: list[float] = field(default_factory=lambda: [0.8, 0.3])
     """The least weight of a positive regret, however unlikely its move is. With noise it also keeps poor moves
     alive, which teaches their answers: without that, the policy folds too much in rare lines."""
-    last_revival: list[float] = field(default_factory=lambda: [0.8, 0.3])
-    """The same in the last betting round. Its values have little noise, so more of it costs little."""
+    revived_phases: list[int] = field(default_factory=list)
+    """In these, numbered from 0 for the first draw, the revival is 1 throughout."""
+    off_path: float = 0
+    """Extra weight for lines and hands that the hero seldom plays. A bluff that takes two odd moves needs it: the
+    first looks poor until the second has been learned."""
     temperatures: list[float] = field(default_factory=lambda: [0.7, 0.85, 0.85, 1.0])
     """For each phase, what the saved policy's logits are divided by. Below 1 it takes those poor moves out again."""
+    teaching_steps: int = 0
+    """At the end of a run, the networks take this many to imitate exact heads-up solutions; see teaching.py."""
     bluff_bonus: float = 0.2
     """Added to a weak hand's overbet. Folding too often costs far more than calling too often, so this is a margin."""
     overbet_tax: float = 0.35
@@ -108,9 +115,11 @@ class Settings:
             raise ValueError("the solver plays single hands with advice, and its policy then sits at any table")
         checks.whole("seed", new.seed, 0, rng.MAX_SEED)
         checks.whole("iterations", new.iterations, 1, MAX_ITERATIONS)
+        if checks.whole("teaching_steps", new.teaching_steps, 0, 10**6) and not is_small(new.game, new.options):
+            raise ValueError("teaching_steps is for fixed-limit FiveCardDraw with the call required")
         checks.whole("trees", new.trees, 1, 256)
         checks.number("solution_from", new.solution_from, 0, 1)
-        for name in ("pull", "bluff_bonus", "overbet_tax"):
+        for name in ("pull", "off_path", "bluff_bonus", "overbet_tax"):
             checks.number(name, getattr(new, name), 0, 100)
         shares = [checks.number("a share of players", share, 0, 1) for share in listed(new.players)]
         if len(shares) != MAX_SEATS - 1 or not any(shares):
@@ -123,16 +132,23 @@ class Settings:
             raise ValueError("hidden must list one to four sizes")
         if len([checks.number("a temperature", each, 0.01, 100) for each in listed(new.temperatures)]) != SETTLED:
             raise ValueError("temperatures must list one for each of the four phases")
-        spans = ("learning_rate", "entropy", "averaging", "revival", "last_revival", "tremble")
+        spans = ("learning_rate", "entropy", "averaging", "revival", "tremble")
         checked: dict[str, Any] = {name: checked_span(name, getattr(new, name), 1e-9, 1) for name in spans}
-        return replace(
-            new, hidden=[checks.whole("a hidden size", size, 1, WIDEST) for size in listed(new.hidden)], **checked
-        )
+        hidden = [checks.whole("a hidden size", size, 1, WIDEST) for size in listed(new.hidden)]
+        phases = [checks.whole("a revived phase", phase, FIRST_DRAW, LAST_BETS) for phase in listed(new.revived_phases)]
+        return replace(new, hidden=hidden, revived_phases=phases, **checked)
+
+
+def is_small(game: str, options: dict[str, Any]) -> bool:
+    """Whether the heads-up tree can be walked whole."""
+    rules = games.load(game, **options).options
+    return (games.find(game).name, rules.get("limit"), rules.get("final_call")) == ("draw", "fixed", "required")
 
 
 def for_game(game: str, options: dict[str, Any]) -> Settings:
-    if games.load(game, **options).options.get("limit") == "fixed":
-        return Settings(game).changed(FIXED_LIMIT)
-    if options.get("final_call") == "optional":
-        return Settings(game).changed(OPTIONAL_CALL)
-    return Settings(game).changed(TWO_DRAWS if game == "poker" else {})
+    rules, preset = games.load(game, **options).options, TWO_DRAWS if game == "poker" else {}
+    if rules.get("limit") == "fixed":
+        preset = FIXED_LIMIT | (ONE_FIXED_DRAW if is_small(game, options) else {})
+    elif "final_call" in options and rules["final_call"] == "optional":
+        preset = OPTIONAL_CALL
+    return Settings(game, options).changed(preset)

@@ -16,12 +16,12 @@ from card_envs.games.poker.ranges.classes import CLASSES
 from card_envs.games.poker.ranges.plan import NONE
 from card_envs.games.poker.ranges.showdown import MOVES
 from card_envs.games.poker.ranking import tables
-from card_envs.games.poker.state import LAST_BETS, SETTLED
+from card_envs.games.poker.state import SETTLED
 from card_envs.policy import Layer, Policy
 from train.settings import annealed
 from train.solve import sampling
 from train.solve.learner import ILLEGAL, Decisions, Learner
-from train.solve.network import Gradient
+from train.solve.network import Gradient, Weights
 from train.solve.settings import Settings
 from train.solve.stakes import first_states
 from train.solve.strategy import Packed
@@ -54,7 +54,7 @@ class Sampler:
         states = nodes["state"]
         forced = states["ante"] * states["players"] + states["small_blind"] + states["big_blind"]
         growth, phases = nodes["pot"][rows] / forced[rows].clip(1).astype(np.float32), states["phase"][rows]
-        importance = (nodes["reach"][rows] + LEAST_REACH) ** 0.6 * growth**0.3
+        importance = (nodes["reach"][rows] + LEAST_REACH + self.settings.off_path) ** 0.6 * growth**0.3
         kept = generator.random(len(rows)) * ALWAYS_LEARNED < importance
         gradients = {}
         for phase in np.unique(phases[kept]).tolist():
@@ -83,7 +83,8 @@ class Sampler:
     def _decisions(self, rows: Array, importance: Array) -> Decisions:
         nodes, settings = self.nodes, self.settings
         held = nodes["ranges"][rows, nodes["hero"][rows]][:, None]
-        weights = held**0.75 * importance[:, None, None]  # rare classes count too
+        unheld = 5 * settings.off_path * (chances.load()[0].dealt + 1 / CLASSES)
+        weights = (held + unheld) ** 0.75 * importance[:, None, None]  # rare classes count too
         pots, tried = nodes["pot"][rows, None, None], nodes["tried"][rows, :, None] > 0
         values, risks = nodes["values"][rows] / pots, nodes["risks"][rows, :, None] / pots
         overbets = np.log((risks / risks[:, :1] / 2).clip(1))  # 0 up to a bet of the pot
@@ -99,7 +100,9 @@ class Solver:
         generator = np.random.default_rng(settings.seed)
         disguises = np.arange(MOVES)[:, None] != chances.load()[0].advised
         priors = disguises * DISGUISE_PRIOR, np.outer(BETTING_PRIOR, np.ones(CLASSES))
-        by_phase = [*[settings] * LAST_BETS, replace(settings, revival=settings.last_revival)]
+        by_phase = [
+            replace(settings, revival=[1]) if phase in settings.revived_phases else settings for phase in range(SETTLED)
+        ]
         self.learners = [Learner(own, FEATURES, priors[phase % 2], generator) for phase, own in enumerate(by_phase)]
         roots = first_states(settings, generator)
         self.networks = Packed.empty(SETTLED, [FEATURES, *settings.hidden, MOVES * CLASSES])
@@ -131,10 +134,14 @@ class Solver:
             for name, array in learner.tensors().items()
         }
 
-    def policy(self) -> Policy:
+    def solution(self) -> list[Weights]:
+        """A copy of each phase's network, at its temperature."""
+        pairs = zip(self.learners, self.settings.temperatures, strict=True)
+        return [[*map(np.copy, own.solution[:-1]), own.solution[-1] / np.float32(heat)] for own, heat in pairs]
+
+    def policy(self, networks: list[Weights] | None = None) -> Policy:
         """The solution as one file's layers: the hidden ones sliced by phase, the last by phase and class."""
-        stacked = [np.stack(layer) for layer in zip(*(learner.solution for learner in self.learners), strict=True)]
-        stacked[-1] /= np.array(self.settings.temperatures, np.float32)[:, None, None]
+        stacked = [np.stack(layer) for layer in zip(*networks or self.solution(), strict=True)]
         layers = [Layer(layer[:, :-1].swapaxes(1, 2), layer[:, -1]) for layer in stacked]
         moves = [*DISCARD_SIZES, *range(MOVES)]  # of the actions
         by_move = (part.reshape(SETTLED, MOVES, CLASSES, *part.shape[2:]) for part in layers[-1])

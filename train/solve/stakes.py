@@ -10,6 +10,7 @@ from card_envs.games.poker.state import STATE
 from train.solve.settings import Settings
 
 TABLES = 8192
+STAKES = {"stacks", "ante", "blinds", "min_bet"}
 STANDARD_SHARE = 0.5
 BIG_BLIND = 20  # of the other tables; large, so that any ratio to it is a whole number of chips
 SHORTEST, DEEPEST = 1, 300  # stacks, in big blinds
@@ -26,10 +27,17 @@ def first_states(settings: Settings, generator: np.random.Generator) -> Array:
             table["final_call"] = "required"  # the harder of the two
         else:
             table["final_call"] = "optional"
-        if generator.random() > STANDARD_SHARE and not options.keys() & {"stacks", "ante", "blinds", "min_bet"}:
+        if generator.random() > STANDARD_SHARE and not options.keys() & STAKES:
             table |= _other_stakes(table["players"], defaults["blinds"] is not None, generator)
         states[row] = new_game(game, row, **table | options).state
     return states
+
+
+def heads_up(settings: Settings) -> dict[str, Any]:
+    """The options of the standard table for two."""
+    options = {"final_call": "required"} | settings.options | {"players": 2}
+    stacks = options.pop("stacks", "random")
+    return options if stacks == "random" else options | {"stacks": np.resize(stacks, 2).tolist()}
 
 
 def _other_stakes(players: int, usually_blinds: bool, generator: np.random.Generator) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""A sampled public tree, and the pass that values its moves. Nothing here knows the game.
+"""A sampled public tree, and the pass that values its moves. Nothing here knows the rules.
 
 Each tree has a hero, whose moves are tried side by side. A node holds the hero's value for every class of hand at once.
 """

@@ -1,0 +1,94 @@
+"""The end of a small game's solve: the networks imitate exact heads-up solutions, and elsewhere their old selves."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from card_envs import new_game
+from card_envs.engine.jit import Array, Record
+from card_envs.games.poker.encoding import FEATURES
+from card_envs.games.poker.ranges.plan import NONE
+from train.settings import annealed
+from train.solve import exact
+from train.solve.learner import ILLEGAL, logits_of
+from train.solve.network import Gradient, Weights, WhitenedAdam, backward, forward
+from train.solve.solver import Sampler, Solver
+from train.solve.stakes import STAKES, heads_up
+
+# Of the tables that are solved, unless the options set the stakes.
+STACKS = (4, 7, 10, 14, 20, 40, 100, 400, [6, 194], [194, 6], [16, 184], [184, 16], [40, 160], [160, 40])
+CFR_ITERATIONS = 250
+TURNS = 256  # of the exact solutions, for each phase and step
+OLD_WEIGHT = 0.8  # of a turn at another table
+LEARNING_RATE = [2e-3, 5e-5]
+
+
+class Lesson(NamedTuple):
+    """What to do at some turns."""
+
+    phases: Array
+    features: Array
+    menus: Array  # turns × moves × classes, with 1 for a legal move
+    strategy: Array
+    reach: Array  # turns × classes: in proportion to the chance that the player holds the class here
+
+    def take(self, rows: Array) -> "Lesson":
+        return Lesson(*(part[rows] for part in self))
+
+
+def taught(solver: Solver, progress: Callable[[int], None]) -> list[Weights]:
+    settings, networks, generator = solver.settings, solver.solution(), np.random.default_rng(solver.settings.seed)
+    table, roots = heads_up(settings), solver.samplers[0].roots
+    tables = [table] if settings.options.keys() & STAKES else [table | {"stacks": stacks} for stacks in STACKS]
+    solved = Lesson(*map(np.concatenate, zip(*(exact_lesson(settings.game, each) for each in tables), strict=True)))
+    unsolved = roots[~is_like(roots, new_game(settings.game, 0, **table).state)]
+    others = Sampler(settings, solver.learners, solver.networks, unsolved) if len(unsolved) else None
+    for phase, network in enumerate(networks):
+        solver.networks.write(phase, network)
+
+    optimizers = {phase: WhitenedAdam(networks[phase]) for phase in np.unique(solved.phases).tolist()}
+    rows = {phase: np.flatnonzero(solved.phases == phase) for phase in optimizers}
+    attention = solved.reach.sum(axis=1, dtype=float) ** 0.3  # rare lines count much, as a rival can force them
+    for step in range(settings.teaching_steps):
+        old = sampled_lesson(others, generator) if others else None
+        for phase, optimizer in optimizers.items():
+            own = attention[rows[phase]]
+            gradients = [imitation(optimizer, solved.take(generator.choice(rows[phase], TURNS, p=own / own.sum())), 1)]
+            if old and phase in old.phases:
+                gradients.append(imitation(optimizer, old.take(old.phases == phase), OLD_WEIGHT))
+            optimizer.step(gradients, annealed(LEARNING_RATE, step / settings.teaching_steps))
+        progress(step + 1)
+    return networks
+
+
+def is_like(states: Array, table: Record) -> Array:
+    """Whether each has the table's players and, in smallest bets, its forced bets."""
+    forced = ("ante", "small_blind", "big_blind")
+    same = [states[name] / states["min_bet"] == table[name] / table["min_bet"] for name in forced]
+    return np.all([states["players"] == table["players"], *same], axis=0)
+
+
+def exact_lesson(game: str, options: dict[str, Any]) -> Lesson:
+    tree = exact.WholeTree(game, options)
+    strategy, turns = exact.solve(tree, CFR_ITERATIONS), tree.turns
+    reach = np.stack([tree.reach(strategy, seat) for seat in (0, 1)])[tree.seats[turns], turns]
+    return Lesson(tree.phases[turns], tree.features, tree.menus, strategy, reach)
+
+
+def sampled_lesson(sampler: Sampler, generator: np.random.Generator) -> Lesson:
+    nodes = sampler.sample(generator, 1)
+    rows = np.flatnonzero(nodes["passive"] != NONE)
+    menus, held = sampler.work["menus"][0, nodes["menu"][rows]], nodes["ranges"][rows, nodes["hero"][rows]]
+    return Lesson(
+        nodes["state"]["phase"][rows], nodes["features"][rows, :FEATURES], menus, nodes["strategy"][rows], held
+    )
+
+
+def imitation(optimizer: WhitenedAdam, lesson: Lesson, weight: float) -> Gradient:
+    """Down the cross-entropy."""
+    activations = forward(optimizer.weights, lesson.features)
+    odds = np.exp(logits_of(activations[-1], (1 - lesson.menus) * ILLEGAL))
+    held = lesson.reach / lesson.reach.sum(axis=1, keepdims=True)
+    push = (lesson.strategy - odds / odds.sum(axis=1, keepdims=True)) * weight * held[:, None] ** 0.75
+    return backward(optimizer.weights, activations, push, optimizer.wants_covariances)
