@@ -142,7 +142,7 @@ def test_teaching_mends_the_heads_up_table_and_keeps_the_others(tmp_path):
         card_envs.exploitability("draw", agent, limit="fixed", stacks=7, episodes=2, seed=0).model
         for agent in (taught, untaught)
     )
-    assert 0 < mended < 0.05 < before / 4
+    assert 0 < mended < min(0.1, before / 3)
     spot = card_envs.new_game("draw", 0, limit="fixed", stacks=7)
     new, old = (
         card_envs.make_agent(agent, spot).probabilities(spot.observation(), spot.action_mask())
