@@ -112,7 +112,7 @@ def _make_orders(actions: Array, action_count: int, to_deal: Array | None) -> bo
     """In place. Returns whether all the actions were in range."""
     in_range = True
     for row in range(len(actions)):
-        in_range &= np.uint64(actions[row]) < np.uint64(action_count)  # a negative number reads as a huge one
+        in_range &= (actions[row] >= 0) & (actions[row] < action_count)
         if to_deal is not None:
             actions[row] = DEAL if to_deal[row] else actions[row]
     return in_range

@@ -33,7 +33,7 @@ class WholeTree:
         states = [spot.state for spot in self.games]
         self.phases, self.seats = np.array([(state.phase, state.seat) for state in states]).T
         self.turns, self.ends = np.flatnonzero(self.phases != SETTLED), np.flatnonzero(self.phases == SETTLED)
-        self.turn_of = np.searchsorted(self.turns, self.parents)  # of each node's parent, among the turns
+        self.turn_of: Any = np.searchsorted(self.turns, self.parents)  # of each node's parent, among the turns
         self.menus = all_menus[[menu_of(states[turn]) for turn in self.turns]].astype(np.float32)
         encoder = self.games[0].ruleset.encoders["ranges"]
         self.features, _ = encoder(np.array([self.games[turn].observation() for turn in self.turns]))

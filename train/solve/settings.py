@@ -28,7 +28,7 @@ FIXED_LIMIT = {
     "temperatures": [0.8, 0.85, 0.85, 1.0],
     "tremble": [0.001, 0.0003],
 }
-ONE_FIXED_DRAW = {"iterations": 36_000, "hidden": [192, 64], "teaching_steps": 18_000}
+ONE_FIXED_DRAW = {"hidden": [256, 128, 64], "teaching_steps": 26_000}
 OPTIONAL_CALL = {
     "iterations": 20_000,
     "trees": 4,

@@ -17,10 +17,10 @@ from train.solve.solver import Sampler, Solver
 from train.solve.stakes import STAKES, heads_up
 
 # Of the tables that are solved, unless the options set the stakes.
-STACKS = (4, 7, 10, 14, 20, 40, 100, 400, [6, 194], [194, 6], [16, 184], [184, 16], [40, 160], [160, 40])
-CFR_ITERATIONS = 250
-TURNS = 256  # of the exact solutions, for each phase and step
-OLD_WEIGHT = 0.8  # of a turn at another table
+STACKS = (*range(4, 26, 2), 30, 50, 100, 400, [12, 188], [188, 12], [40, 160], [160, 40])
+CFR_ITERATIONS = 200
+TURNS = (0, 48, 64, 448)  # of the exact solutions, by phase, in each step
+OLD_WEIGHT = 0.6  # of a turn at another table
 LEARNING_RATE = [2e-3, 5e-5]
 
 
@@ -53,8 +53,10 @@ def taught(solver: Solver, progress: Callable[[int], None]) -> list[Weights]:
     for step in range(settings.teaching_steps):
         old = sampled_lesson(others, generator) if others else None
         for phase, optimizer in optimizers.items():
-            own = attention[rows[phase]]
-            gradients = [imitation(optimizer, solved.take(generator.choice(rows[phase], TURNS, p=own / own.sum())), 1)]
+            picked = generator.choice(
+                rows[phase], TURNS[phase], p=attention[rows[phase]] / attention[rows[phase]].sum()
+            )
+            gradients = [imitation(optimizer, solved.take(picked), 1)]
             if old and phase in old.phases:
                 gradients.append(imitation(optimizer, old.take(old.phases == phase), OLD_WEIGHT))
             optimizer.step(gradients, annealed(LEARNING_RATE, step / settings.teaching_steps))
