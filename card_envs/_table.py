@@ -20,7 +20,8 @@ from card_envs.engine import rng
 from card_envs.engine._backend import Backend, checked_actions
 from card_envs.engine._cpu import CpuBackend
 from card_envs.engine._network import Networks
-from card_envs.engine.driver import CALLER, DEAL, NETWORK, NOBODY, PASSIVE, PROCEED, PYTHON, SKIP, Array
+from card_envs.engine.driver import CALLER, DEAL, NETWORK, NOBODY, PASSIVE, PROCEED, PYTHON, SKIP
+from card_envs.engine.jit import Array
 from card_envs.engine.ruleset import Ruleset
 from card_envs.game import Game
 

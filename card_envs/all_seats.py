@@ -7,7 +7,7 @@ import gymnasium as gym
 
 from card_envs import checks, games
 from card_envs._table import Table, all_or_nothing
-from card_envs.engine.driver import Array
+from card_envs.engine.jit import Array
 from card_envs.env import observation_space
 
 __all__ = ["AllSeats", "Turns"]

@@ -12,7 +12,8 @@ from card_envs._table import Table
 from card_envs._ui.rendering import RENDER_FPS, RENDER_MODES, make_renderer
 from card_envs.agents import make_opponents
 from card_envs.engine import rng
-from card_envs.engine.driver import DEAL, Array
+from card_envs.engine.driver import DEAL
+from card_envs.engine.jit import Array
 from card_envs.engine.ruleset import Ruleset
 from card_envs.game import Game, ends_deal
 

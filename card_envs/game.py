@@ -14,8 +14,8 @@ import numpy as np
 from card_envs import checks, games
 from card_envs._history import Notes, Past
 from card_envs.engine import rng
-from card_envs.engine.driver import DEAL, PROCEED, Array
-from card_envs.engine.jit import Record
+from card_envs.engine.driver import DEAL, PROCEED
+from card_envs.engine.jit import Array, Record
 from card_envs.engine.ruleset import Note, Ruleset
 from card_envs.engine.state import LIVE, TRUNCATED, state_dtype
 

@@ -10,7 +10,7 @@ from card_envs import games
 from card_envs._table import Table, all_or_nothing
 from card_envs._ui.rendering import RENDER_FPS, RENDER_MODES, make_renderer
 from card_envs._util import extras
-from card_envs.engine.driver import Array
+from card_envs.engine.jit import Array
 from card_envs.env import observation_space
 from card_envs.game import Game
 

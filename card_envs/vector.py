@@ -13,7 +13,7 @@ from card_envs._table import Table, all_or_nothing
 from card_envs._ui.rendering import RENDER_FPS, RENDER_MODES, make_renderer
 from card_envs.agents import make_opponents
 from card_envs.engine import rng
-from card_envs.engine.driver import Array
+from card_envs.engine.jit import Array
 from card_envs.env import LEARNER, observation_space
 
 __all__ = ["CardVectorEnv"]

@@ -13,7 +13,8 @@ from gymnasium.vector.utils import batch_space
 
 from card_envs import checks
 from card_envs._util.limits import MAX_COUNT, MAX_TEXT
-from card_envs.engine.driver import PASSIVE, Array
+from card_envs.engine.driver import PASSIVE
+from card_envs.engine.jit import Array
 from card_envs.engine.ruleset import ParsedMove
 from card_envs.env import LEARNER
 

@@ -10,7 +10,8 @@ from card_envs import checks, games
 from card_envs._table import Table
 from card_envs._util.limits import MAX_SEATS
 from card_envs.agents import make_agent, make_opponents
-from card_envs.engine.driver import NOBODY, Array
+from card_envs.engine.driver import NOBODY
+from card_envs.engine.jit import Array
 from card_envs.engine.ruleset import Ruleset
 from card_envs.env import LEARNER, CardEnv
 from card_envs.policy import Policy

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from card_envs import checks
-from card_envs.engine.driver import Array
+from card_envs.engine.jit import Array
 from card_envs.policy import Layer, read_tensor_file
 from train import tensors
 from train.curve import Point

@@ -12,7 +12,8 @@ from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.vec_env import VecEnv
 from torch import Tensor
 
-from card_envs.engine.driver import DEAL, SKIP, Array
+from card_envs.engine.driver import DEAL, SKIP
+from card_envs.engine.jit import Array
 from train.arena import MAX_FORCED_MOVES, NO_CHOICE, Arena
 from train.ppo import Experience, Learner
 from train.settings import annealed

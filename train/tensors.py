@@ -2,7 +2,7 @@
 
 import torch
 
-from card_envs.engine.driver import Array
+from card_envs.engine.jit import Array
 
 
 def of(module: torch.nn.Module, optimizer: torch.optim.Optimizer) -> dict[str, Array]:

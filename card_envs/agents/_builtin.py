@@ -9,8 +9,9 @@ import numpy as np
 
 from card_envs.engine import rng
 from card_envs.engine._network import Networks, pick_actions
-from card_envs.engine.driver import RANDOM_BOT, Array, Bot
+from card_envs.engine.driver import RANDOM_BOT, Bot
 from card_envs.engine.inputs import check_shapes
+from card_envs.engine.jit import Array
 from card_envs.engine.ruleset import Ruleset
 from card_envs.policy import Policy
 

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from card_envs.engine.driver import Array
+from card_envs.engine.jit import Array
 from card_envs.game import Game, Move
 
 

@@ -13,7 +13,7 @@ import gymnasium as gym
 from card_envs import checks
 from card_envs.agents._builtin import Agent
 from card_envs.agents._kinds import METHODS, call, kind_of
-from card_envs.engine.driver import Array
+from card_envs.engine.jit import Array
 from card_envs.engine.ruleset import Ruleset
 
 _BLAME = "It was raised by the agent"

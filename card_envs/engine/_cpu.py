@@ -12,7 +12,8 @@ import numpy as np
 from card_envs._util.limits import MAX_THREADS
 from card_envs.engine._backend import Backend
 from card_envs.engine._network import Networks, join
-from card_envs.engine.driver import JOURNAL_MOVES, NETWORK, REPORT, Array, journal_dtype
+from card_envs.engine.driver import JOURNAL_MOVES, NETWORK, REPORT, journal_dtype
+from card_envs.engine.jit import Array
 from card_envs.engine.ruleset import Ruleset
 
 # Ctrl-C can't interrupt a kernel, so games pause in long runs of bots' moves, and slow bots get few games at a time.

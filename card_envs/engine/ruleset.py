@@ -10,9 +10,9 @@ import numpy as np
 
 from card_envs import checks
 from card_envs.engine._policies import PolicyRules, compile_policies
-from card_envs.engine.driver import CALLER, NOBODY, RANDOM_BOT, REPORT, Array, Bot, Kernels, journal_dtype
+from card_envs.engine.driver import CALLER, NOBODY, RANDOM_BOT, REPORT, Bot, Kernels, journal_dtype
 from card_envs.engine.inputs import Encoder, Restriction, translate_rows
-from card_envs.engine.jit import Record
+from card_envs.engine.jit import Array, Record
 from card_envs.engine.layout import Layout
 
 _NO_TABLES = np.zeros(1, np.dtype([("unused", np.int8)]))

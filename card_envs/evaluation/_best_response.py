@@ -7,7 +7,8 @@ import numpy as np
 
 from card_envs._table import Table
 from card_envs._util.probabilities import played_chances
-from card_envs.engine.driver import SKIP, Array
+from card_envs.engine.driver import SKIP
+from card_envs.engine.jit import Array
 from card_envs.engine.ruleset import Ruleset
 from card_envs.engine.state import LIVE
 from card_envs.game import Game, new_game

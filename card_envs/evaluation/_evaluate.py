@@ -11,7 +11,7 @@ from card_envs._table import Table
 from card_envs._util.limits import MAX_EPISODES, MAX_KEPT_EPISODES
 from card_envs.agents import BotAgent, GameAgent, UserAgent, kind_of, make_agent, make_opponents
 from card_envs.engine import rng
-from card_envs.engine.driver import Array
+from card_envs.engine.jit import Array
 from card_envs.engine.state import TERMINATED, TRUNCATED
 from card_envs.env import CardEnv
 from card_envs.evaluation import _cluster as cluster

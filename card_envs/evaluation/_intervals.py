@@ -8,7 +8,7 @@ side. Agresti and Coull add outcomes to a proportion in the same way. The effect
 import math
 from typing import NamedTuple
 
-from card_envs.engine.driver import Array
+from card_envs.engine.jit import Array
 
 
 class Sample(NamedTuple):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from card_envs.engine.driver import Array
+from card_envs.engine.jit import Array
 
 
 @dataclass(frozen=True)

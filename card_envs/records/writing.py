@@ -10,7 +10,7 @@ from typing import Any
 import gymnasium as gym
 
 from card_envs._table import all_or_nothing
-from card_envs.engine.driver import Array
+from card_envs.engine.jit import Array
 from card_envs.game import Game, ends_deal
 from card_envs.records.deal import Deal, checked_names, rewards_between
 from card_envs.records.lines import RECORD, Appender

@@ -12,7 +12,7 @@ from card_envs import checks
 from card_envs._table import all_or_nothing
 from card_envs._util import extras
 from card_envs.engine import rng
-from card_envs.engine.driver import Array
+from card_envs.engine.jit import Array
 from card_envs.vector import CardVectorEnv
 
 with extras.needs("train"):

@@ -19,7 +19,7 @@ app = common.new_app()
 def solve(
     game: common.GameName,
     out: flags.Out = None,
-    minutes: Annotated[float | None, typer.Option(help="Solve for this long, in all.")] = None,
+    minutes: Annotated[float | None, typer.Option(help="Solve for this long, in all. Teaching is extra.")] = None,
     iterations: Annotated[int | None, typer.Option(help="Or for this many, which makes the run repeatable.")] = None,
     seed: common.Seed = None,
     resume: flags.Resume = False,

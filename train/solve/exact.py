@@ -22,21 +22,21 @@ class WholeTree:
 
     def __init__(self, game: str, options: dict[str, Any]) -> None:
         self.odds = chances.load()[0]
-        all_menus, self.games, edges = menus(self.odds.advised), [new_game(game, 0, **options)], [(0, 0, 0)]
-        for parent, spot in enumerate(self.games):
+        all_menus, spots, edges = menus(self.odds.advised), [new_game(game, 0, **options)], [(0, 0, 0)]
+        for parent, spot in enumerate(spots):
             for choice in () if spot.done else np.flatnonzero(all_menus[menu_of(spot.state)].any(axis=1)).tolist():
-                self.games.append(spot.clone())
-                self.games[-1].play(spot.move_text(move_for(spot.state.phase == LAST_DRAW, choice)))
+                spots.append(spot.clone())
+                spots[-1].play(spot.move_text(move_for(spot.state.phase == LAST_DRAW, choice)))
                 edges.append((parent, choice, edges[parent][2] + 1))
         self.parents, self.choices, depths = np.array(edges).T
         self.levels = [np.flatnonzero(depths == depth) for depth in range(1, depths.max() + 1)]
-        states = [spot.state for spot in self.games]
+        states = [spot.state for spot in spots]
         self.phases, self.seats = np.array([(state.phase, state.seat) for state in states]).T
         self.turns, self.ends = np.flatnonzero(self.phases != SETTLED), np.flatnonzero(self.phases == SETTLED)
         self.turn_of: Any = np.searchsorted(self.turns, self.parents)  # of each node's parent, among the turns
         self.menus = all_menus[[menu_of(states[turn]) for turn in self.turns]].astype(np.float32)
-        encoder = self.games[0].ruleset.encoders["ranges"]
-        self.features, _ = encoder(np.array([self.games[turn].observation() for turn in self.turns]))
+        encoder = spots[0].ruleset.encoders["ranges"]
+        self.features, _ = encoder(np.array([spots[turn].observation() for turn in self.turns]))
         self.stakes = np.array([[min(cost_so_far(states[end], seat) for seat in (0, 1))] for end in self.ends], "f4")
         self.stayed = np.array([[has(states[end].in_hand, seat) for end in self.ends] for seat in (0, 1)], "f4")
 

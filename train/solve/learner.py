@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from card_envs.engine.driver import Array
+from card_envs.engine.jit import Array
 from train.settings import annealed
 from train.solve.network import Gradient, WhitenedAdam, backward, forward, new_weights
 from train.solve.settings import Settings

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from card_envs.engine.driver import Array
+from card_envs.engine.jit import Array
 
 MOMENTUM = 0.5  # more would lag behind the opponent, and so feed the cycles
 DAMPING = 0.03  # of the whitening, in mean variances

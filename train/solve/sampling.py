@@ -9,8 +9,7 @@ from card_envs._util.limits import MAX_SEATS
 from card_envs.engine import rng
 from card_envs.engine._network import whole_runs
 from card_envs.engine.bits import count, has
-from card_envs.engine.driver import Array
-from card_envs.engine.jit import Record, kernel, record_dtype, rule
+from card_envs.engine.jit import Array, Record, kernel, record_dtype, rule
 from card_envs.games.poker import betting
 from card_envs.games.poker import observation as seen
 from card_envs.games.poker.encoding import FEATURES, encode

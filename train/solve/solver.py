@@ -8,7 +8,7 @@ import numpy as np
 
 from card_envs import games
 from card_envs.engine import rng
-from card_envs.engine.driver import Array
+from card_envs.engine.jit import Array
 from card_envs.games.poker.cards import DISCARD_SIZES
 from card_envs.games.poker.encoding import FEATURES
 from card_envs.games.poker.ranges import chances
@@ -109,10 +109,10 @@ class Solver:
         self.samplers = [Sampler(settings, self.learners, self.networks, roots) for _ in range(SHARES)]
         self.pool = ThreadPoolExecutor(SHARES)
 
-    def pack(self) -> None:
-        """Let the samplers play by the learners' networks as they are now."""
-        for phase, learner in enumerate(self.learners):
-            self.networks.write(phase, learner.current)
+    def pack(self, networks: list[Weights] | None = None) -> None:
+        """Let the samplers play by these, or by the learners' networks as they are now."""
+        for phase, network in enumerate(networks or [learner.current for learner in self.learners]):
+            self.networks.write(phase, network)
 
     def iterate(self, progress: float) -> None:
         """`progress` is how far the schedules have run, from 0 to 1."""

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from card_envs import games, new_game
-from card_envs.engine.driver import Array
+from card_envs.engine.jit import Array
 from card_envs.games.poker.state import STATE
 from train.solve.settings import Settings
 

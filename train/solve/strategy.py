@@ -8,8 +8,7 @@ import numpy as np
 from card_envs.engine import _simd as simd
 from card_envs.engine._network import add_weighted, aligned, whole_runs
 from card_envs.engine._simd import LANES
-from card_envs.engine.driver import Array
-from card_envs.engine.jit import rule
+from card_envs.engine.jit import Array, rule
 from card_envs.games.poker.ranges.classes import CLASSES
 from card_envs.games.poker.ranges.showdown import MOVES, add_scaled, fill
 from train.solve.network import Weights

@@ -44,8 +44,7 @@ def taught(solver: Solver, progress: Callable[[int], None]) -> list[Weights]:
     solved = Lesson(*map(np.concatenate, zip(*(exact_lesson(settings.game, each) for each in tables), strict=True)))
     unsolved = roots[~is_like(roots, new_game(settings.game, 0, **table).state)]
     others = Sampler(settings, solver.learners, solver.networks, unsolved) if len(unsolved) else None
-    for phase, network in enumerate(networks):
-        solver.networks.write(phase, network)
+    solver.pack(networks)
 
     optimizers = {phase: WhitenedAdam(networks[phase]) for phase in np.unique(solved.phases).tolist()}
     rows = {phase: np.flatnonzero(solved.phases == phase) for phase in optimizers}

@@ -5,8 +5,7 @@ Each tree has a hero, whose moves are tried side by side. A node holds the hero'
 
 import numpy as np
 
-from card_envs.engine.driver import Array
-from card_envs.engine.jit import kernel
+from card_envs.engine.jit import Array, kernel
 from card_envs.games.poker.ranges.classes import CLASSES
 from card_envs.games.poker.ranges.plan import NONE
 from card_envs.games.poker.ranges.showdown import MOVES, add_scaled, copy, multiply

@@ -10,7 +10,7 @@ from card_envs._ui.story import presentation_of
 from card_envs._util.probabilities import played_chances
 from card_envs.agents import best_spec, make_agent
 from card_envs.agents._builtin import BuiltInAgent
-from card_envs.engine.driver import Array
+from card_envs.engine.jit import Array
 from card_envs.engine.ruleset import Ruleset
 from card_envs.game import Game
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from card_envs.engine.driver import Array
+from card_envs.engine.jit import Array
 
 WIDTH, HEIGHT = 768, 480  # multiples of 16, as video codecs like them
 OVERSAMPLING = 2  # drawn this much larger and then reduced, which smooths the edges

@@ -1,8 +1,7 @@
 """The scripted player."""
 
 from card_envs.engine import rng
-from card_envs.engine.driver import Array
-from card_envs.engine.jit import Record, rule
+from card_envs.engine.jit import Array, Record, rule
 from card_envs.games.points27 import observation as seen
 from card_envs.games.points27.cards import KING
 from card_envs.games.points27.state import DRAW, ROUNDS, TARGET

@@ -3,8 +3,7 @@
 import numpy as np
 
 from card_envs.engine.bits import has
-from card_envs.engine.driver import Array
-from card_envs.engine.jit import Record, rule
+from card_envs.engine.jit import Array, Record, rule
 from card_envs.engine.layout import Layout
 from card_envs.games.points27.cards import KING, MOST_SUITS
 from card_envs.games.points27.state import MOST_PLAYERS, ROUNDS, TARGET, still_in

@@ -2,8 +2,7 @@
 
 from card_envs.engine import rng
 from card_envs.engine.bits import count, has, lowest
-from card_envs.engine.driver import Array
-from card_envs.engine.jit import Record, rule
+from card_envs.engine.jit import Array, Record, rule
 from card_envs.engine.state import TERMINATED, TRUNCATED, pay
 from card_envs.games.points27.cards import KING, MOST_SUITS, NO_CARD, suits_for
 from card_envs.games.points27.order import draw_for_order

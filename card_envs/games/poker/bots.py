@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from card_envs.engine import rng
-from card_envs.engine.driver import Array
-from card_envs.engine.jit import Record, rule
+from card_envs.engine.jit import Array, Record, rule
 from card_envs.engine.scratch import scratch_numbers
 from card_envs.games.poker import betting
 from card_envs.games.poker import observation as seen

@@ -5,8 +5,7 @@ variant: one for each phase and class of hand.
 """
 
 from card_envs._util.limits import MAX_SEATS
-from card_envs.engine.driver import Array
-from card_envs.engine.jit import rule
+from card_envs.engine.jit import Array, rule
 from card_envs.engine.layout import Layout
 from card_envs.games.poker import observation as seen
 from card_envs.games.poker.cards import HAND_SIZE

@@ -6,8 +6,7 @@ import numpy as np
 
 from card_envs._util.limits import MAX_SEATS
 from card_envs.engine.bits import count, has, lowest
-from card_envs.engine.driver import Array
-from card_envs.engine.jit import Record, rule
+from card_envs.engine.jit import Array, Record, rule
 from card_envs.engine.layout import Layout
 from card_envs.engine.state import LIVE
 from card_envs.games.poker import betting

@@ -3,8 +3,7 @@
 from card_envs._util.limits import MAX_SEATS
 from card_envs.engine import rng
 from card_envs.engine.bits import count
-from card_envs.engine.driver import Array
-from card_envs.engine.jit import Record, rule
+from card_envs.engine.jit import Array, Record, rule
 from card_envs.engine.state import TERMINATED, TRUNCATED
 from card_envs.games.poker import betting, deck, pots, tournament
 from card_envs.games.poker.cards import DISCARD_CHOICES

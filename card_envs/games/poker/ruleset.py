@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 
 from card_envs import checks
 from card_envs._util.limits import MAX_CHIPS, MAX_COUNT, MAX_SEATS, MAX_SIMULATIONS
-from card_envs.engine.driver import Array, Rules, compile_rules, slot_dtype
+from card_envs.engine.driver import Rules, compile_rules, slot_dtype
 from card_envs.engine.inputs import Encoder
-from card_envs.engine.jit import Record
+from card_envs.engine.jit import Array, Record
 from card_envs.engine.ruleset import Note, Ruleset, lower_case
 from card_envs.games.poker import bots, encoding, moves, observation, recall, restrictions, rules, text
 from card_envs.games.poker.cards import DECK_SIZE, names, parse_cards

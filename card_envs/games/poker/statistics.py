@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from card_envs._util.limits import MAX_SEATS
-from card_envs.engine.driver import Array
+from card_envs.engine.jit import Array
 from card_envs.games.poker.state import CALL, FIRST_BETS, FOLD
 
 __all__ = ["Statistics"]

@@ -6,8 +6,7 @@ They decide from `where`, which says of each card whether it is taken, on the bo
 import numpy as np
 
 from card_envs.engine import rng
-from card_envs.engine.driver import Array
-from card_envs.engine.jit import Record, rule
+from card_envs.engine.jit import Array, Record, rule
 from card_envs.engine.scratch import scratch_numbers
 from card_envs.games.set import lookahead
 from card_envs.games.set import observation as seen

@@ -10,8 +10,7 @@ from collections.abc import Callable
 import numpy as np
 
 from card_envs.engine.bits import count
-from card_envs.engine.driver import Array
-from card_envs.engine.jit import rule
+from card_envs.engine.jit import Array, rule
 from card_envs.engine.scratch import scratch_numbers
 from card_envs.games.set.cards import SET_SIZE
 

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from card_envs.engine.driver import Array
-from card_envs.engine.jit import Record, rule
+from card_envs.engine.jit import Array, Record, rule
 from card_envs.engine.layout import Layout
 from card_envs.games.set.cards import SET_SIZE
 from card_envs.games.set.state import IN_DECK, NO_LIMIT, ON_BOARD, deck_left, full_board

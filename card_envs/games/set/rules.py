@@ -1,8 +1,7 @@
 """The course of a game."""
 
 from card_envs.engine import rng
-from card_envs.engine.driver import Array
-from card_envs.engine.jit import Record, rule
+from card_envs.engine.jit import Array, Record, rule
 from card_envs.engine.state import TERMINATED, TRUNCATED, pay
 from card_envs.games.set.cards import SET_SIZE, third_card
 from card_envs.games.set.state import (

@@ -9,7 +9,7 @@ from card_envs._ui.display.coach import Coach
 from card_envs._ui.display.drawing import Block
 from card_envs._ui.display.presentation import HintRequest, News, Position, Presentation
 from card_envs.engine.bits import members
-from card_envs.engine.driver import Array
+from card_envs.engine.jit import Array
 from card_envs.games.points27.cards import KING, NAMES, held, parse_cards, spell
 from card_envs.games.points27.show import narration, screen
 from card_envs.games.points27.state import DRAW, ROUNDS, TARGET

@@ -3,8 +3,7 @@
 from card_envs._ui.display.canvas import BLACK, GOLD, GREY, HEIGHT, PLATE, RED, SHADOW, SLOT, WHITE, WIDTH, Canvas
 from card_envs._ui.display.presentation import Presentation
 from card_envs.engine.bits import has
-from card_envs.engine.driver import Array
-from card_envs.engine.jit import Record
+from card_envs.engine.jit import Array, Record
 from card_envs.engine.state import LIVE, TERMINATED
 from card_envs.games.points27.cards import NAMES, held
 from card_envs.games.points27.show import narration, screen

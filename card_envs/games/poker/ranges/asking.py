@@ -7,7 +7,7 @@ import numpy as np
 
 from card_envs._util.probabilities import played_chances
 from card_envs.engine.bits import members
-from card_envs.engine.driver import Array
+from card_envs.engine.jit import Array
 from card_envs.games.poker import observation as seen
 from card_envs.games.poker.cards import HAND_SIZE, WHOLE_DECK
 from card_envs.games.poker.ranges import chances

@@ -7,8 +7,7 @@ import numpy as np
 from card_envs.engine import _cache as cache
 from card_envs.engine import rng
 from card_envs.engine.bits import count, has
-from card_envs.engine.driver import Array
-from card_envs.engine.jit import Record, kernel, record_dtype, rule
+from card_envs.engine.jit import Array, Record, kernel, record_dtype, rule
 from card_envs.games.poker.cards import DECK_SIZE, DISCARD_CHOICES, HAND_SIZE
 from card_envs.games.poker.ranges.classes import CLASSES, class_of, discard_of
 from card_envs.games.poker.ranking import tables

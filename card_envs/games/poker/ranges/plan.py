@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from card_envs.engine.driver import Array
-from card_envs.engine.jit import kernel
+from card_envs.engine.jit import Array, kernel
 from card_envs.games.poker.cards import DISCARD_CHOICES, HAND_SIZE
 from card_envs.games.poker.ranges.classes import class_of, discard_of
 from card_envs.games.poker.state import FOLD, LAST_BETS

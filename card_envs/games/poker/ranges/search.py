@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 
 from card_envs.engine.bits import count
-from card_envs.engine.driver import Array
-from card_envs.engine.jit import Record, kernel, record_dtype, rule
+from card_envs.engine.jit import Array, Record, kernel, record_dtype, rule
 from card_envs.games.poker import observation as seen
 from card_envs.games.poker.cards import DISCARD_CHOICES
 from card_envs.games.poker.ranges import chances

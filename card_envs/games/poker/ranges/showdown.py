@@ -4,8 +4,8 @@ import numpy as np
 
 from card_envs._util.limits import MAX_SEATS
 from card_envs.engine.bits import has
-from card_envs.engine.driver import Array
-from card_envs.engine.jit import Record, rule
+from card_envs.engine.driver import copy_row
+from card_envs.engine.jit import Array, Record, rule
 from card_envs.games.poker.cards import HAND_SIZE
 from card_envs.games.poker.pots import next_pot
 from card_envs.games.poker.ranges.chances import AS_ADVISED
@@ -32,8 +32,7 @@ def fill(vector: Array, value: float) -> None:
 
 @rule
 def copy(source: Array, target: Array) -> None:
-    for number in range(CLASSES):
-        target[number] = source[number]
+    copy_row(source, target, CLASSES)
 
 
 @rule

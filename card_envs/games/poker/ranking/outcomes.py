@@ -7,8 +7,7 @@ import numpy as np
 
 from card_envs.engine import rng
 from card_envs.engine.bits import count, has, lowest
-from card_envs.engine.driver import Array
-from card_envs.engine.jit import Record, kernel, rule
+from card_envs.engine.jit import Array, Record, kernel, rule
 from card_envs.games.poker.cards import DECK_SIZE, DISCARD_CHOICES, HAND_SIZE, RANKS
 from card_envs.games.poker.ranking.hands import CATEGORIES
 from card_envs.games.poker.ranking.lookup import CARD_KEYS, RANK_KEYS, RANK_PART, strength_of_key

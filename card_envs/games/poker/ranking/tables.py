@@ -6,8 +6,7 @@ import numpy as np
 
 from card_envs.engine import _cache as cache
 from card_envs.engine.bits import count, lowest
-from card_envs.engine.driver import Array
-from card_envs.engine.jit import Record, kernel, rule
+from card_envs.engine.jit import Array, Record, kernel, rule
 from card_envs.games.poker.cards import DECK_SIZE, DISCARD_CHOICES, HAND_SIZE
 from card_envs.games.poker.ranking import hands, values
 from card_envs.games.poker.ranking.lookup import (

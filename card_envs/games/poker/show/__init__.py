@@ -9,7 +9,7 @@ from card_envs._ui.display.drawing import Block, columns
 from card_envs._ui.display.look import counted
 from card_envs._ui.display.presentation import Caution, HintRequest, News, Offer, Position, Presentation
 from card_envs.engine.bits import count, lowest
-from card_envs.engine.driver import Array
+from card_envs.engine.jit import Array
 from card_envs.games.poker.show import hints, keys, narration, rulebook, screen
 from card_envs.games.poker.show.coach import PokerCoach
 from card_envs.games.poker.show.styles import STYLES

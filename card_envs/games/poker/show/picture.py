@@ -19,8 +19,7 @@ from card_envs._ui.display.canvas import (
 )
 from card_envs._ui.display.presentation import Presentation
 from card_envs.engine.bits import has, members
-from card_envs.engine.driver import Array
-from card_envs.engine.jit import Record
+from card_envs.engine.jit import Array, Record
 from card_envs.games.poker.cards import HAND_SIZE, NAMES
 from card_envs.games.poker.show import narration, screen
 from card_envs.games.poker.state import SETTLED

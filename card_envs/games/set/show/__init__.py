@@ -11,8 +11,7 @@ from card_envs._ui.display.coach import Coach
 from card_envs._ui.display.drawing import Block, columns
 from card_envs._ui.display.look import BAD, GOOD, NOTICE, counted, listed
 from card_envs._ui.display.presentation import HintRequest, News, Position, Presentation
-from card_envs.engine.driver import Array
-from card_envs.engine.jit import Record
+from card_envs.engine.jit import Array, Record
 from card_envs.games.set.cards import ATTRIBUTES, SET_SIZE, features, flaws, names, sets_among, spell
 from card_envs.games.set.show import screen
 from card_envs.games.set.state import NO_CARD, board, deal_action, deck_left, full_board

@@ -7,8 +7,7 @@ from PIL import Image, ImageChops, ImageDraw
 
 from card_envs._ui.display.canvas import GOLD, HEIGHT, OVERSAMPLING, SLOT, WHITE, WIDTH, Canvas
 from card_envs._ui.display.look import counted
-from card_envs.engine.driver import Array
-from card_envs.engine.jit import Record
+from card_envs.engine.jit import Array, Record
 from card_envs.games.set.cards import features
 from card_envs.games.set.show.screen import places_in_use
 from card_envs.games.set.state import NO_CARD, deck_left, full_board, picked
