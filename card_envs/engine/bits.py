@@ -1,5 +1,6 @@
 """Sets of cards or seats, held as the bits of one integer."""
 
+import numpy as np
 from llvmlite import ir
 from numba import int64
 
@@ -27,6 +28,9 @@ def members(bits: int) -> list[int]:
     return [member for member in range(bits.bit_length()) if bits >> member & 1]
 
 
+_MEMBERS_OF_BYTES = np.array([(members(byte) + [0] * 8)[:8] for byte in range(256)], np.int8)
+
+
 @rule
 def has(bits: int, member: int) -> bool:
     return (bits >> member) & 1 != 0
@@ -34,9 +38,10 @@ def has(bits: int, member: int) -> bool:
 
 @rule
 def nth(bits: int, number: int) -> int:
-    """The member that has `number` smaller ones, by a binary search without branches."""
-    member = 0
-    for halving in range(6):
-        further = member + (32 >> halving)
-        member += (32 >> halving) * (count(bits & ((1 << further) - 1)) <= number)
-    return member
+    """The member that has `number` smaller ones. A binary search without branches finds its byte."""
+    start = 0
+    for halving in range(3):
+        further = start + (32 >> halving)
+        start += (32 >> halving) * (count(bits & ((1 << further) - 1)) <= number)
+    earlier = count(bits & ((1 << start) - 1))
+    return start + int(_MEMBERS_OF_BYTES[bits >> start & 0xFF, (number - earlier) & 7])

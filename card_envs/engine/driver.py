@@ -166,13 +166,18 @@ def note_move(journal: Record, slot: Record) -> bool:
 
 
 @rule
+def hero_of(slot: Record) -> int:
+    return slot.hero & 7  # as an index it needs no check, and NOBODY becomes a seat that is never out
+
+
+@rule
 def hero_is_out(slot: Record) -> bool:
-    return slot.hero != NOBODY and has(slot.game.out, slot.hero)
+    return has(slot.game.out, hero_of(slot))
 
 
 @rule
 def is_over(slot: Record) -> bool:
-    return slot.game.status != LIVE or hero_is_out(slot)
+    return (slot.game.status != LIVE) | hero_is_out(slot)
 
 
 @rule
@@ -185,11 +190,11 @@ def report_step(slot: Record, report: Record) -> None:
         slot.opening = False
         return
     slot.steps += 1
-    report.terminated = game.status == TERMINATED or hero_is_out(slot)
-    report.truncated = not report.terminated and (game.status == TRUNCATED or slot.steps == slot.step_limit)
+    report.terminated = (game.status == TERMINATED) | hero_is_out(slot)
+    report.truncated = (not report.terminated) & ((game.status == TRUNCATED) | (slot.steps == slot.step_limit))
     if slot.hero != NOBODY:
-        report.reward = game.unpaid[slot.hero]
-        game.unpaid[slot.hero] = 0.0
+        report.reward = game.unpaid[hero_of(slot)]
+        game.unpaid[hero_of(slot)] = 0.0
 
 
 def compile_step(
@@ -324,9 +329,7 @@ def compile_rules(rules: Rules) -> Kernels:
         """Write a bot's action for each observation."""
         for row in range(len(observations)):
             if kind == RANDOM_BOT and masks.shape[1] < LANES <= masks.size - row * masks.shape[1]:
-                legal = nonzero_bytes(masks[row]) & (
-                    (1 << masks.shape[1]) - 1
-                )  # `random_action`, in a third of the time
+                legal = nonzero_bytes(masks[row]) & ~(-1 << masks.shape[1])  # `random_action`, but far faster
                 skip = rng.below(streams, rng.BOTS, count(legal))
                 actions[row] = nth(legal, skip) if legal else 0
             elif kind == RANDOM_BOT:

@@ -118,6 +118,15 @@ def test_probabilities_are_those_of_what_an_agent_plays(entry):
             np.testing.assert_equal(chances, np.eye(masks.shape[1])[agent(observations, masks)])
 
 
+@pytest.mark.parametrize("share", [0.03, 0.3, 0.97])
+def test_the_random_agent_plays_a_batch_as_it_plays_each_row(share):
+    game = deal(POKER)
+    masks = np.random.default_rng(0).random((500, len(game.action_mask()))) < share
+    observations = np.tile(game.observation(), (500, 1))
+    together, alone = (make_agent("random", game, 0) for _ in range(2))
+    assert together(observations, masks).tolist() == list(map(alone, observations, masks))
+
+
 def test_a_bot_that_simulates_estimates_its_probabilities_without_changing_its_play():
     game = deal(POKER)
     asked, unasked = (make_agent("advisor:3", game, 0) for _ in range(2))

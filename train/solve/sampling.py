@@ -99,8 +99,10 @@ def menu_of(state: Record) -> int:
     if is_drawing(state):
         return ANY_DRAW if has(state.with_chips, state.seat) else ADVISED_DRAW
     menu = (owes(state, state.seat) > 0) << FOLDS | 1 << CALLS
-    for choice in range(CALLS + 1, MOVES if betting.may_raise(state) else 0):
-        menu |= (betting.offered_total(state, FOLD + choice) > 0) << choice
+    if betting.may_raise(state):
+        totals = betting.offered_totals(state)
+        for size in range(len(totals)):
+            menu |= (totals[size] > 0) << (CALLS + 1 + size)
     return menu
 
 

@@ -53,7 +53,7 @@ def big_blind_seat(state: Record) -> int:
 
 @rule
 def post_forced_bets(state: Record) -> None:
-    for seat in range(state.players):
+    for seat in range(MAX_SEATS):
         put_in(state, seat, min(state.ante, state.stacks[seat]))
     if state.big_blind:
         small, big = small_blind_seat(state), big_blind_seat(state)
@@ -191,25 +191,22 @@ def largest_raise(state: Record) -> int:
 
 
 @rule
-def offered_total(state: Record, action: int) -> int:
-    """For a player who may raise: the total of a raise on the menu, or 0 if it is illegal or repeats another."""
-    total = raise_total(state, action)
-    offered = total <= largest_raise(state)  # without branches, which the processor could never predict
-    if action != ALL_IN:
-        offered &= total != all_in_total(state, whose_turn(state))
-        offered &= (action == SMALLEST_RAISE) | (total > smallest_raise(state))
-    return total * offered
+def within(total: int, least: int, most: int) -> int:
+    """`total` or 0, without a branch, which the processor could never predict."""
+    return total * ((least <= total) & (total <= most))
 
 
 @rule
 def offered_totals(state: Record) -> tuple[int, ...]:
-    """Of all five raises. With no store between them, the compiler works out what they share only once."""
+    """For a player who may raise: the totals of the five raises, with 0 for one that is illegal or repeats another."""
+    smallest, largest, all_in = smallest_raise(state), largest_raise(state), raise_total(state, ALL_IN)
+    most = min(largest, all_in - 1)
     return (
-        offered_total(state, SMALLEST_RAISE),
-        offered_total(state, HALF_POT),
-        offered_total(state, POT),
-        offered_total(state, TWICE_POT),
-        offered_total(state, ALL_IN),
+        within(smallest, 0, most),
+        within(raise_total(state, HALF_POT), smallest + 1, most),
+        within(raise_total(state, POT), smallest + 1, most),
+        within(raise_total(state, TWICE_POT), smallest + 1, most),
+        within(all_in, 0, largest),
     )
 
 

@@ -1,9 +1,5 @@
 """The scripted players. All three discard as advised; they differ in how they bet."""
 
-from typing import Any
-
-import numpy as np
-
 from card_envs.engine import rng
 from card_envs.engine.jit import Array, Record, rule
 from card_envs.engine.scratch import scratch_numbers
@@ -27,7 +23,6 @@ from card_envs.games.poker.state import (
 ADVISOR, CALLER, BLUFFER = range(1, 4)
 
 BETS_AT_EVEN_ODDS = 4  # the advisor stakes up to this many smallest bets, times its odds of winning
-NO_RAISES: tuple[Any, ...] = (np.float32(0),) * 5
 
 
 @rule
@@ -39,28 +34,23 @@ def advice_for(tables: Record, hand: int, profile: int, simulations: int, stream
 
 
 @rule
-def price_limit(value: float) -> float:
-    """The most that the advisor puts into a round, on the observation's scale."""
-    stake = BETS_AT_EVEN_ODDS * value
-    return stake / (stake + seen.HALFWAY_BETS * (1 - value))
+def only_calls(kind: int, phase: int, must_call: bool) -> bool:
+    if kind == ADVISOR:
+        return phase == LAST_BETS and not must_call
+    return kind != BLUFFER or phase != LAST_BETS
 
 
 @rule
-def choose_bet(
-    kind: int,
-    value: float,
-    phase: int,
-    must_call: bool,
-    owing: bool,
-    call_price: float,
-    raise_prices: tuple[float, ...],
-) -> int:
-    """Prices are on the observation's scale, and 0 for a raise that isn't on offer."""
-    bluffs = kind == BLUFFER and phase == LAST_BETS
-    if not bluffs and (kind != ADVISOR or (phase == LAST_BETS and not must_call)):
-        return CALL
-    limit = 1.0 if bluffs else price_limit(value)
-    action = FOLD if owing and call_price > limit else CALL
+def price_limit(kind: int, value: float) -> float:
+    """The most that the bot puts into a round, on the observation's scale."""
+    stake = BETS_AT_EVEN_ODDS * value
+    return stake / (stake + seen.HALFWAY_BETS * (1 - value)) if kind == ADVISOR else 1.0
+
+
+@rule
+def dearest_bet(raise_prices: tuple[float, ...], limit: float) -> int:
+    """The largest raise within the limit, or else a call. A raise that isn't on offer has a price of 0."""
+    action = CALL
     for size in range(len(raise_prices)):
         action = SMALLEST_RAISE + size if 0 < raise_prices[size] <= limit else action
     return action
@@ -70,17 +60,18 @@ def choose_bet(
 def bot_at_table(state: Record, tables: Record, kind: int, simulations: int) -> int:
     seat = whose_turn(state)
     if state.phase == LAST_BETS:
-        if kind == ADVISOR and not state.final_call_required:
-            return CALL  # as `choose_bet` would, without the cost of the prices
         value = tables.payoffs[strength_in(state.profiles[seat])]
     else:
         discard, value = advice_for(tables, state.hands[seat], state.profiles[seat], simulations, state.streams)
         if is_drawing(state):
             return discard
-    tempted = kind != ADVISOR or seen.chips(state, betting.cheapest_raise(state)) <= price_limit(value)
-    raises = seen.raise_prices(state) if tempted and betting.may_raise(state) else NO_RAISES
-    owing = owes(state, seat) > 0
-    return choose_bet(kind, value, state.phase, state.final_call_required, owing, seen.call_price(state), raises)
+    if only_calls(kind, state.phase, state.final_call_required):
+        return CALL
+    limit = price_limit(kind, value)
+    if owes(state, seat) > 0 and seen.call_price(state) > limit:
+        return FOLD
+    tempted = seen.chips(state, betting.cheapest_raise(state)) <= limit  # or the prices aren't worth working out
+    return dearest_bet(seen.raise_prices(state), limit) if tempted and betting.may_raise(state) else CALL
 
 
 @rule
@@ -97,7 +88,9 @@ def bot_from_observation(
         discard, value = advice_for(tables, hand, profile, simulations, streams)
         if phase != FIRST_BETS:
             return discard
-    prices = observation[seen.PRICES :]
-    raises = (prices[1], prices[2], prices[3], prices[4], prices[5])
-    must_call, owing = observation[seen.FINAL_CALL_REQUIRED] > 0, observation[seen.TO_CALL] > 0
-    return choose_bet(kind, value, phase, must_call, owing, prices[0], raises)
+    if only_calls(kind, phase, observation[seen.FINAL_CALL_REQUIRED] > 0):
+        return CALL
+    limit, prices = price_limit(kind, value), observation[seen.PRICES :]
+    if observation[seen.TO_CALL] > 0 and prices[0] > limit:
+        return FOLD
+    return dearest_bet((prices[1], prices[2], prices[3], prices[4], prices[5]), limit)

@@ -60,8 +60,8 @@ def settle(state: Record) -> None:
     eligible, taken = state.in_hand, 0
     state.pot_count = 0
     while eligible:
-        winners = best_hands(state, eligible)
-        chips, eligible = next_pot(state, eligible, taken)
+        winners = best_hands(state, eligible) if showdown else eligible
+        chips, eligible = next_pot(state, eligible, taken) if showdown else (state.pot, 0)
         share_out(state, chips, winners)
         taken += chips
         state.pots[state.pot_count], state.pot_winners[state.pot_count] = chips, winners
