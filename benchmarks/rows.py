@@ -1,4 +1,4 @@
-"""The comparisons. Each is a ratio of two things that were measured in turns, in the same run."""
+"""What is measured. The two sides of a ratio of speeds take turns, in the same run."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple

@@ -2,7 +2,9 @@
 
 import os
 import signal
+from importlib.util import find_spec
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 # Set before NumPy or torch load. Tests run side by side, and their threads would only fight for the cores.
@@ -18,3 +20,11 @@ settings.register_profile(
     "repeatable", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("repeatable")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu"):
+        import torch
+
+        if not (find_spec("numba_cuda") and torch.cuda.is_available()):
+            pytest.skip("needs a GPU")

@@ -26,7 +26,7 @@ SIGNATURES = {
     "card_envs:check_game": "env_id options",
     "card_envs:exploitability": "env_id agent * episodes nodes seed progress options",
     "card_envs:new_game": "env_id seed * setup options",
-    "card_envs:AllSeats": "env_id num_games * threads on_illegal options",
+    "card_envs:AllSeats": "env_id num_games * threads on_illegal device copy options",
     "card_envs:AllSeats.reset": "self seed setup",
     "card_envs:AllSeats.step": "self actions",
     "card_envs:RecordGames": "env path names",
@@ -36,8 +36,9 @@ SIGNATURES = {
     "card_envs:Game.text": "self seat",
     "card_envs:Game.resample": "self seat seed",
     "card_envs.all_seats:Turns": "seats observations masks rewards terminated truncated",
-    "card_envs.env:CardEnv": "env_id * opponents on_illegal render_mode options",
-    "card_envs.vector:CardVectorEnv": "env_id num_envs * autoreset_mode threads max_episode_steps opponents on_illegal",
+    "card_envs.env:CardEnv": "env_id * opponents on_illegal render_mode shown setup options",
+    "card_envs.vector:CardVectorEnv": "env_id num_envs * autoreset_mode threads max_episode_steps opponents on_illegal "
+    "render_mode setup device copy options",
     "card_envs.sb3:make_vec_env": "env_id n_envs seed options",
     "card_envs.sb3:export": "model path env_id * sample normalizer options",
     "card_envs.pettingzoo:env": "env_id",
@@ -55,7 +56,8 @@ SIGNATURES = {
 # What the manual and the examples import or read, the game author's names among them.
 MEMBERS = {
     "card_envs": "Game checks",
-    "card_envs:Game": "action_mask clone done env_id is_out move_text players returns seat seed truncated ruleset",
+    "card_envs:Game": "action_mask clone done env_id is_out move_text players returns seat seed truncated ruleset "
+    "legal_actions history information_state prompt",
     "card_envs.agents": "PRETRAINED",
     "card_envs.checks": "one_of whole",
     "card_envs.display.presentation": "HintRequest News Position Presentation",
@@ -80,7 +82,7 @@ MEMBERS = {
     "agents.search": "Search make",
 }
 
-_POKER_OPTIONS = "players stacks ante blinds min_bet final_call episode max_hands advice"
+_POKER_OPTIONS = "players stacks ante blinds min_bet final_call episode max_hands advice limit level_hands"
 ENVIRONMENTS = {
     "CardEnvs/Poker-v0": ("poker", 180, 39, _POKER_OPTIONS, "random advisor advisor:10 caller bluffer"),
     "CardEnvs/FiveCardDraw-v0": ("draw", 180, 39, _POKER_OPTIONS, "random advisor advisor:10 caller bluffer"),
@@ -89,16 +91,16 @@ ENVIRONMENTS = {
 }
 FLAGS = {
     "card_envs.cli.play:play": "--opponents --players --names --simulations --seed --record --results --ascii -o "
-    "--level --resume --watch --pace",
+    "--level --resume --watch --pace --no-rules",
     "card_envs.cli.replay:replay": "--seat --ascii --json",
     "card_envs.cli.review:review": "--seat --last --seed --ascii --json",
     "card_envs.cli.advise:advise": "--simulations --dead --value --top --seed --json",
-    "card_envs.cli.evaluate:evaluate": "--opponents --episodes --seed --threads --ray -o --json",
+    "card_envs.cli.evaluate:evaluate": "--opponents --episodes --seed --threads --ray -o --json --details",
     "card_envs.cli.ladder:ladder": "--episodes --seed --ray -o --json",
-    "train.__main__:train": "--out --steps --opponents --seed --resume --overwrite -o --set",
+    "train.__main__:train": "--out --steps --opponents --seed --resume --overwrite -o --set --device",
     "card_envs.cli.exploitability:exploitability": "--episodes --nodes --seed -o --json",
     "train.solve.__main__:solve": "--out --minutes --iterations --seed --resume --overwrite -o --set",
-    "train.exploit:exploit": "--steps --episodes --out --seed -o --set --json",
+    "train.exploit:exploit": "--steps --episodes --out --seed -o --set --json --device",
     "train.sweep:sweep": "--seeds --out --steps --opponents --resume --overwrite --ray -o --set --json",
     "benchmarks.__main__:benchmark": "--only --seconds --chart --json",
 }
@@ -129,7 +131,7 @@ def test_an_environment_keeps_its_name_spaces_options_and_agents(env_id):
     name, inputs, actions, options, bots = ENVIRONMENTS[env_id]
     env, ruleset = gym.make(env_id), games.load(name)
     assert (ruleset.env_id, env.observation_space.shape, env.action_space.n) == (env_id, (inputs,), actions)
-    assert set(options.split()) <= set(ruleset.options)
+    assert set(options.split()) <= set(ruleset.defaults)
     assert all(ruleset.find_bot(spec) for spec in bots.split())
 
 
@@ -138,7 +140,7 @@ def test_a_command_keeps_its_flags(command):
     app = typer.Typer()
     app.command()(resolve_name(command))
     assert set(FLAGS[command].split()) <= {
-        flag for option in typer.main.get_command(app).params for flag in option.opts
+        flag for option in typer.main.get_command(app).params for flag in option.opts + option.secondary_opts
     }
 
 

@@ -99,9 +99,8 @@ def _train(folder: Path, trainer: Trainer, points: list[Point]) -> Trainer:
                 _save(folder, trainer, points)
                 logger.record("eval/mean_reward", result.mean)
                 logger.dump(trainer.steps)
-                margin = result.ci95[1] - result.mean
-                figure = f"{result.mean:+7.2f} +/- {margin:.2f} {trainer.ruleset.reward_unit}{opponents_of(trainer)}"
-                print(f"{trainer.steps:>13,} steps {figure}", file=sys.stderr)
+                figure = f"{result.mean:+7.2f} +/- {result.margin:.2f} {trainer.ruleset.reward_unit}"
+                print(f"{trainer.steps:>13,} steps {figure}{opponents_of(trainer)}", file=sys.stderr)
     logger.close()
     if trainer.steps < settings.steps:
         if trainer.steps:

@@ -5,6 +5,7 @@ from typing import Any
 
 from card_envs import checks
 from card_envs._table import Table
+from card_envs._util.defaults import seat_names
 from card_envs.game import Game
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
@@ -28,6 +29,6 @@ def make_renderer(mode: str | None, table: Table, viewer: int | None = 0) -> Ren
 
 def picture(game: Game, seat: int) -> Any:
     from card_envs._ui.display.look import Look
-    from card_envs._ui.story import presentation_of, seat_names
+    from card_envs._ui.story import presentation_of
 
     return presentation_of(game.env_id)(game.ruleset, seat_names(game.players, seat), Look()).picture(game, seat)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from card_envs import games
 from card_envs._ui.display.presentation import News, Position, Presentation
 from card_envs._ui.display.screen import Scene, Screen
+from card_envs._util.defaults import seat_names
 from card_envs.engine.ruleset import Ruleset
 from card_envs.game import Game, ends_deal
 
@@ -16,10 +17,6 @@ MAX_UNTOLD = 1000  # deals; a story that nobody reads mustn't fill the memory
 def presentation_of(game: str) -> type[Presentation]:
     """The game's class `Show`, or the plain one if it has none."""
     return games.find(game).part("Show") or Presentation
-
-
-def seat_names(players: int, viewer: int | None = None) -> list[str]:
-    return ["You" if seat == viewer else f"Seat {seat}" for seat in range(players)]
 
 
 @dataclass

@@ -20,7 +20,7 @@ def advise(
 ) -> None:
     """Show the best discards of a poker hand, and their chances."""
     from card_envs.games import poker
-    from card_envs.games.poker.text import SHORT_CATEGORIES
+    from card_envs.games.poker.ranking.hands import SHORT_CATEGORIES
 
     choices = poker.advise(hand, simulations, dead, value, seed)
     if as_json:

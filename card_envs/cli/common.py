@@ -75,8 +75,7 @@ def parse_options(game: str, pairs: Sequence[str] | None) -> dict[str, Any]:
     """The rule options among `-o` flags. Their names are checked here; their values when the game is made."""
     defaults, options = games.load(game).defaults, {}
     for key, text in checks.known_keys("option", _split_pairs(pairs), defaults).items():
-        value = parse_value(text)
-        options[key] = "none" if value is None and isinstance(defaults[key], str) else value
+        value = options[key] = parse_value(text)
         if checks.is_whole(defaults[key]) and re.fullmatch(r"\d{1,3}(,\d{3})+", text):
             number = text.replace(",", "")
             print(f"note: {key}={text} is read as the list {value}; for one number, write {number}", file=sys.stderr)

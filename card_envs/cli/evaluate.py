@@ -7,6 +7,7 @@ import typer
 from rich.table import Column, Table
 
 from card_envs import games
+from card_envs._util.defaults import DEFAULT_EPISODES
 from card_envs.cli import common
 from card_envs.cli.ray_option import RayAddress, notices_to_stderr
 
@@ -17,7 +18,7 @@ def evaluate(
     opponents: Annotated[
         str | None, typer.Option(metavar="SPEC[,SPEC...]", help="For all other seats, or each.")
     ] = None,
-    episodes: Annotated[int, typer.Option(help="Rounded up to whole deals.")] = 10_000,
+    episodes: Annotated[int, typer.Option(help="Rounded up to whole deals.")] = DEFAULT_EPISODES,
     seed: common.Seed = None,
     threads: Annotated[int, typer.Option(help="Share the compiled work. The result stays the same.")] = 1,
     details: Annotated[bool, typer.Option("--details", help="Add statistics, and to JSON every return.")] = False,

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from card_envs._util.defaults import DEFAULT_EPISODES
 from card_envs.cli import common
 from card_envs.cli.ray_option import RayAddress, notices_to_stderr
 
@@ -14,7 +15,7 @@ def ladder(
     agents: Annotated[
         list[str] | None, typer.Argument(metavar="[AGENT]...", help="By default, all that the game comes with.")
     ] = None,
-    episodes: Annotated[int, typer.Option(help="For each pairing. Rounded up to whole deals.")] = 10_000,
+    episodes: Annotated[int, typer.Option(help="For each pairing. Rounded up to whole deals.")] = DEFAULT_EPISODES,
     seed: common.Seed = None,
     ray: RayAddress = None,
     option: common.RuleOptions = None,

@@ -8,6 +8,8 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from card_envs import games
+
 RayAddress = Annotated[
     str | None,
     typer.Option(
@@ -23,10 +25,16 @@ def notices_to_stderr(ray: str | None) -> AbstractContextManager[Any]:
     return nullcontext() if ray is None else redirect_stdout(sys.stderr)
 
 
+def _is_address(word: str) -> bool:
+    """An agent such as `trained:1` only looks like one."""
+    numbered = (name for entry in games.OWN_GAMES for name in ("trained", *games.load(entry.name).bots_with_effort))
+    return bool(_ADDRESS.fullmatch(word)) and (":" not in word or word.partition(":")[0] not in numbered)
+
+
 class RayCommand(TyperCommand):
     """Lets `--ray` stand alone, which Typer has no setting for."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         pairs = zip(args, [*args[1:], ""], strict=False)
-        filled = ["--ray=local" if word == "--ray" and not _ADDRESS.fullmatch(after) else word for word, after in pairs]
+        filled = ["--ray=local" if word == "--ray" and not _is_address(after) else word for word, after in pairs]
         return super().parse_args(ctx, filled)

@@ -1,4 +1,4 @@
-"""All that a game's author imports. Each name loads on first use, so that a command can start without numba."""
+"""What a game's author imports. Each name loads on first use, so that a command can start without numba."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -8,6 +8,7 @@ import numpy as np
 
 from card_envs import checks, games
 from card_envs._table import Table
+from card_envs._util.defaults import DEFAULT_EPISODES
 from card_envs._util.limits import MAX_EPISODES, MAX_KEPT_EPISODES
 from card_envs.agents import BotAgent, GameAgent, UserAgent, kind_of, make_agent, make_opponents
 from card_envs.engine import rng
@@ -18,7 +19,6 @@ from card_envs.evaluation import _cluster as cluster
 from card_envs.evaluation._intervals import Sample
 from card_envs.evaluation._results import Comparison, Evaluation
 
-DEFAULT_EPISODES = 10_000
 DEALS_PER_CHUNK = 2048  # fixed, so that neither memory nor the result depends on how the work is shared out
 DEALS_PER_SLOW_CHUNK = 16  # agents with `choose` gain nothing from a batch, and take long over each game
 ROUNDING = 1e-18

@@ -15,13 +15,14 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from card_envs import checks, games
+from card_envs._util.defaults import DEFAULT_EPISODES
 from card_envs._util.limits import MAX_EPISODES
 from card_envs._util.notebook import html_table
 from card_envs.agents import has_trained
 from card_envs.engine import rng
 from card_envs.engine.ruleset import Ruleset
 from card_envs.evaluation import _cluster as cluster
-from card_envs.evaluation._evaluate import DEFAULT_EPISODES, Chunk, Contest, Tally
+from card_envs.evaluation._evaluate import Chunk, Contest, Tally
 from card_envs.evaluation._results import Evaluation
 
 WIDTH = 80
@@ -155,6 +156,6 @@ def _play(contests: list[Contest], job: tuple[int, Chunk]) -> tuple[int, Tally]:
 
 
 def _cell(result: Evaluation, plus_minus: str) -> str:
-    margin = max(result.ci95[1] - result.mean, result.mean - result.ci95[0])
+    margin = result.margin
     digits = 2 if max(abs(result.mean), margin if math.isfinite(margin) else 0) < 100 else 0
     return f"{result.mean:+z.{digits}f} {plus_minus}{margin:.{digits}f}"

@@ -26,6 +26,11 @@ class Evaluation:
     statistics: dict[str, Any] | None = field(default=None, compare=False, repr=False)
     """With `details`: how the returns are spread, and whatever the game tells of a player's style."""
 
+    @property
+    def margin(self) -> float:
+        """The longer side of the interval."""
+        return max(self.ci95[1] - self.mean, self.mean - self.ci95[0])
+
     def __str__(self) -> str:
         return _in_words(self.mean, self.ci95, self)
 

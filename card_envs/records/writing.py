@@ -10,6 +10,7 @@ from typing import Any
 import gymnasium as gym
 
 from card_envs._table import all_or_nothing
+from card_envs._util.defaults import seat_names
 from card_envs.engine.jit import Array
 from card_envs.game import Game, ends_deal
 from card_envs.records.deal import Deal, checked_names, rewards_between
@@ -78,7 +79,7 @@ class RecordGames(gym.Wrapper[Array, Any, Array, Any], gym.utils.RecordConstruct
         gym.utils.RecordConstructorArgs.__init__(self, path=os.fspath(path), names=names)
         gym.Wrapper.__init__(self, env)
         players = table.ruleset.players
-        names = [f"Seat {seat}" for seat in range(players)] if names is None else checked_names(names, players)
+        names = seat_names(players) if names is None else checked_names(names, players)
         self._file, self._recorder = Appender(path, RECORD), Recorder({"names": names})
         self.table, self._is_copy = table, False
         table.watch(self._recorder)

@@ -15,7 +15,7 @@ import card_envs
 from agents import advisor, cfr, language_model, recurrent, sb3_model, search
 from card_envs import pettingzoo
 from card_envs.sb3 import export, make_vec_env
-from tests.ecosystem.helpers import DRAW, IDS, POINTS, POKER, SET, refusal, spots, write_module
+from tests.helpers import DRAW, IDS, POINTS, POKER, SET, refusal, spots, write_module
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from card_envs import AllSeats, new_game
-from tests.ecosystem.helpers import DRAW, IDS, POINTS, POKER, pick
+from tests.helpers import DRAW, IDS, POINTS, POKER, pick
 
 
 @pytest.mark.parametrize(

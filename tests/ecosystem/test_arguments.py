@@ -4,7 +4,7 @@ import pytest
 
 from card_envs import games
 from card_envs.cli import common
-from tests.ecosystem.helpers import command, write_policy
+from tests.helpers import command, write_policy
 
 
 @pytest.mark.parametrize(
@@ -25,6 +25,11 @@ def test_an_option_is_read_as_it_was_meant(typed, value, capsys):
     settled = games.load("draw", players=2, **common.parse_options("draw", [typed])).options
     assert settled == games.load("draw", players=2, **{typed.partition("=")[0]: value}).options
     assert capsys.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("word", ["none", "None", "null"])
+def test_none_lifts_the_limit_on_steps(word):
+    assert games.load("set", **common.parse_options("set", [f"max_steps={word}"])).options["max_steps"] is None
 
 
 def test_a_list_that_looks_like_one_number_is_remarked_on(capsys):

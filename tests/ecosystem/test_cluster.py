@@ -21,8 +21,8 @@ from card_envs import games
 from card_envs.evaluation import _cluster as cluster
 from card_envs.evaluation import _evaluate as evaluation
 from card_envs.evaluation import _user_code as user_code
-from tests.ecosystem.helpers import POKER, command, install_game, refusal, write_module, write_policy
 from tests.engine.programs import ROOT, run, start
+from tests.helpers import POKER, command, install_game, refusal, write_module, write_policy
 from train import sweep
 
 TINY_RUNS = "poker", "--seeds", "3,4", "--set", "envs=16", "--set", "batch=64", "--set", "episodes=40", "--json"
@@ -195,6 +195,8 @@ def test_a_sweep_keeps_each_seeds_run(tmp_path, capsys):
         (["poker", "caller", "--ray"], "local"),
         (["--ray", "poker", "caller"], "local"),
         (["poker", "caller", "--ray", "--json"], "local"),
+        (["poker", "--ray", "trained:1"], "local"),
+        (["poker", "--ray", "advisor:100"], "local"),
         (["poker", "--ray", "auto", "caller"], "auto"),
         (["poker", "caller", "--ray", "head:6379"], "head:6379"),
         (["poker", "caller", "--ray=ray://head:10001"], "ray://head:10001"),

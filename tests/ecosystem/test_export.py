@@ -20,7 +20,7 @@ import card_envs
 from card_envs.agents import _sb3_zip as sb3_zip
 from card_envs.policy import Policy
 from card_envs.sb3 import export, make_vec_env
-from tests.ecosystem.helpers import DRAW, IDS, POKER, SET, command, refusal, spots
+from tests.helpers import DRAW, IDS, POKER, SET, command, refusal, spots
 
 
 def new_model(env=POKER, algorithm=MaskablePPO, policy="MlpPolicy", **policy_kwargs):

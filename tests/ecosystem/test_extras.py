@@ -7,7 +7,7 @@ import pytest
 from sb3_contrib import MaskablePPO
 
 from card_envs.sb3 import make_vec_env
-from tests.ecosystem.helpers import POKER, refusal
+from tests.helpers import POKER, refusal
 
 
 def uninstall(monkeypatch, package):

@@ -9,7 +9,7 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers import vector as wrappers
 from packaging.version import Version
 
-from tests.ecosystem.helpers import IDS, POKER, pick
+from tests.helpers import IDS, POKER, pick
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 

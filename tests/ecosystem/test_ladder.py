@@ -5,7 +5,7 @@ import pytest
 
 import card_envs
 from card_envs import games
-from tests.ecosystem.helpers import command, refusal, write_policy
+from tests.helpers import command, refusal, write_policy
 
 
 def ladder(capsys, *arguments):

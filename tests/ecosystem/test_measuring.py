@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from card_envs import compare, evaluate
-from tests.ecosystem.helpers import CALL, DRAW, FOLD, POINTS, POKER, SET, command, write_module
+from tests.helpers import CALL, DRAW, FOLD, POINTS, POKER, SET, command, write_module
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from PIL import ImageColor
 import card_envs
 from card_envs.games.poker import advise
 from card_envs.games.poker.chart import BET_COLOURS, move_chances, policy_chart
-from tests.ecosystem.helpers import CALL, DRAW, FOLD
+from tests.helpers import CALL, DRAW, FOLD
 
 
 def cells(shown):

@@ -8,8 +8,8 @@ import pytest
 import card_envs
 from card_envs import engine, games
 from docs.examples.ten import ruleset as ten
-from tests.ecosystem.helpers import POINTS, POKER, command, install_game, write_module
 from tests.engine.programs import ROOT, run
+from tests.helpers import POINTS, POKER, command, install_game, write_module
 
 TEN = "Outside/Ten-v3"
 

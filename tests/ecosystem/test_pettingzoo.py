@@ -7,7 +7,7 @@ import pytest
 
 import card_envs
 from card_envs.pettingzoo import env as make
-from tests.ecosystem.helpers import DRAW, IDS, POINTS, POKER, pick
+from tests.helpers import DRAW, IDS, POINTS, POKER, pick
 
 with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
     from pettingzoo.test import api_test, render_test, seed_test

@@ -8,7 +8,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 
 import card_envs
 from card_envs import pettingzoo, sb3
-from tests.ecosystem.helpers import CALL, DRAW, FOLD, SMALLEST_RAISE
+from tests.helpers import CALL, DRAW, FOLD, SMALLEST_RAISE
 
 
 def folder(observations, masks):

@@ -1,7 +1,6 @@
 """Stable-Baselines3 as people use it."""
 
 import functools
-import warnings
 
 import gymnasium as gym
 import numpy as np
@@ -12,12 +11,11 @@ from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from sb3_contrib.common.maskable.utils import get_action_masks
 from stable_baselines3 import PPO
 from stable_baselines3.common import env_util
-from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecMonitor, VecNormalize
 
 from card_envs.sb3 import make_vec_env
-from tests.ecosystem.helpers import IDS, POINTS, POKER, pick
+from tests.helpers import IDS, POINTS, POKER, pick
 
 TINY = {"n_steps": 16, "batch_size": 16, "n_epochs": 1, "policy_kwargs": {"net_arch": [8]}, "seed": 0}
 
@@ -26,12 +24,6 @@ def monitored(env_id, **options):
     """A factory that also works in a fresh process."""
     make = functools.partial(gym.make, f"card_envs:{env_id}", on_illegal="raise", **options)
     return lambda: Monitor(make())
-
-
-@pytest.mark.parametrize("env_id", IDS)
-def test_the_checker_has_no_complaint(env_id):
-    with warnings.catch_warnings(action="error", category=UserWarning):
-        check_env(gym.make(env_id).unwrapped)
 
 
 @pytest.mark.parametrize("env_id", IDS)

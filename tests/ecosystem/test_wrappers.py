@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import card_envs
 from card_envs.games.poker.state import FOLD
 from card_envs.wrappers import MaskInObservation, TextEnv, move_in
-from tests.ecosystem.helpers import DRAW, IDS, POKER, SET, pick
+from tests.helpers import DRAW, IDS, POKER, SET, pick
 
 
 @pytest.mark.filterwarnings("ignore:.*different from the unwrapped")

@@ -10,6 +10,7 @@ import torch
 import card_envs
 from card_envs._table import Table
 from tests.engine.policies import random_policy
+from tests.helpers import pick
 from tests.poker.spots import DRAW, POKER
 
 SET, POINTS27 = "CardEnvs/Set-v0", "CardEnvs/Points27-v0"
@@ -38,16 +39,12 @@ def assert_same(tensors, arrays, device):
         np.testing.assert_allclose(tensors.numpy(force=True), arrays, atol=1e-6)
 
 
-def random_actions(masks, generator):
-    return (generator.random(masks.shape) * masks).argmax(axis=1)
-
-
 def check_batch(device, size, steps, env_id, options):
     ours, theirs = (gym.make_vec(env_id, size, **options, device=each) for each in (device, None))
     generator, results = np.random.default_rng(0), theirs.reset(seed=1)
     assert_same(ours.reset(seed=1), results, ours.device)
     for _ in range(steps):
-        actions = random_actions(results[-1]["action_mask"], generator)
+        actions = pick(results[-1]["action_mask"], generator)
         results = theirs.step(actions)
         assert_same(ours.step(torch.as_tensor(actions, device=ours.device)), results, ours.device)
         if options.get("autoreset_mode") == "Disabled" and (ended := results[2] | results[3]).any():
@@ -62,7 +59,7 @@ def check_all_seats(device, size, steps, env_id):
     assert_same(ours.reset(seed=range(size)), turns, ours.device)
     for step in range(steps):
         ours = copy.deepcopy(ours) if step == 1 else ours
-        actions = random_actions(turns.masks, generator)
+        actions = pick(turns.masks, generator)
         turns = theirs.step(actions)
         assert_same(ours.step(actions), turns, ours.device)
 
@@ -103,7 +100,7 @@ def check_bad_input_on_a_gpu():
     wide = random_policy(hidden=2100)
     for options, name in [
         ({"opponents": "agents.advisor:make"}, "agents.advisor:make"),
-        ({"opponents": random_actions}, "random_actions"),
+        ({"opponents": pick}, "pick"),
         ({"opponents": wide}, "2100"),
         ({"render_mode": "human"}, "human"),
     ]:

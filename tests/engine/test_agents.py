@@ -12,14 +12,8 @@ import card_envs
 from card_envs import games
 from card_envs.agents import PRETRAINED, Seated, _trained, has_trained, is_agents_fault, make_agent
 from card_envs.policy import Policy
+from tests.helpers import spots
 from tests.poker.spots import CALL, DRAW, POKER, STAND, deal
-
-
-def spots(env_id, count=64, **options):
-    batch = card_envs.AllSeats(env_id, count, **options)
-    turns, agent = batch.reset(0), make_agent("random", batch, 0)
-    turns = batch.step(agent(turns.observations, turns.masks))
-    return batch, turns.observations, turns.masks
 
 
 class Diarist:
@@ -106,25 +100,16 @@ def test_a_bug_in_a_users_agent_is_told_from_a_refusal(source, is_bug, tmp_path,
 
 @pytest.mark.parametrize("entry", games.OWN_GAMES, ids=lambda entry: entry.name)
 def test_probabilities_are_those_of_what_an_agent_plays(entry):
-    batch, observations, masks = spots(entry.env_id)
-    for spec in ["random", *batch.ruleset.bots, "trained"]:
-        agent = make_agent(spec, batch, 0)
+    game, (observations, masks) = card_envs.new_game(entry.env_id, 0), spots(entry.env_id, steps=2)
+    for spec in ["random", *game.ruleset.bots, "trained"]:
+        agent = make_agent(spec, game, 0)
         chances = agent.probabilities(observations, masks)
         assert np.allclose(chances.sum(axis=1), 1, atol=1e-5) and not chances[masks == 0].any()
-        np.testing.assert_allclose(agent.probabilities(observations[3], masks[3]), chances[3], atol=1e-5)
+        np.testing.assert_allclose(agent.probabilities(observations[3], masks[3]), chances[3], atol=1e-4)
         if spec == "random":
             np.testing.assert_allclose(chances * masks.sum(axis=1, keepdims=True), masks, rtol=1e-6)
         elif spec != "trained":
             np.testing.assert_equal(chances, np.eye(masks.shape[1])[agent(observations, masks)])
-
-
-@pytest.mark.parametrize("share", [0.03, 0.3, 0.97])
-def test_the_random_agent_plays_a_batch_as_it_plays_each_row(share):
-    game = deal(POKER)
-    masks = np.random.default_rng(0).random((500, len(game.action_mask()))) < share
-    observations = np.tile(game.observation(), (500, 1))
-    together, alone = (make_agent("random", game, 0) for _ in range(2))
-    assert together(observations, masks).tolist() == list(map(alone, observations, masks))
 
 
 def test_a_bot_that_simulates_estimates_its_probabilities_without_changing_its_play():

@@ -1,38 +1,14 @@
 """`card-envs advise` and `card-envs eval`."""
 
 import json
-import sys
-import warnings
-from typing import NamedTuple
 
 import pytest
 
 import card_envs
-from card_envs import cli
-from card_envs.engine import _cache as cache
 from card_envs.games.poker import advise
 from tests.engine.policies import random_policy
 from tests.engine.programs import run
-
-
-class Result(NamedTuple):
-    status: int
-    output: str
-    errors: str
-
-
-@pytest.fixture
-def command(monkeypatch, capsys):
-    def run_here(*arguments):
-        monkeypatch.setattr(sys, "argv", ["card-envs", *map(str, arguments)])
-        monkeypatch.setattr(warnings, "formatwarning", warnings.formatwarning)
-        monkeypatch.setattr(cache, "report_miss", lambda: None)
-        monkeypatch.setattr(cache, "on_miss", [])
-        with pytest.raises(SystemExit) as stop:
-            cli.main()
-        return Result(stop.value.code, *capsys.readouterr())
-
-    return run_here
+from tests.helpers import command, refusal
 
 
 def test_advise_prints_a_table_in_any_encoding():
@@ -42,25 +18,25 @@ def test_advise_prints_a_table_in_any_encoding():
     assert best[-4] == f"{100 * 7 / 46:.1f}" and best[-1] == f"{100 / 46:.1f}"
 
 
-def test_advise_prints_json(command):
-    result = command("advise", "Ah Qs Jd 7h 5c", "--simulations", 100, "--seed", 3, "--json")
+def test_advise_prints_json(capsys):
+    status, output, _ = command(capsys, "advise", "Ah Qs Jd 7h 5c", "--simulations", 100, "--seed", 3, "--json")
     expected = [choice._asdict() for choice in advise("Ah Qs Jd 7h 5c", 100, seed=3)]
-    assert (result.status, json.loads(result.output)) == (0, json.loads(json.dumps(expected)))
+    assert (status, json.loads(output)) == (0, json.loads(json.dumps(expected)))
 
 
-def test_eval_gives_what_evaluate_gives(command, tmp_path):
+def test_eval_gives_what_evaluate_gives(capsys, tmp_path):
     random_policy().save(path := tmp_path / "a policy, new.safetensors")
     arguments = ["eval", "draw", path, "--opponents", "caller,advisor:3", "--episodes", 50, "--seed", 1]
     arguments += ["-o", "players=3", "-o", "stacks=[20, 30, 40]", "-o", "blinds=2,4"]
     rules = {"players": 3, "stacks": [20, 30, 40], "blinds": [2, 4]}
     expected = card_envs.evaluate("draw", path, opponents=["caller", "advisor:3"], episodes=50, seed=1, **rules)
-    printed = json.loads(command(*arguments, "--json").output)
+    printed = json.loads(command(capsys, *arguments, "--json")[1])
     assert (printed["mean"], tuple(printed["ci95"]), printed["episodes"]) == (expected.mean, expected.ci95, 51)
-    assert str(expected) in command(*arguments).output
+    assert str(expected) in command(capsys, *arguments)[1]
 
 
-def test_an_infinite_interval_is_valid_json(command):
-    assert json.loads(command("eval", "poker", "random", "--episodes", 1, "--json").output)["ci95"] == [None, None]
+def test_an_infinite_interval_is_valid_json(capsys):
+    assert json.loads(command(capsys, "eval", "poker", "random", "--episodes", 1, "--json")[1])["ci95"] == [None, None]
 
 
 @pytest.mark.parametrize(
@@ -82,7 +58,6 @@ def test_an_infinite_interval_is_valid_json(command):
         (["eval", "poker", "random", "-o", "seed=1"], "the valid ones are players"),
     ],
 )
-def test_an_error_is_one_line(command, arguments, problem):
-    status, output, errors = command(*arguments)
-    assert status != 0 and output == ""
+def test_an_error_is_one_line(capsys, arguments, problem):
+    errors = refusal(capsys, *arguments)
     assert errors.startswith("error: ") and errors[:-1].isprintable() and problem in errors

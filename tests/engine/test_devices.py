@@ -22,8 +22,7 @@ from tests.engine.programs import run
 HOPPER = (9, 0)
 
 needs_the_extra = pytest.mark.skipif(not find_spec("numba_cuda"), reason="needs the cuda extra")
-needs_a_gpu = pytest.mark.skipif(not (find_spec("numba_cuda") and torch.cuda.is_available()), reason="needs a GPU")
-each_device = pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=[pytest.mark.gpu, needs_a_gpu])])
+each_device = pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
 
 
 @each_device
@@ -44,13 +43,11 @@ def test_a_table_of_tensors_serves_training(device):
 
 
 @pytest.mark.gpu
-@needs_a_gpu
 def test_bad_input_on_a_gpu():
     devices.check_bad_input_on_a_gpu()
 
 
 @pytest.mark.gpu
-@needs_a_gpu
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
 def test_a_step_never_waits_for_the_gpu(mode):
     envs = gym.make_vec(DRAW, 64, device="cuda", opponents="trained", autoreset_mode=mode, setup={"button": 0})

@@ -14,15 +14,8 @@ from card_envs.agents import PolicyAgent
 from card_envs.engine._network import tanh
 from card_envs.policy import Layer, Scaling
 from tests.engine.policies import SUMS, encoded_policy, random_policy
+from tests.helpers import pick, spots
 from tests.poker.spots import DRAW, POKER
-
-
-def decisions(env_id=POKER, steps=12, **options):
-    batch, generator = card_envs.AllSeats(env_id, 32, **options), np.random.default_rng(0)
-    turns = [batch.reset(seed=0)]
-    for _ in range(steps):
-        turns.append(batch.step((generator.random(turns[-1].masks.shape) * turns[-1].masks).argmax(axis=1)))
-    return np.concatenate([each.observations for each in turns]), np.concatenate([each.masks for each in turns])
 
 
 def assert_agrees_with_numpy(policy, observations, masks):
@@ -47,14 +40,14 @@ def test_networks_of_any_shape(hidden, activation):
     ]
     layers[0].weight[:, ::3] = 0
     policy = replace(random_policy(activation=activation), layers=layers)
-    assert_agrees_with_numpy(policy, *decisions())
+    assert_agrees_with_numpy(policy, *spots())
     scaling = Scaling(*(generator.random(180, "f4") + 0.1 for _ in range(3)))
-    assert_agrees_with_numpy(replace(policy, scaling=scaling, restriction="sensible"), *decisions())
+    assert_agrees_with_numpy(replace(policy, scaling=scaling, restriction="sensible"), *spots())
 
 
 def test_rows_that_share_their_features_still_get_their_own_slices(monkeypatch):
     monkeypatch.setattr(type(games.load(POKER)), "encoders", {"sums": SUMS})
-    observations, masks = (np.repeat(array, 6, axis=0) for array in decisions())
+    observations, masks = (np.repeat(array, 6, axis=0) for array in spots())
     observations[:, 4] = np.arange(len(observations)) % 6 / 5
     assert_agrees_with_numpy(encoded_policy(), observations, masks)
 
@@ -66,7 +59,7 @@ def test_a_restriction_may_be_a_python_function(monkeypatch):
     poker = type(games.load(POKER))
     monkeypatch.setattr(poker, "restrictions", {"never_last": never_last} | poker.restrictions)
     for name in ("never_last", "sound"):
-        assert_agrees_with_numpy(random_policy(restriction=name), *decisions(DRAW))
+        assert_agrees_with_numpy(random_policy(restriction=name), *spots(DRAW))
 
 
 def test_tanh_is_exact_to_rounding():
@@ -80,7 +73,7 @@ def play(env_id, opponents, size=48, steps=40, **options):
     seen = [observations]
     for _ in range(steps):
         masks = infos["action_mask"]
-        observations, *results, infos = envs.step((generator.random(masks.shape) * masks).argmax(axis=1))
+        observations, *results, infos = envs.step(pick(masks, generator))
         seen += [observations, *results, infos["illegal_action"]]
     return b"".join(array.tobytes() for array in seen)
 

@@ -11,11 +11,8 @@ from gymnasium.vector import AutoresetMode
 
 import card_envs
 from tests.engine.policies import random_policy
+from tests.helpers import pick
 from tests.poker.spots import CALL, DRAW, FOLD, POKER, STAND
-
-
-def random_actions(masks, generator):
-    return (generator.random(masks.shape) * masks + masks).argmax(axis=1)
 
 
 def history(envs, seed=0, steps=25):
@@ -23,7 +20,7 @@ def history(envs, seed=0, steps=25):
     seen = [envs.reset(seed=seed)]
     for _ in range(steps):
         masks = np.array(envs.call("action_masks") if hasattr(envs, "envs") else envs.action_masks())
-        seen.append(envs.step(random_actions(masks, generator)))
+        seen.append(envs.step(pick(masks, generator)))
         ended = seen[-1][2] | seen[-1][3]
         if envs.metadata["autoreset_mode"] is AutoresetMode.DISABLED and ended.any():
             seen.append(envs.reset(options={"reset_mask": ended}))
@@ -180,22 +177,6 @@ def test_a_copy_of_a_batch_has_the_same_future(duplicate):
     for _ in range(10):
         actions = envs.action_masks().argmax(axis=1)
         np.testing.assert_equal(twin.step(actions), envs.step(actions))
-
-
-def test_all_seats_plays_what_single_games_play():
-    batch, generator = card_envs.AllSeats(DRAW, 4, players=3), np.random.default_rng(0)
-    turns = batch.reset(seed=[0, 1, 2, 3])
-    games = {row: card_envs.new_game(DRAW, row, players=3) for row in range(4)}
-    while games:
-        actions = random_actions(turns.masks, generator)
-        for row, game in games.items():
-            assert turns.seats[row] == game.seat and np.array_equal(turns.observations[row], game.observation())
-            game.play(actions[row])
-        turns = batch.step(actions)
-        for row, game in list(games.items()):
-            assert (turns.terminated[row], turns.rewards[row].tolist()) == (game.done, game.returns)
-            if game.done:
-                del games[row]
 
 
 def test_without_copy_a_step_overwrites_its_arrays_and_plays_the_same():

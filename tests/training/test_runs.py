@@ -18,7 +18,7 @@ import torch
 import card_envs
 from card_envs.policy import Policy
 from tests.console.terminal import Terminal
-from tests.ecosystem.helpers import command, refusal
+from tests.helpers import command, refusal
 from train import checkpoint, exploit, run, settings, sweep
 from train.__main__ import app as train_app
 from train.folder import claimed
@@ -167,7 +167,7 @@ def test_a_run_goes_on_in_the_cuda_simulator(tmp_path):
     assert len(checkpoint.load(tmp_path / run.CHECKPOINT).curve) == 3
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.gpu
 @pytest.mark.parametrize("opponents", ["advisor", "self"])
 def test_a_run_moves_to_a_gpu_and_back(tmp_path, opponents):
     steps = run.start(tmp_path, tiny(opponents)).steps

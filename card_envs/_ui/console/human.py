@@ -10,7 +10,8 @@ from card_envs._ui.console.dialog import Dialog
 from card_envs._ui.console.terminal import Leaving, Terminal
 from card_envs._ui.console.turn import People
 from card_envs._ui.display.screen import Scene, Screen
-from card_envs._ui.story import Story, presentation_of, seat_names
+from card_envs._ui.story import Story, presentation_of
+from card_envs._util.defaults import seat_names
 from card_envs.agents import Agent, ruleset_of
 from card_envs.engine.jit import Array
 from card_envs.env import LEARNER

@@ -13,9 +13,9 @@ from card_envs._ui.console.dialog import Dialog
 from card_envs._ui.console.resume import recorded_seats
 from card_envs._ui.console.terminal import Leaving, Terminal
 from card_envs._ui.console.turn import hints
-from card_envs._ui.display.coach import frequencies
 from card_envs._ui.display.look import FAINT
 from card_envs._ui.story import Story, presentation_of
+from card_envs._util.probabilities import frequencies
 from card_envs.game import Game
 from card_envs.records.deal import Deal
 

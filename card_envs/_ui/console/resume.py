@@ -9,8 +9,9 @@ from typing import Any
 
 from card_envs import checks, games
 from card_envs._ui.console import levels
-from card_envs._ui.console.seating import LONE_PERSON, PERSON, Lineup, Seat
+from card_envs._ui.console.seating import PERSON, Lineup, Seat
 from card_envs._ui.display.look import listed
+from card_envs._util.defaults import YOU, seat_names
 from card_envs._util.limits import MAX_REVIEWED
 from card_envs.engine.ruleset import Ruleset
 from card_envs.records.reading import CheckedRecord, Deal
@@ -79,7 +80,7 @@ def _names(seats: Sequence[Seat]) -> str:
 
 
 def _implied(names: Sequence[str], ruleset: Ruleset) -> list[str]:
-    is_alone = names[0] in (LONE_PERSON, "Seat 0")
+    is_alone = names[0] in (YOU, *seat_names(1))
     return [
         _if_built_in(re.sub(r" \d$", "", name), ruleset) or (UNKNOWN if is_alone and seat else PERSON)
         for seat, name in enumerate(names)

@@ -13,12 +13,12 @@ from card_envs._ui.console import levels
 from card_envs._ui.console.dialog import Dialog
 from card_envs._ui.display.look import counted, printable
 from card_envs._ui.display.screen import Scene
+from card_envs._util.defaults import YOU
 from card_envs._util.limits import MAX_SEATS
 from card_envs.agents import best_spec
 from card_envs.engine.ruleset import Ruleset
 
 PERSON = "human"
-LONE_PERSON = "You"
 
 
 @dataclass
@@ -77,7 +77,7 @@ class Lineup:
         for seat, name in zip([seat for seat in seats if seat.is_person], self.names, strict=False):
             seat.name = checked_name(name, seats)
         if people and not (self.names or any(seat.is_person for seat in seats[1:])):
-            seats[0].name = LONE_PERSON
+            seats[0].name = YOU
         return seats
 
     def _default_opponent(self, ruleset: Ruleset) -> str:

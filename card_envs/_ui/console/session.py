@@ -17,7 +17,7 @@ from card_envs._ui.display.drawing import Block, columns
 from card_envs._ui.display.look import KEY
 from card_envs._ui.display.presentation import Presentation
 from card_envs._ui.display.screen import Scene
-from card_envs._ui.story import seat_names
+from card_envs._util.defaults import YOU, seat_names
 from card_envs.agents import make_agent
 from card_envs.engine.ruleset import Ruleset
 from card_envs.game import new_game
@@ -106,7 +106,7 @@ class Session:
         game = new_game(plan.game, seed, **plan.ruleset(has_people).options)
         dialog.show = self._show(game.ruleset, names)
         if has_people and dialog.show.asks_if_ready:
-            who = "" if names == [seating.LONE_PERSON] else f", {dialog.show.names_of(range(len(names)))}"
+            who = "" if names == [YOU] else f", {dialog.show.names_of(range(len(names)))}"
             while not dialog.confirm(intro or dialog.page("new game", []), f"Are you ready{who}?", "yes"):
                 intro = dialog.page("new game", ["Take your time."])
         self.episodes.append(Episode(self.room, game, agents, Recorder(resume.seating_fields(seats, game.ruleset))))

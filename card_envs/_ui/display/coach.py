@@ -5,10 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from card_envs._util.probabilities import played_chances
 from card_envs.engine.jit import Array
-
-SELDOM = 0.005  # rounds to 0%
 
 
 class Coach:
@@ -50,11 +47,3 @@ class Coach:
     def least_mistake(self, game: Any) -> float:
         """A smaller loss is no mistake, however surely it is measured."""
         return 0
-
-
-def frequencies(game: Any, agent: Any) -> str:
-    """How often the agent makes each move here, as in "call 70%, fold 30%"."""
-    chances = played_chances(agent, game.observation(), game.action_mask())
-    likely = [action for action in np.argsort(-chances, kind="stable").tolist() if chances[action] > SELDOM]
-    named = [f"{game.move_text(action)} {chances[action]:.0%}" for action in likely]
-    return ", ".join(named[:7] + ["..."] * (len(named) > 7))

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 
 from card_envs import checks
 from card_envs.engine.bits import members
+from card_envs.engine.jit import rule
 
 RANKS = "AKQJT98765432"
 SUITS = "shdc"
@@ -25,6 +26,17 @@ Cards = str | Iterable[str]
 _NUMBERS = {name.lower(): card for card, name in enumerate(NAMES)}
 _SPELLINGS = str.maketrans("♠♤♥♡♦♢♣♧", "sshhddcc", "\ufe0e\ufe0f\ufeff")  # emoji suits carry a variation selector
 _WORD = re.compile(r"[^\s,;]+")
+
+
+@rule
+def cards_at(hand: int, places: int) -> int:
+    """The cards at the given places of the sorted hand."""
+    chosen = 0
+    for place in range(HAND_SIZE):
+        card = hand & -hand
+        hand ^= card
+        chosen |= card * ((places >> place) & 1)
+    return chosen
 
 
 def parse_cards(cards: Cards) -> list[int]:

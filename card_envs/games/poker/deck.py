@@ -5,9 +5,8 @@ import numpy as np
 from card_envs.engine import rng
 from card_envs.engine.bits import count, has, lowest
 from card_envs.engine.jit import Record, rule
-from card_envs.games.poker.cards import DECK_SIZE, HAND_SIZE
+from card_envs.games.poker.cards import DECK_SIZE, HAND_SIZE, cards_at
 from card_envs.games.poker.ranking.lookup import profile_index, profile_of
-from card_envs.games.poker.ranking.outcomes import cards_at
 from card_envs.games.poker.state import round_of
 
 

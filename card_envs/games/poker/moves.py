@@ -7,8 +7,7 @@ from card_envs import checks
 from card_envs.engine.bits import members
 from card_envs.engine.jit import Record
 from card_envs.games.poker import betting
-from card_envs.games.poker.cards import DISCARD_CHOICES, NAMES, names, parse_cards
-from card_envs.games.poker.ranking.outcomes import cards_at
+from card_envs.games.poker.cards import DISCARD_CHOICES, NAMES, cards_at, names, parse_cards
 from card_envs.games.poker.state import ALL_IN, CALL, FOLD, RAISE_TO, STAND, bet_of, is_drawing, owes
 
 _MOVES = "fold, check, call, bet N, raise N, all-in, discard CARDS and stand"

@@ -73,8 +73,8 @@ class Poker(Ruleset):
     def __init__(self, env_id: str, options: Mapping[str, Any]) -> None:
         super().__init__(env_id, options)
         usual = _usual_min_bet(self.options["ante"], self.options["blinds"])
-        if "min_bet" not in options and usual > self.options["min_bet"]:
-            message = f"the smallest bet is still 2, where these stakes usually have {usual:,}: set min_bet='auto'"
+        if "min_bet" not in options and usual > (bet := self.options["min_bet"]):
+            message = f"the smallest bet is still {bet}, where these stakes usually have {usual:,}: set min_bet='auto'"
             warnings.warn(message, stacklevel=1)
 
     def check(self, options: dict[str, Any]) -> dict[str, Any]:
@@ -91,7 +91,7 @@ class Poker(Ruleset):
             "episode": checks.one_of("episode", options["episode"], ["hand", "match", "tournament"]),
             "max_hands": checks.whole("max_hands", options["max_hands"], 1, MAX_COUNT),
             "advice": checks.flag("advice", options["advice"]),
-            "limit": checks.one_of("limit", options["limit"], LIMITS),
+            "limit": checks.one_of("limit", "none" if options["limit"] is None else options["limit"], LIMITS),
             "level_hands": checks.whole("level_hands", options["level_hands"], 1, MAX_COUNT),
         }
         return {name: value for name, value in checked.items() if (name, value) not in LATER_OPTIONS.items()}

@@ -6,8 +6,6 @@ from card_envs.games.poker.cards import names
 from card_envs.games.poker.ranking.hands import rank_cards
 from card_envs.games.poker.state import NOT_YET, SETTLED, is_drawing, is_optional_round, owes
 
-SHORT_CATEGORIES = ("high", "pair", "2pair", "trips", "str", "flush", "full", "quads", "sf")
-
 
 def phase_name(state: Record) -> str:
     if is_optional_round(state):

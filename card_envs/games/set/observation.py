@@ -11,18 +11,20 @@ from card_envs.games.set.cards import SET_SIZE
 from card_envs.games.set.state import IN_DECK, NO_LIMIT, ON_BOARD, deck_left, full_board
 
 # Three planes with a number for each card, and then the scalars.
-BOARD, PICKED, UNSEEN, SCALARS = range(4)
-PICK_COUNT, DECK_LEFT, STEPS_LEFT = 0, SET_SIZE, SET_SIZE + 1
+_PLANES, _SCALARS = ("board", "picked", "unseen"), Layout()
+BOARD, PICKED, UNSEEN, SCALARS = range(len(_PLANES) + 1)
+PICK_COUNT = _SCALARS.add("pick_count", SET_SIZE)
+DECK_LEFT = _SCALARS.add("deck_left")
+STEPS_LEFT = _SCALARS.add("steps_left")
 
 
 @functools.cache
 def layout(cards: int) -> Layout:
     fields = Layout()
-    for plane in ("board", "picked", "unseen"):
+    for plane in _PLANES:
         fields.add(plane, cards)
-    fields.add("pick_count", SET_SIZE)
-    fields.add("deck_left")
-    fields.add("steps_left")
+    for name, stretch in _SCALARS.fields.items():
+        fields.add(name, stretch.stop - stretch.start)
     return fields
 
 

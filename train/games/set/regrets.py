@@ -1,14 +1,18 @@
 """What each action costs, by the look-ahead of the bot `expert`."""
 
+import math
+
 import numpy as np
 
 from card_envs.engine import Array, scratch_numbers
 from card_envs.engine.jit import kernel
 from card_envs.games.set import bots, lookahead
 from card_envs.games.set.cards import SET_SIZE, third_card
+from card_envs.games.set.observation import BOARD, PICKED, UNSEEN
 from card_envs.games.set.state import IN_DECK, ON_BOARD, TAKEN, deal_action, full_board, stop_action
 
-DEALS = np.array([1, 1, 20, 1680])  # the ways to deal 0, 3, 6 and 9 cards in threes
+# The ways to deal 0, 3, 6 and more cards in threes.
+DEALS = np.cumprod([math.comb(deck, SET_SIZE) or 1 for deck in range(0, lookahead.DEEPEST_DECK + 1, SET_SIZE)])
 MOST_WORK = 27  # cards on the board, plus twice those in the deck: the larger the board, the shorter the look-ahead
 
 
@@ -21,7 +25,7 @@ def write_regrets(planes: Array, regrets: Array) -> None:
     cards = planes.shape[2]
     where, bits, sets = scratch_numbers()[:cards], scratch_numbers(), scratch_numbers()
     for row in range(len(planes)):
-        board, picked, unseen, costs = planes[row, 0], planes[row, 1], planes[row, 2], regrets[row]
+        board, picked, unseen, costs = planes[row, BOARD], planes[row, PICKED], planes[row, UNSEEN], regrets[row]
         for card in range(cards):
             where[card] = ON_BOARD if board[card] else IN_DECK if unseen[card] else TAKEN
         picks, deck = picked.sum(), unseen.sum()

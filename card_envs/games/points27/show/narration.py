@@ -8,6 +8,7 @@ from rich.text import Text
 from card_envs._ui.display.drawing import Block, columns
 from card_envs._ui.display.look import FAINT, counted, listed
 from card_envs._ui.display.presentation import News, Presentation
+from card_envs._util.defaults import YOU
 from card_envs.engine.bits import count, lowest, members
 from card_envs.engine.jit import Record
 from card_envs.games.points27.cards import NAMES
@@ -50,6 +51,6 @@ def summary(show: Presentation, state: Record, results: Sequence[dict[str, Any]]
     verdict = Text("The match ended without a winner.")
     if count(state.last_winners) == 1:
         name = show.name(lowest(state.last_winners))
-        parts = (name, " are the final winner.") if name.plain == "You" else ("The final winner is ", name, ".")
+        parts = (name, " are the final winner.") if name.plain == YOU else ("The final winner is ", name, ".")
         verdict = Text.assemble(*parts, style="bold")
     return [*columns(games, "<<"), Text.assemble("Games won: ", won), verdict]

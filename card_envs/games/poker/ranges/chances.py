@@ -8,11 +8,10 @@ from card_envs.engine import _cache as cache
 from card_envs.engine import rng
 from card_envs.engine.bits import count, has
 from card_envs.engine.jit import Array, Record, kernel, record_dtype, rule
-from card_envs.games.poker.cards import DECK_SIZE, DISCARD_CHOICES, HAND_SIZE
+from card_envs.games.poker.cards import DECK_SIZE, DISCARD_CHOICES, HAND_SIZE, cards_at
 from card_envs.games.poker.ranges.classes import CLASSES, class_of, discard_of
 from card_envs.games.poker.ranking import tables
 from card_envs.games.poker.ranking.lookup import CHOOSE, discard_in, expected_value_in, profile_of, strength_in
-from card_envs.games.poker.ranking.outcomes import cards_at
 
 EXAMPLES = 2048
 COUNTS = HAND_SIZE + 1  # of cards that can be drawn

@@ -19,6 +19,7 @@ CATEGORIES = (
     "four of a kind",
     "straight flush",
 )
+SHORT_CATEGORIES = ("high", "pair", "2pair", "trips", "str", "flush", "full", "quads", "sf")
 HIGH_CARD, PAIR, TWO_PAIR, TRIPS, STRAIGHT, FLUSH, FULL_HOUSE, QUADS, STRAIGHT_FLUSH = range(len(CATEGORIES))
 STRENGTHS = 7462
 

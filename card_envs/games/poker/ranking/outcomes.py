@@ -8,7 +8,7 @@ import numpy as np
 from card_envs.engine import rng
 from card_envs.engine.bits import count, has, lowest
 from card_envs.engine.jit import Array, Record, kernel, rule
-from card_envs.games.poker.cards import DECK_SIZE, DISCARD_CHOICES, HAND_SIZE, RANKS
+from card_envs.games.poker.cards import DECK_SIZE, DISCARD_CHOICES, HAND_SIZE, RANKS, cards_at
 from card_envs.games.poker.ranking.hands import CATEGORIES
 from card_envs.games.poker.ranking.lookup import CARD_KEYS, RANK_KEYS, RANK_PART, strength_of_key
 
@@ -30,17 +30,6 @@ RANK_DRAW = np.dtype(
     ],
     align=True,
 )
-
-
-@rule
-def cards_at(hand: int, places: int) -> int:
-    """The cards at the given places of the sorted hand."""
-    chosen = 0
-    for place in range(HAND_SIZE):
-        card = hand & -hand
-        hand ^= card
-        chosen |= card * ((places >> place) & 1)
-    return chosen
 
 
 @rule

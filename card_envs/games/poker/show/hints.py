@@ -2,18 +2,18 @@
 
 from rich.text import Text
 
-from card_envs._ui.display.coach import frequencies
 from card_envs._ui.display.drawing import Block, columns
 from card_envs._ui.display.look import FAINT, KEY, Look
 from card_envs._ui.display.presentation import HintRequest, Position
+from card_envs._util.probabilities import frequencies
 from card_envs.engine.bits import count, has, members
 from card_envs.engine.jit import Record
 from card_envs.games.poker.cards import HAND_SIZE, NAMES, names
 from card_envs.games.poker.ranges import belief
 from card_envs.games.poker.ranking.advice import advise
+from card_envs.games.poker.ranking.hands import SHORT_CATEGORIES
 from card_envs.games.poker.show.screen import small_cards
 from card_envs.games.poker.state import FIRST_BETS, FOLD, LAST_BETS, is_drawing, is_optional_round, owes
-from card_envs.games.poker.text import SHORT_CATEGORIES
 
 CHOICES = 4
 HEADINGS = ("type", "keep", "value", *SHORT_CATEGORIES[1:])

@@ -11,6 +11,7 @@ def paragraphs(options: dict[str, Any], two_draws: bool) -> list[str]:
     if options["blinds"]:
         forced.append("two players post blinds of {:,} and {:,}".format(*options["blinds"]))
     start = f"First {' and '.join(forced)}. " if forced else ""
+    opening = " The first bets start left of the big blind." if options["blinds"] else ""
     course = "draw, bet, draw, bet" if two_draws else "bet, draw, bet"
     last_round = " In the last round nobody has to call: you may stay in for nothing." * (
         options["final_call"] == "optional"
@@ -32,7 +33,8 @@ def paragraphs(options: dict[str, Any], two_draws: bool) -> list[str]:
     }
     return [
         aims[options["episode"]],
-        f"{start}You get five cards, and the hand goes: {course}, showdown. Turns start left of the dealer, marked D.",
+        f"{start}You get five cards, and the hand goes: {course}, showdown. "
+        f"Turns start left of the dealer, marked D.{opening}",
         "In a draw, swap any of your cards for new ones, or stand. The others see how many you took, never which.",
         sizes[options["limit"]] + last_round + " You may fold on any turn." * two_draws,
         "The best hand takes the pot; if all the others fold, you take it unseen. All-in, you can win from each "

@@ -1,4 +1,4 @@
-"""What the ecosystem tests share."""
+"""What tests of several kinds share."""
 
 import sys
 import textwrap
@@ -22,7 +22,7 @@ def pick(masks, generator):
     return (masks * (1 + generator.random(np.shape(masks)))).argmax(axis=-1)
 
 
-def spots(env_id, steps=8, games_at_once=32, **options):
+def spots(env_id=POKER, steps=12, games_at_once=32, **options):
     """Observations and masks from random play."""
     table, generator = AllSeats(env_id, games_at_once, **options), np.random.default_rng(0)
     turns = [table.reset(seed=0)]
