@@ -15,8 +15,9 @@ from card_envs.games.poker.ranges import chances
 from card_envs.games.poker.ranges.classes import CLASSES
 from card_envs.games.poker.ranges.plan import NONE
 from card_envs.games.poker.ranges.showdown import MOVES
+from card_envs.games.poker.ranking import tables
 from card_envs.policy import Policy
-from train.solve import run, stakes
+from train.solve import run, sampling, stakes
 from train.solve.__main__ import app
 from train.solve.learner import ILLEGAL, Decisions, Learner, logits_of
 from train.solve.network import forward
@@ -119,6 +120,18 @@ def test_trees_grow_by_the_strategy_that_is_being_learned():
         expected = strategy_of(learner, own["features"][:, :FEATURES], sampler.masks[own["menu"]])
         assert len(own)
         np.testing.assert_allclose(own["strategy"], expected, atol=1e-4)
+
+
+@pytest.mark.slow
+def test_a_range_that_has_all_but_vanished_keeps_a_tree_finite():
+    solver, odds = Solver(Settings("poker", {"final_call": "required"})), chances.load()
+    solver.pack()
+    sampler = solver.samplers[0]
+    nodes = sampler.sample(np.random.default_rng(0), 0)[: solver.settings.trees]
+    nodes["ranges"] = np.where(odds[0].advised == 0, odds[0].dealt, 1e-42)  # only hands that can't draw are left
+    sampler.work["size"] = len(nodes)
+    sampling.grow(sampler.nodes, sampler.phases, solver.networks, tables.load(), odds, sampler.work)
+    assert np.isfinite(sampler.nodes["ranges"]).all()
 
 
 @pytest.mark.slow

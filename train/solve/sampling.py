@@ -51,6 +51,7 @@ DONE = SETTLED  # the phase of a node that needs no strategy, or no longer
 # How often the hero tries a move that no class makes, and an all-in, which is cheap to value and dear to overlook.
 UNUSED_TRIED, ALL_IN_TRIED = 0.1, 0.8
 FIRST_DRAWS_COMPARED = 0.25  # in the other trees the hero makes one, which saves most of the nodes
+LEAST_MASS = 1e-30  # a long war of raises can leave less, whose inverse overflows
 OBSERVATION_SIZE = seen.LAYOUT.size
 
 NODE = record_dtype(
@@ -166,7 +167,7 @@ def split_range(node: Record, work: Record) -> None:
                 split[number] = held[number] * (work.strategy[choice, number] + work.tremble * menu[choice, number])
             for number in range(CLASSES):
                 mass += split[number]
-        work.masses[choice] = mass
+        work.masses[choice] = mass if mass > LEAST_MASS else 0
 
 
 @rule
