@@ -87,7 +87,7 @@ class CardVectorEnv(gym.vector.VectorEnv[Array, Array, Array]):
         if isinstance(options, Mapping):
             options = dict(options)
             rows = self._checked_reset_mask(options.pop("reset_mask", None))
-        setup = self.table.setup_for(options)  # a refused setup must change nothing, not even the seeds
+        setup = self.table.setup_for(options or None)  # a refused setup must change nothing, not even the seeds
         if seed is not None:
             self.table.seed(seed, rows)
             if checks.is_whole(seed):

@@ -51,6 +51,7 @@ SIGNATURES = {
     "card_envs.engine.driver:Rules": "begin play write_mask passive_move observe bot_at_table bot_from_observation",
     "card_envs.engine.driver:slot_dtype": "state most_actions",
     "train.settings:for_game": "game options opponents layers",
+    "train.settings:Settings": "game options opponents seed steps interval episodes view network hidden * supervised",
     "train.trainer:Trainer": "settings",
 }
 # What the manual and the examples import or read, the game author's names among them.
@@ -60,6 +61,10 @@ MEMBERS = {
     "legal_actions history information_state prompt",
     "card_envs.agents": "PRETRAINED",
     "card_envs.checks": "one_of whole",
+    "card_envs.display.canvas": "BLACK GOLD GREY HEIGHT PLATE RED WHITE WIDTH Canvas",
+    "card_envs.display.drawing": "BLACK_INK RED_INK Block columns",
+    "card_envs.display.look": "FAINT GOOD KEY NAME_WIDTH counted listed",
+    "card_envs.limits": "MAX_COUNT MAX_SEATS",
     "card_envs.display.presentation": "HintRequest News Position Presentation",
     "card_envs.display.presentation:Presentation": "rules table picture opening narrate final_position outcome result "
     "summary comparison keys all_keys question translate hint title",

@@ -27,7 +27,7 @@ class Settings:
     episodes: int = 4_000
     """Played for each point of the curve."""
 
-    supervised: bool = False
+    supervised: bool = field(default=False, kw_only=True)
     """Whether to learn from the view's exact regrets instead of the rewards. Only SET has them."""
 
     # The network.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
+from os import PathLike
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -65,7 +66,7 @@ class Contest:
                 raise ValueError(f"{aid} is a training aid, and evaluation uses the real rewards: leave it out")
         self.agents = [make_agent(agent, env), *make_opponents(opponents, env)]
         others = opponents if checks.is_list(opponents) else [self.ruleset.baseline if opponents is None else opponents]
-        self.is_mirror = self.ruleset.players > 1 and all(other == agent for other in others)
+        self.is_mirror = self.ruleset.players > 1 and all(_is_same(other, agent) for other in others)
 
     @property
     def modules(self) -> list[str]:
@@ -188,6 +189,11 @@ def compare(
     gains = results[0].returns - results[1].returns
     sample = Sample.of(gains, np.abs(gains).max() * np.array([-1, 1]))
     return Comparison(sample.mean, sample.interval(gains.shape[1]), *results)
+
+
+def _is_same(first: Any, second: Any) -> bool:
+    """Only specs are compared: an agent's own `==` may do anything."""
+    return first is second or (all(isinstance(each, str | PathLike) for each in (first, second)) and first == second)
 
 
 def _spread_of(returns: Any) -> dict[str, Any]:

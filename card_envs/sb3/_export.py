@@ -3,9 +3,11 @@
 import copy
 import functools
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
+from unittest.mock import MagicMock
 
 import gymnasium as gym
 import numpy as np
@@ -24,7 +26,7 @@ with extras.needs("train"):
     from stable_baselines3.common.base_class import BaseAlgorithm
     from stable_baselines3.common.policies import ActorCriticPolicy, BasePolicy
     from stable_baselines3.common.torch_layers import FlattenExtractor
-    from stable_baselines3.common.vec_env import VecEnvWrapper, VecMonitor, VecNormalize, VecVideoRecorder
+    from stable_baselines3.common.vec_env import VecEnvWrapper, VecNormalize, VecVideoRecorder
 
 ACTIVATIONS = {torch.nn.Tanh: "tanh", torch.nn.ReLU: "relu"}
 PROBES = 64
@@ -136,13 +138,19 @@ def _check_same_chances(policy: Policy, network: Any) -> None:
 
 def _check_wrappers(env: Any, ruleset: Ruleset) -> None:
     """One `VecNormalize` goes into the file. Any other wrapper must pass observations and actions on as they are."""
-    known: set[type] = {VecNormalize, VecMonitor, VecVideoRecorder}  # the last two hold files, so can't be copied
+    known: set[type] = {VecNormalize, VecVideoRecorder}
     while isinstance(env, VecEnvWrapper):
-        if type(env) not in known and not _is_transparent(env, ruleset):
+        if not any(_acts_as(env, kind) for kind in known) and not _is_transparent(env, ruleset):
             raise ValueError(f"the wrapper {type(env).__name__} changes the game's observations or actions")
         if isinstance(env, VecNormalize):
             known.discard(VecNormalize)
         env = env.venv
+
+
+def _acts_as(wrapper: Any, kind: type) -> bool:
+    """Whether it is of that kind, and inherits all of its methods that touch observations or actions."""
+    methods = [name for name in dir(kind) if re.search("obs|step|reset", name)]
+    return isinstance(wrapper, kind) and all(getattr(type(wrapper), name) is getattr(kind, name) for name in methods)
 
 
 def _is_transparent(wrapper: Any, ruleset: Ruleset) -> bool:
@@ -151,11 +159,11 @@ def _is_transparent(wrapper: Any, ruleset: Ruleset) -> bool:
     expected: Any
     twin, player = object.__new__(type(wrapper)), make_agent("random", bare, 0)
     stand_ins = {id(wrapper): twin, id(wrapper.venv): inner, id(wrapper.class_attributes): wrapper.class_attributes}
-    try:
-        vars(twin).update(copy.deepcopy(vars(wrapper), stand_ins))
-    except (TypeError, RuntimeError) as error:
-        cure = "if it changes no observation or action, give the model an environment without it"
-        raise ValueError(f"the wrapper {type(wrapper).__name__} can't be copied to try it ({error}): {cure}") from None
+    for name, value in vars(wrapper).items():
+        try:
+            vars(twin)[name] = copy.deepcopy(value, stand_ins)
+        except (TypeError, RuntimeError):  # such as an open log, which the trial must not write to
+            vars(twin)[name] = MagicMock()
     seen, expected = twin.reset(), bare.reset()
     for _ in range(PROBES):
         if not np.array_equal(seen, expected):

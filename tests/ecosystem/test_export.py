@@ -182,6 +182,7 @@ class Transformed(VecEnvWrapper):
         lambda env: VecCheckNan(Transformed(env, observation=np.sqrt)),
         lambda env: Transformed(env, action=np.zeros_like),
         lambda env: VecNormalize(VecNormalize(env)),
+        lambda env: type("Transformed", (VecNormalize,), {"normalize_obs": lambda self, seen: -seen})(env),
     ],
 )
 def test_a_vec_env_wrapper_that_changes_observations_or_actions_is_refused(wrap, file):
@@ -192,10 +193,16 @@ def test_a_vec_env_wrapper_that_changes_observations_or_actions_is_refused(wrap,
 @pytest.mark.filterwarnings("ignore:The environment is already wrapped")
 def test_other_vec_env_wrappers_are_accepted_and_left_alone(file, tmp_path):
     env = Transformed(VecMonitor(make_vec_env(POKER, 2), str(tmp_path / "log")), reward=np.sign)
-    export(model := new_model(env), file)
-    assert env.steps == [0]
+    with (tmp_path / "steps").open("w") as env.log:
+        export(model := new_model(env), file)
+    assert env.steps == [0] and (tmp_path / "log.monitor.csv").read_text().count("\n") == 2
     assert_plays_as(model, file, POKER)
     env.close()
+
+
+def test_a_plain_subclass_of_vec_normalize_goes_into_the_file(file):
+    export(new_model(type("Own", (VecNormalize,), {})(make_vec_env(POKER, 2))), file)
+    assert Policy.load(file).scaling is not None
 
 
 def test_a_compiled_policy_is_exported_and_its_zip_is_read(file, tmp_path):

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from dataclasses import dataclass
 
 import gymnasium as gym
 import numpy as np
@@ -81,3 +82,15 @@ def test_a_seed_fixes_the_result_on_any_number_of_threads(agent):
         for seed, threads in [(0, 1), (0, 4), (1, 1)]
     )
     assert one == four != other
+
+
+def test_agents_are_never_compared_with_each_other():
+    @dataclass
+    class Linear:
+        weights: np.ndarray
+
+        def __call__(self, observations, masks):
+            return (masks * self.weights).argmax(axis=1)
+
+    bold, meek = Linear(np.arange(1.0, 40)), Linear(np.arange(39.0, 0, -1))
+    assert evaluate(POKER, bold, opponents=meek, episodes=8, seed=0).episodes == 8
