@@ -10,12 +10,13 @@ import card_envs
 from benchmarks.timing import Workload
 
 POKER = "CardEnvs/Poker-v0"
+BATCH = 1024
 STEPS = 500
 SIMULATIONS = 1000
 TENSOR_STEPS = 20
 
 
-def batch(env_id: str = POKER, size: int = 1024, **options: Any) -> Workload:
+def batch(env_id: str = POKER, size: int = BATCH, **options: Any) -> Workload:
     envs = gym.make_vec(env_id, num_envs=size, **options)
     agent = card_envs.make_agent("random", envs, seed=0)
     observations, infos = envs.reset(seed=0)
@@ -73,15 +74,15 @@ def single(**options: Any) -> Workload:
     return work
 
 
-def all_seats(size: int = 1024) -> Workload:
-    games = card_envs.AllSeats(POKER, size)
+def all_seats() -> Workload:
+    games = card_envs.AllSeats(POKER, BATCH)
     agent = card_envs.make_agent("random", games, seed=0)
     turns = games.reset(seed=0)
 
     def work() -> int:
         nonlocal turns
         turns = games.step(agent(turns.observations, turns.masks))
-        return size
+        return BATCH
 
     return work
 

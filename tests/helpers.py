@@ -10,7 +10,7 @@ import pytest
 from card_envs import cli, games
 from card_envs.all_seats import AllSeats
 from card_envs.cli import common
-from card_envs.policy import Layer, Policy
+from tests.engine.policies import random_policy
 
 IDS = [entry.env_id for entry in games.GAMES]
 POKER, DRAW, SET, POINTS = (games.find(name).env_id for name in ("poker", "draw", "set", "27"))
@@ -31,11 +31,9 @@ def spots(env_id=POKER, steps=12, games_at_once=32, **options):
     return np.concatenate([turn.observations for turn in turns]), np.concatenate([turn.masks for turn in turns])
 
 
-def write_policy(path, env_id=POKER):
-    """A policy file with random weights, which samples its moves."""
-    rules = games.load(env_id)
-    weight = np.random.default_rng(0).normal(0, 0.2, (rules.action_count, rules.layout.size)).astype(np.float32)
-    Policy(env_id, rules.observation_version, [Layer(weight, weight[:, 0])], "relu", True).save(path)
+def write_policy(path):
+    """A poker policy with random weights, which samples its moves."""
+    random_policy().save(path)
 
 
 def write_module(folder, name, source):

@@ -1,7 +1,6 @@
 """The policies that ship. docs/strength.md has the full measurements; these keep the claims true."""
 
 import hashlib
-from dataclasses import asdict
 
 import numpy as np
 import pytest
@@ -11,8 +10,10 @@ from card_envs.agents import PRETRAINED
 from card_envs.games import OWN_GAMES
 from card_envs.games.poker.ranking.hands import FULL_HOUSE
 from card_envs.games.poker.state import ALL_IN, CALL, FOLD, POT, SMALLEST_RAISE, STAND, TWICE_POT
+from card_envs.games.set.state import deal_action
 from card_envs.policy import Policy
-from train.solve.settings import for_game
+from train import settings
+from train.solve.settings import Settings, for_game
 
 SEED = 2718
 VARIANTS = "poker-required", "poker-fixed", "draw-fixed"
@@ -46,9 +47,10 @@ def blind_agents():
     }
 
 
-def test_the_first_generation_never_changes():
-    files = b"".join(path.read_bytes() for path in sorted(PRETRAINED.glob("*.safetensors")))
-    assert hashlib.sha256(files).hexdigest()[:16] == "527685aaf8ab2dc0"
+@pytest.mark.parametrize(("folder", "digest"), [(".", "527685aaf8ab2dc0"), ("2", "9f6e5529f361c670")])
+def test_a_generation_never_changes(folder, digest):
+    files = b"".join(path.read_bytes() for path in sorted((PRETRAINED / folder).glob("*.safetensors")))
+    assert hashlib.sha256(files).hexdigest()[:16] == digest
 
 
 def test_the_second_generation_is_small_and_tells_how_it_was_made():
@@ -62,13 +64,17 @@ def test_the_second_generation_is_small_and_tells_how_it_was_made():
 def test_a_solved_file_has_the_settings_of_its_command(stem):
     made = Policy.load(PRETRAINED / "2" / f"{stem}.safetensors").settings
     asked = {name: made[name] for name in ("options", "iterations")}
-    assert made == asdict(for_game(made["game"], made["options"]).changed(asked))
+    assert Settings(**made) == for_game(made["game"], made["options"]).changed(asked)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "options"),
-    [(game, rules | table) for game, rules in TABLES for table in ({}, {"players": 2}, {"limit": "fixed"})],
+    [
+        (game, rules | table)
+        for game, rules in TABLES
+        for table in ({}, {"players": 2}, {"players": 6}, {"limit": "fixed"})
+    ],
     ids=str,
 )
 def test_poker_beats_the_scripted_tables(game, options):
@@ -83,6 +89,7 @@ def test_poker_beats_the_scripted_tables(game, options):
     "table",
     [
         *({}, {"players": 2}, {"ante": 5}, {"ante": 25, "players": 2}, {"limit": "fixed"}),
+        *({"limit": "fixed", "ante": 3}, {"limit": "fixed", "ante": 3, "players": 3}),
         *({"blinds": [2, 4]}, {"blinds": [5, 10], "players": 6}, {"blinds": [10, 20]}),
     ],
     ids=str,
@@ -123,9 +130,42 @@ def test_poker_makes_no_laughable_plays(game):
     assert overbets < (0.08 if game == "poker" else 0.04) * bets  # of more than four times the pot
 
 
-def test_set_plans_ahead():
-    assert card_envs.evaluate("set", "trained", episodes=1000, seed=SEED).ci95[0] > 8.7
+@pytest.mark.parametrize(
+    ("game", "asked"), [("set", {"supervised": True}), ("27", {"tables": "points27", "steps": 3_000_000})]
+)
+def test_a_file_holds_the_settings_of_its_documented_command(game, asked):
+    assert Policy.load(PRETRAINED / "2" / f"{game}.safetensors").settings == vars(
+        settings.for_game(game, {}, None, asked)
+    )
 
 
-def test_27_points_holds_its_own_against_perfect_play():
-    assert card_envs.evaluate("27", "trained", opponents="expert", episodes=20_000, seed=SEED).win_rate >= 0.485
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_27_points_wins_its_share_against_experts(players):
+    result = card_envs.evaluate("27", "trained", opponents="expert", players=players, episodes=12_000, seed=SEED)
+    assert result.win_rate == pytest.approx(1 / players, abs=0.01)
+
+
+def test_set_finds_nearly_all():
+    assert card_envs.evaluate("set", "trained", episodes=600, seed=SEED).ci95[0] > 8.9
+
+
+def sets_found(spec, claims, deals):
+    """The mean reward of an agent that takes over after greedy's first claims and some needless deals."""
+    size = 60
+    games = card_envs.AllSeats("set", size)
+    greedy, agent, turns = card_envs.make_agent("greedy", games), card_envs.make_agent(spec, games), games.reset(SEED)
+    for _ in range(3 * claims):
+        turns = games.step(greedy(turns.observations, turns.masks))
+    for _ in range(deals):
+        turns = games.step(np.full(size, deal_action(27)))
+    playing, total = np.ones(size, bool), 0.0
+    while playing.any():
+        turns = games.step(agent(turns.observations, turns.masks))
+        total += turns.rewards[playing].sum()
+        playing &= ~(turns.terminated | turns.truncated)
+    return total / size
+
+
+@pytest.mark.parametrize(("claims", "deals"), [*((0, deals) for deals in range(1, 7)), (1, 5), (3, 3)])
+def test_set_does_no_worse_than_greedy_after_extra_deals(claims, deals):
+    assert sets_found("trained", claims, deals) >= sets_found("greedy", claims, deals)

@@ -2,7 +2,7 @@
 
 from card_envs.agents._builtin import Agent, BotAgent, PolicyAgent
 from card_envs.agents._kinds import BatchAgent, GameAgent, MemoryAgent, Seated, kind_of
-from card_envs.agents._specs import make_agent, make_opponents, ruleset_of
+from card_envs.agents._specs import is_built_in, make_agent, make_opponents, ruleset_of
 from card_envs.agents._trained import PRETRAINED, best_spec, has_trained
 from card_envs.agents._user import UserAgent, is_agents_fault, names_a_factory
 
@@ -19,6 +19,7 @@ __all__ = [
     "best_spec",
     "has_trained",
     "is_agents_fault",
+    "is_built_in",
     "kind_of",
     "make_agent",
     "make_opponents",

@@ -1,6 +1,7 @@
 """From a spec to an agent."""
 
 import os
+import re
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -32,6 +33,16 @@ def ruleset_of(env: Any) -> Ruleset:
     raise ValueError(f"{checks.brief(env)} is not a card-envs environment")
 
 
+def built_in_specs(ruleset: Ruleset) -> list[str]:
+    """N stands for a number."""
+    efforts = [f"{name}:N" for name in ruleset.bots_with_effort]
+    return ["random", *ruleset.bots, *efforts, "trained", "trained:N", "human"]
+
+
+def is_built_in(spec: str, ruleset: Ruleset) -> bool:
+    return not spec.endswith(":N") and re.sub(r":[0-9]+$", ":N", spec) in built_in_specs(ruleset)
+
+
 def make_agent(spec: Any, env: Any, seed: int | None = None, *, deterministic: bool | None = None) -> Any:
     """Build the agent that `spec` names for `env`. An agent is returned as it is.
 
@@ -60,11 +71,9 @@ def make_agent(spec: Any, env: Any, seed: int | None = None, *, deterministic: b
             return UserAgent(ruleset, spec, env, seed)
     path = Path(os.path.expanduser(spec))  # noqa: PTH111  (never raises)
     if not (is_path or path.suffix or os.sep in spec or os.path.exists(path)):  # noqa: PTH110  (never raises)
-        efforts = [f"{name}:N" for name in ruleset.bots_with_effort]
-        known = ["random", *ruleset.bots, *efforts, "trained", "trained:N", "human"]
         raise ValueError(
             f"unknown agent {checks.brief(spec)} for {ruleset.env_id}; "
-            f"use {', '.join(known)}, a policy file or module:name"
+            f"use {', '.join(built_in_specs(ruleset))}, a policy file or module:name"
         )
     policy = _load_policy(path, ruleset)
     try:

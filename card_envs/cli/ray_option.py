@@ -27,8 +27,11 @@ def notices_to_stderr(ray: str | None) -> AbstractContextManager[Any]:
 
 def _is_address(word: str) -> bool:
     """An agent such as `trained:1` only looks like one."""
-    numbered = (name for entry in games.OWN_GAMES for name in ("trained", *games.load(entry.name).bots_with_effort))
-    return bool(_ADDRESS.fullmatch(word)) and (":" not in word or word.partition(":")[0] not in numbered)
+    if not _ADDRESS.fullmatch(word):
+        return False
+    from card_envs.agents import is_built_in
+
+    return not any(is_built_in(word, games.load(entry.name)) for entry in games.OWN_GAMES)
 
 
 class RayCommand(TyperCommand):

@@ -58,9 +58,9 @@ def positions(env_id, options, count):
     return found
 
 
-def play_on(env, observation, steps, seed=0):
+def play_on(env, observation, steps):
     """All that a single environment returns over some steps, in a form that compares with ==."""
-    player, mask, trace = Player(env, seed), env.unwrapped.action_masks(), [observation.tolist()]
+    player, mask, trace = Player(env, 0), env.unwrapped.action_masks(), [observation.tolist()]
     for _ in range(steps):
         observation, reward, terminated, truncated, info = env.step(player(observation, mask))
         trace.append((observation.tolist(), reward, terminated, truncated, info["action_mask"].tolist()))

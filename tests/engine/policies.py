@@ -10,8 +10,8 @@ from card_envs.engine.jit import rule
 from card_envs.policy import Layer, Policy
 
 
-def random_policy(game="poker", hidden=8, seed=0, **details):
-    ruleset, generator = games.load(game), np.random.default_rng(seed)
+def random_policy(game="poker", hidden=8, **details):
+    ruleset, generator = games.load(game), np.random.default_rng(0)
     layers = [
         Layer(
             generator.standard_normal((outputs, inputs), np.float32) / 2, generator.standard_normal(outputs, np.float32)

@@ -17,10 +17,10 @@ def folder(observations, masks):
     return np.where(masks[:, FOLD], FOLD, masks.argmax(axis=1))
 
 
-def future(env, steps=40):
+def future(env):
     """What happens to a learner that stays in as cheaply as it can, through several episodes."""
     seen = []
-    for _ in range(steps):
+    for _ in range(40):
         seen.append(env.step(STAND if env.unwrapped.action_masks()[STAND] else CALL))
         if seen[-1][2] or seen[-1][3]:
             seen.append(env.reset())

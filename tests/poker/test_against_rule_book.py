@@ -12,7 +12,7 @@ EPISODES = 500
 
 
 def follow_hand(game, hand, chooser, stand_pat):
-    """Play one hand in both. The cards of a match's showdown are gone with the next deal, so a twin shows them."""
+    """Play one hand in both. The cards of a match's showdown are gone with the next deal, so they are read as text."""
     turns = hand.turns()
     hand.cards = {seat: hand_of(game, seat) for seat in hand.remaining}
     turn = next(turns, None)

@@ -21,11 +21,11 @@ def choice(spec, game):
     return card_envs.make_agent(spec, game, seed=0)(game.observation(), game.action_mask())
 
 
-def random_steps(env_id, options, opponents, steps=30, size=256):
-    envs = gym.make_vec(env_id, size, opponents=opponents, on_illegal="raise", **options)
+def random_steps(env_id, options, opponents):
+    envs = gym.make_vec(env_id, 256, opponents=opponents, on_illegal="raise", **options)
     learner = card_envs.make_agent("random", envs, seed=1)
     observations, info = envs.reset(seed=2)
-    for _ in range(steps):
+    for _ in range(30):
         observations, rewards, _, _, info = envs.step(learner(observations, info["action_mask"]))
         yield observations, info["action_mask"], rewards
 

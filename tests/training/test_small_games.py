@@ -1,12 +1,10 @@
-"""SET's networks and regrets, and the second generation of policies for SET and 27 points."""
+"""SET's networks and regrets."""
 
 import numpy as np
 import pytest
 import torch
 
 import card_envs
-from card_envs.agents import PRETRAINED
-from card_envs.games.set.state import deal_action
 from card_envs.policy import Policy
 from train import settings
 from train.games.set import SetView
@@ -66,43 +64,3 @@ def test_set_is_learned_from_regrets():
     while trainer.steps < trainer.settings.steps:
         trainer.learn_rollout()
     assert trainer.measure(200).mean > 4  # random play scores -4.7
-
-
-@pytest.mark.parametrize(
-    ("game", "asked"), [("set", {"supervised": True}), ("27", {"tables": "points27", "steps": 3_000_000})]
-)
-def test_a_file_holds_the_settings_of_its_documented_command(game, asked):
-    assert Policy.load(PRETRAINED / "2" / f"{game}.safetensors").settings == vars(
-        settings.for_game(game, {}, None, asked)
-    )
-
-
-@pytest.mark.parametrize("players", [2, 3, 4])
-def test_27_points_wins_its_share_against_experts(players):
-    result = card_envs.evaluate("27", "trained:2", opponents="expert", players=players, episodes=12_000, seed=SEED)
-    assert result.win_rate == pytest.approx(1 / players, abs=0.01)
-
-
-def test_set_finds_nearly_all():
-    assert card_envs.evaluate("set", "trained:2", episodes=600, seed=SEED).ci95[0] > 8.9
-
-
-def sets_found(spec, claims, deals, size=60):
-    """The mean reward of an agent that takes over after greedy's first claims and some needless deals."""
-    games = card_envs.AllSeats("set", size)
-    greedy, agent, turns = card_envs.make_agent("greedy", games), card_envs.make_agent(spec, games), games.reset(SEED)
-    for _ in range(3 * claims):
-        turns = games.step(greedy(turns.observations, turns.masks))
-    for _ in range(deals):
-        turns = games.step(np.full(size, deal_action(27)))
-    playing, total = np.ones(size, bool), 0.0
-    while playing.any():
-        turns = games.step(agent(turns.observations, turns.masks))
-        total += turns.rewards[playing].sum()
-        playing &= ~(turns.terminated | turns.truncated)
-    return total / size
-
-
-@pytest.mark.parametrize(("claims", "deals"), [*((0, deals) for deals in range(1, 7)), (1, 5), (3, 3)])
-def test_set_does_no_worse_than_greedy_after_extra_deals(claims, deals):
-    assert sets_found("trained:2", claims, deals) >= sets_found("greedy", claims, deals)

@@ -13,7 +13,6 @@ from card_envs.engine.jit import record_dtype
 from card_envs.games.poker.encoding import FEATURES
 from card_envs.games.poker.ranges import chances
 from card_envs.games.poker.ranges.classes import CLASSES
-from card_envs.games.poker.ranges.plan import NONE
 from card_envs.games.poker.ranges.showdown import MOVES
 from card_envs.games.poker.ranking import tables
 from card_envs.policy import Policy
@@ -23,7 +22,7 @@ from train.solve.learner import ILLEGAL, Decisions, Learner, logits_of
 from train.solve.network import forward
 from train.solve.settings import Settings, for_game
 from train.solve.solver import Solver
-from train.solve.tree import NODE_FIELDS, back_up
+from train.solve.tree import NODE_FIELDS, NONE, back_up
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 SMALL = ["-o", "players=2", "-o", "limit=fixed", "--set", "hidden=4", "--set", "trees=2", "--set", "teaching_steps=0"]
@@ -31,7 +30,7 @@ SMALL = ["-o", "players=2", "-o", "limit=fixed", "--set", "hidden=4", "--set", "
 
 @pytest.fixture(autouse=True)
 def quick(monkeypatch):
-    monkeypatch.setattr(stakes, "TABLES", 64)
+    monkeypatch.setattr(stakes, "TABLE_COUNT", 64)
     monkeypatch.setattr(run, "CURVE_NODES", 5000)
     monkeypatch.setattr(run, "CURVE_EPISODES", 2000)
 
@@ -164,8 +163,13 @@ def test_teaching_mends_the_heads_up_table_and_keeps_the_others(tmp_path):
     np.testing.assert_allclose(new, old, atol=0.1)
 
 
+def test_the_heads_up_table_has_even_stacks_however_random_is_typed():
+    assert "stacks" not in stakes.heads_up(for_game("draw", {"stacks": "Random"}))
+
+
 def test_a_preset_follows_the_options_however_they_are_typed():
     assert for_game("poker", {"final_call": "Optional"}).revived_phases == [0]
+    assert for_game("CardEnvs/Poker-v0", {}).iterations == for_game("poker", {}).iterations
     assert for_game("draw", {"limit": "Fixed"}).teaching_steps
     assert not for_game("poker", {"limit": "fixed"}).teaching_steps
 

@@ -65,7 +65,8 @@ class Learner:
         regrets *= np.maximum(roots, (regrets > 0) * np.float32(annealed(settings.revival, progress)))
         regrets *= tried / scales
         regrets -= chances * regrets.sum(axis=1, keepdims=True)
-        return backward(self.current, activations, regrets * batch.weights, self.optimizer.wants_covariances)
+        push = regrets * batch.weights
+        return backward(self.current, activations, push, self.optimizer.wants_covariances, settings.waking)
 
     def step(self, gradients: list[Gradient], progress: float) -> None:
         self.optimizer.step(gradients, annealed(self.settings.learning_rate, progress))

@@ -17,6 +17,7 @@ MOMENTUM = 0.5  # more would lag behind the opponent, and so feed the cycles
 DAMPING = 0.03  # of the whitening, in mean variances
 WARM_UP = 20  # steps
 LAST_LAYER_RATE = 10
+DORMANT = 0.02  # a hidden unit is dormant if it is active in less than this share of a batch
 
 Weights = list[Array]
 """For each layer, inputs × outputs, with the bias as one more row."""
@@ -45,8 +46,8 @@ def forward(weights: Weights, inputs: Array) -> list[Array]:
     return values
 
 
-def backward(weights: Weights, values: list[Array], push: Array, with_covariances: bool) -> Gradient:
-    """The gradient that moves the outputs along `push`. `values` are from `forward`."""
+def backward(weights: Weights, values: list[Array], push: Array, with_covariances: bool, waking: float) -> Gradient:
+    """The gradient that moves the outputs along `push`, and raises dormant units. `values` are from `forward`."""
     gradient, push = Gradient([], []), push.reshape(len(push), -1)
     for layer, inputs in zip(weights[::-1], values[-2::-1], strict=True):
         padded = np.concatenate([inputs, np.ones((len(inputs), 1), np.float32)], axis=1)
@@ -54,7 +55,9 @@ def backward(weights: Weights, values: list[Array], push: Array, with_covariance
         if with_covariances:
             gradient.covariances.insert(0, padded.T @ padded / len(inputs))
         if layer is not weights[0]:
-            push = (push @ layer[:-1].T) * (inputs > 0)
+            active = inputs > 0
+            push = (push @ layer[:-1].T) * active
+            push += waking * (np.abs(push).mean() + np.float32(1e-11)) * (active.mean(axis=0) < DORMANT)
     return gradient
 
 

@@ -75,29 +75,32 @@ class Run:
                     self.minutes += (time.perf_counter() - start) / 60
                 report(self.progress)
             self._write_checkpoint()
-        self._save(self._teach() if self.progress >= 1 and self.settings.teaching_steps else None)
+        if self.progress >= 1 and self.settings.teaching_steps:
+            self._teach()
+        else:
+            self._save()
         if self.progress < 1:
             print(f"Stopped after {self.solver.iterations:,} iterations. Continue with --resume.", file=sys.stderr)
             raise KeyboardInterrupt
 
-    def _teach(self) -> list[Weights]:
+    def _teach(self) -> None:
+        """Its time shows on the curve, but a resumed run starts from before it."""
         start = time.perf_counter()
         with common.progress_bar("Teaching", self.settings.teaching_steps) as report:
             networks = taught(self.solver, report)
-        self.minutes += (time.perf_counter() - start) / 60
-        return networks
+        self._save(networks, (time.perf_counter() - start) / 60)
 
-    def _save(self, networks: list[Weights] | None = None) -> None:
+    def _save(self, networks: list[Weights] | None = None, extra_minutes: float = 0) -> None:
         """The work is safe before the slow measurement begins."""
-        policy, game = self.solver.policy(networks), self.settings.game
+        policy, game, minutes = self.solver.policy(networks), self.settings.game, self.minutes + extra_minutes
         self._write_checkpoint()
         policy.save(self.folder / POLICY, half=True)
-        if not self.points or self.points[-1][0] < self.minutes:
+        if not self.points or self.points[-1][0] < minutes:
             options = heads_up(self.settings)
             result = exploitability(game, policy, nodes=CURVE_NODES, episodes=CURVE_EPISODES, seed=0, **options)
-            self.points.append([self.minutes, result.mean, *result.ci95])
+            self.points.append([minutes, result.mean, *result.ci95])
             self._write_checkpoint()
-            done = f"{self.minutes:6.1f} min {self.solver.iterations:>8,} iterations"
+            done = f"{minutes:6.1f} min {self.solver.iterations:>8,} iterations"
             print(f"{done}: heads-up it loses {result}", file=sys.stderr)
         title = f"{games.find(game).env_id}, heads-up"
         write_atomically(self.folder / CURVE, curve.draw(self.points, title, "minutes", "exploitability, chips a hand"))

@@ -15,7 +15,6 @@ from card_envs.games.poker import observation as seen
 from card_envs.games.poker.encoding import FEATURES, encode
 from card_envs.games.poker.ranges.chances import COUNTS
 from card_envs.games.poker.ranges.classes import CLASSES
-from card_envs.games.poker.ranges.plan import NONE
 from card_envs.games.poker.ranges.showdown import (
     MOVES,
     add_scaled,
@@ -41,7 +40,7 @@ from card_envs.games.poker.state import (
     round_of,
 )
 from train.solve.strategy import WIDEST, Packed, softmax, write_logits
-from train.solve.tree import NODE_FIELDS
+from train.solve.tree import NODE_FIELDS, NONE
 
 FOLDS, CALLS = 0, CALL - FOLD  # among the MOVES of a betting turn
 # A menu is a number for the moves that each class may make: the bits of the legal betting moves, or one of these.

@@ -6,7 +6,7 @@ from typing import Any
 from card_envs import checks, games
 from card_envs._util.limits import MAX_SEATS
 from card_envs.engine import rng
-from card_envs.games.poker.state import FIRST_DRAW, LAST_BETS, SETTLED
+from card_envs.games.poker.state import FIRST_DRAW, LAST_BETS, LAST_DRAW, SETTLED
 from train.settings import checked_span, listed
 from train.solve.strategy import WIDEST
 
@@ -28,7 +28,14 @@ FIXED_LIMIT = {
     "temperatures": [0.8, 0.85, 0.85, 1.0],
     "tremble": [0.001, 0.0003],
 }
-ONE_FIXED_DRAW = {"hidden": [256, 128, 64], "teaching_steps": 26_000}
+ONE_FIXED_DRAW = {
+    "hidden": [256, 128, 64],
+    "waking": 0.1,
+    "revived_phases": [LAST_DRAW, LAST_BETS],  # or standing pat and raising wins at tables with an ante
+    "off_path": 0.05,
+    "temperatures": [0.8, 0.85, 0.65, 1.0],
+    "teaching_steps": 26_000,
+}
 OPTIONAL_CALL = {
     "iterations": 20_000,
     "trees": 4,
@@ -45,6 +52,7 @@ OPTIONAL_CALL = {
     "overbet_tax": 0.15,
     "breadth": 4,
 }
+# The first 77% of a schedule of 50,000 iterations. With more breadth, a blind raise has won at blinds of 2/4.
 TWO_DRAWS = {
     "iterations": 38_619,
     "learning_rate": [1e-3, 2.31e-4],
@@ -74,6 +82,9 @@ class Settings:
     """The shares of the tables that seat 2 to 6."""
     hidden: list[int] = field(default_factory=lambda: [192, 128, 64])
     learning_rate: list[float] = field(default_factory=lambda: [1e-3, 4e-4])
+    waking: float = 0
+    """The push on a dormant hidden unit, in mean pushes. Without it, most of the last hidden layer dies. With it,
+    no-limit FiveCardDraw is less exploitable heads-up, but loses more to a full table of `trained:1`."""
     entropy: list[float] = field(default_factory=lambda: [0.05, 0.01])
     """The weight of the divergence from the prior. It makes the solution unique, and a little exploitable."""
     pull: float = 0.08
@@ -119,7 +130,7 @@ class Settings:
             raise ValueError("teaching_steps is for fixed-limit FiveCardDraw with the call required")
         checks.whole("trees", new.trees, 1, 256)
         checks.number("solution_from", new.solution_from, 0, 1)
-        for name in ("pull", "off_path", "bluff_bonus", "overbet_tax"):
+        for name in ("waking", "pull", "off_path", "bluff_bonus", "overbet_tax"):
             checks.number(name, getattr(new, name), 0, 100)
         shares = [checks.number("a share of players", share, 0, 1) for share in listed(new.players)]
         if len(shares) != MAX_SEATS - 1 or not any(shares):
@@ -146,7 +157,7 @@ def is_small(game: str, options: dict[str, Any]) -> bool:
 
 
 def for_game(game: str, options: dict[str, Any]) -> Settings:
-    rules, preset = games.load(game, **options).options, TWO_DRAWS if game == "poker" else {}
+    rules, preset = games.load(game, **options).options, TWO_DRAWS if games.find(game).name == "poker" else {}
     if rules.get("limit") == "fixed":
         preset = FIXED_LIMIT | (ONE_FIXED_DRAW if is_small(game, options) else {})
     elif "final_call" in options and rules["final_call"] == "optional":

@@ -13,7 +13,6 @@ from card_envs.games.poker.cards import DISCARD_SIZES
 from card_envs.games.poker.encoding import FEATURES
 from card_envs.games.poker.ranges import chances
 from card_envs.games.poker.ranges.classes import CLASSES
-from card_envs.games.poker.ranges.plan import NONE
 from card_envs.games.poker.ranges.showdown import MOVES
 from card_envs.games.poker.ranking import tables
 from card_envs.games.poker.state import SETTLED
@@ -25,7 +24,7 @@ from train.solve.network import Gradient, Weights
 from train.solve.settings import Settings
 from train.solve.stakes import first_states
 from train.solve.strategy import Packed
-from train.solve.tree import back_up
+from train.solve.tree import NONE, back_up
 
 SHARES = 2  # of each iteration. They run side by side, and the result is the same on one core.
 NODES_PER_TREE = 3000  # room for six times the usual number

@@ -9,7 +9,7 @@ from card_envs.engine.jit import Array
 from card_envs.games.poker.state import STATE
 from train.solve.settings import Settings
 
-TABLES = 8192
+TABLE_COUNT = 8192
 STAKES = {"stacks", "ante", "blinds", "min_bet"}
 STANDARD_SHARE = 0.5
 BIG_BLIND = 20  # of the other tables; large, so that any ratio to it is a whole number of chips
@@ -19,8 +19,8 @@ SHORTEST, DEEPEST = 1, 300  # stacks, in big blinds
 def first_states(settings: Settings, generator: np.random.Generator) -> Array:
     """The first turn of a hand at each of many tables. What the options set holds at all of them."""
     game, options, shares = settings.game, settings.options, np.array(settings.players) / sum(settings.players)
-    defaults, states = games.load(game).defaults, np.zeros(TABLES, STATE)
-    for row in range(TABLES):
+    defaults, states = games.load(game).defaults, np.zeros(TABLE_COUNT, STATE)
+    for row in range(TABLE_COUNT):
         players = len(options["stacks"]) if isinstance(options.get("stacks"), list) else options.get("players")
         table: dict[str, Any] = {"players": players or 2 + int(generator.choice(len(shares), p=shares))}
         if generator.random() < (0.65 if defaults["final_call"] == "optional" else 0.97):
@@ -37,7 +37,7 @@ def heads_up(settings: Settings) -> dict[str, Any]:
     """The options of the standard table for two."""
     options = {"final_call": "required"} | settings.options | {"players": 2}
     stacks = options.pop("stacks", "random")
-    return options if stacks == "random" else options | {"stacks": np.resize(stacks, 2).tolist()}
+    return options if isinstance(stacks, str) else options | {"stacks": np.resize(stacks, 2).tolist()}
 
 
 def _other_stakes(players: int, usually_blinds: bool, generator: np.random.Generator) -> dict[str, Any]:

@@ -13,6 +13,8 @@ from card_envs.games.poker.ranges.classes import CLASSES
 from card_envs.games.poker.ranges.showdown import MOVES, add_scaled, fill
 from train.solve.network import Weights
 
+assert LANES == CLASSES, "a run of the last layer is the logits of one move"
+
 WIDEST = 512  # layer
 LEAST_LOGIT = np.float32(-25)  # where the likeliest move has 0
 

@@ -8,20 +8,24 @@ import numpy as np
 from card_envs import new_game
 from card_envs.engine.jit import Array, Record
 from card_envs.games.poker.encoding import FEATURES
-from card_envs.games.poker.ranges.plan import NONE
 from train.settings import annealed
 from train.solve import exact
 from train.solve.learner import ILLEGAL, logits_of
 from train.solve.network import Gradient, Weights, WhitenedAdam, backward, forward
 from train.solve.solver import Sampler, Solver
 from train.solve.stakes import STAKES, heads_up
+from train.solve.tree import NONE
 
-# Of the tables that are solved, unless the options set the stakes.
-STACKS = (*range(4, 26, 2), 30, 50, 100, 400, [12, 188], [188, 12], [40, 160], [160, 40])
+# The tables that are solved, unless the options set the stakes.
+EVEN = (*range(3, 25), 30, 50, 100, 400)  # beyond 24 chips, nobody can be put all-in
+UNEVEN = [[short, (40, 100, 190)[short % 3]] for short in (*range(4, 18), 20, 23, 32)]
+STACKS = (*EVEN, *UNEVEN, *(pair[::-1] for pair in UNEVEN))
+FORCED_BETS: list[dict[str, Any]] = [{"ante": 1}, {"ante": 4}, {"blinds": [5, 10], "min_bet": 2}]
+TABLES = [{"stacks": stacks} for stacks in STACKS] + FORCED_BETS
 CFR_ITERATIONS = 200
 TURNS = (0, 48, 64, 448)  # of the exact solutions, by phase, in each step
 OLD_WEIGHT = 0.6  # of a turn at another table
-LEARNING_RATE = [2e-3, 5e-5]
+LEARNING_RATE = [8e-4, 4e-5]
 
 
 class Lesson(NamedTuple):
@@ -40,9 +44,9 @@ class Lesson(NamedTuple):
 def taught(solver: Solver, progress: Callable[[int], None]) -> list[Weights]:
     settings, networks, generator = solver.settings, solver.solution(), np.random.default_rng(solver.settings.seed)
     table, roots = heads_up(settings), solver.samplers[0].roots
-    tables = [table] if settings.options.keys() & STAKES else [table | {"stacks": stacks} for stacks in STACKS]
+    tables = [table] if settings.options.keys() & STAKES else [table | stakes for stakes in TABLES]
     solved = Lesson(*map(np.concatenate, zip(*(exact_lesson(settings.game, each) for each in tables), strict=True)))
-    unsolved = roots[~is_like(roots, new_game(settings.game, 0, **table).state)]
+    unsolved = roots[~np.any([is_like(roots, new_game(settings.game, 0, **each).state) for each in tables], axis=0)]
     others = Sampler(settings, solver.learners, solver.networks, unsolved) if len(unsolved) else None
     solver.pack(networks)
 
@@ -55,19 +59,19 @@ def taught(solver: Solver, progress: Callable[[int], None]) -> list[Weights]:
             picked = generator.choice(
                 rows[phase], TURNS[phase], p=attention[rows[phase]] / attention[rows[phase]].sum()
             )
-            gradients = [imitation(optimizer, solved.take(picked), 1)]
+            gradients = [imitation(optimizer, solved.take(picked), 1, settings.waking)]
             if old and phase in old.phases:
-                gradients.append(imitation(optimizer, old.take(old.phases == phase), OLD_WEIGHT))
+                gradients.append(imitation(optimizer, old.take(old.phases == phase), OLD_WEIGHT, settings.waking))
             optimizer.step(gradients, annealed(LEARNING_RATE, step / settings.teaching_steps))
         progress(step + 1)
     return networks
 
 
 def is_like(states: Array, table: Record) -> Array:
-    """Whether each has the table's players and, in smallest bets, its forced bets."""
+    """Whether each has the table's players, its last call and, in smallest bets, its forced bets."""
     forced = ("ante", "small_blind", "big_blind")
     same = [states[name] / states["min_bet"] == table[name] / table["min_bet"] for name in forced]
-    return np.all([states["players"] == table["players"], *same], axis=0)
+    return np.all([*same, *(states[name] == table[name] for name in ("players", "final_call_required"))], axis=0)
 
 
 def exact_lesson(game: str, options: dict[str, Any]) -> Lesson:
@@ -86,10 +90,10 @@ def sampled_lesson(sampler: Sampler, generator: np.random.Generator) -> Lesson:
     )
 
 
-def imitation(optimizer: WhitenedAdam, lesson: Lesson, weight: float) -> Gradient:
+def imitation(optimizer: WhitenedAdam, lesson: Lesson, weight: float, waking: float) -> Gradient:
     """Down the cross-entropy."""
     activations = forward(optimizer.weights, lesson.features)
     odds = np.exp(logits_of(activations[-1], (1 - lesson.menus) * ILLEGAL))
     held = lesson.reach / lesson.reach.sum(axis=1, keepdims=True)
     push = (lesson.strategy - odds / odds.sum(axis=1, keepdims=True)) * weight * held[:, None] ** 0.75
-    return backward(optimizer.weights, activations, push, optimizer.wants_covariances)
+    return backward(optimizer.weights, activations, push, optimizer.wants_covariances, waking)

@@ -7,8 +7,9 @@ import numpy as np
 
 from card_envs.engine.jit import Array, kernel
 from card_envs.games.poker.ranges.classes import CLASSES
-from card_envs.games.poker.ranges.plan import NONE
 from card_envs.games.poker.ranges.showdown import MOVES, add_scaled, copy, multiply
+
+NONE = -1
 
 NODE_FIELDS = [
     ("values", np.float32, (MOVES, CLASSES)),  # of each move at the hero's turn; elsewhere row 0 is the node's own

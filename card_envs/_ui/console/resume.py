@@ -13,8 +13,10 @@ from card_envs._ui.console.seating import PERSON, Lineup, Seat
 from card_envs._ui.display.look import listed
 from card_envs._util.defaults import YOU, seat_names
 from card_envs._util.limits import MAX_REVIEWED
+from card_envs.agents import is_built_in
 from card_envs.engine.ruleset import Ruleset
-from card_envs.records.reading import CheckedRecord, Deal
+from card_envs.records.deal import Deal
+from card_envs.records.reading import CheckedRecord
 
 UNKNOWN = ""  # in place of a file or a module, since a record must never make us load one
 
@@ -88,5 +90,4 @@ def _implied(names: Sequence[str], ruleset: Ruleset) -> list[str]:
 
 
 def _if_built_in(spec: str, ruleset: Ruleset) -> str:
-    name = re.sub(r":[0-9]+$", "", spec)
-    return spec if name in {PERSON, "random", "trained", *ruleset.bots} or spec in levels.styles(ruleset) else UNKNOWN
+    return spec if is_built_in(spec, ruleset) or spec in levels.styles(ruleset) else UNKNOWN
