@@ -39,7 +39,7 @@ def _each_versus(works: dict[str, Workload], against: str, theirs: Workload, sec
 
 def against_peers(seconds: float) -> Iterator[Row]:
     others = {"OpenSpiel": peers.open_spiel(), "CartPole-v1": peers.cart_pole()}
-    yield from _versus("batch of 1,024", "steps/s", ours.batch(), others, seconds)
+    yield from _versus(f"batch of {ours.BATCH:,}", "steps/s", ours.batch(), others, seconds)
     works = {"batch, copy=False": ours.batch(copy=False)}
     works |= {f"batch, three {spec}": ours.batch(opponents=spec) for spec in POLICIES}
     yield from _each_versus(works, "OpenSpiel", peers.open_spiel(), seconds)
@@ -47,7 +47,8 @@ def against_peers(seconds: float) -> Iterator[Row]:
     yield from _versus("gym.make", "steps/s", ours.single(), others, seconds)
     works = {f"gym.make, three {spec}": ours.single(opponents=spec) for spec in POLICIES}
     yield from _each_versus(works, "RLCard", peers.rlcard_holdem(), seconds)
-    yield from _versus("advise, 1,000 simulations", "hands/s", ours.advice(), {"eval7": peers.eval7_ranking()}, seconds)
+    advice = f"advise, {ours.SIMULATIONS:,} simulations"
+    yield from _versus(advice, "hands/s", ours.advice(), {"eval7": peers.eval7_ranking()}, seconds)
     yield from _versus("all seats", "moves/s", ours.all_seats(), {"OpenSpiel": peers.open_spiel()}, seconds)
     yield from _versus("clone", "clones/s", ours.clones(), {"OpenSpiel": peers.open_spiel_clones()}, seconds)
 

@@ -107,15 +107,6 @@ def test_options_on_the_command_line(name, data):
             games.load(name, **common.parse_options(name, [pair]))
 
 
-@pytest.mark.parametrize(
-    ("typed", "value"),
-    [("3", 3), (" -0.5 ", -0.5), ("False", False), ("none", None), ("'random'", "random"), ("1,2", [1, 2]),
-     ("[10, 20, 30]", [10, 20, 30]), ("(1, 2)", [1, 2]), ("[]", [])],
-)  # fmt: skip
-def test_option_values_as_people_type_them(typed, value):
-    assert common.parse_pairs([f"final-call = {typed}"]) == {"final_call": value}
-
-
 # A spec may import a module or open a path. So each starts with a bot's name or with one that nothing has.
 SPECS = st.builds(
     "{}{}".format,

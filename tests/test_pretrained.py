@@ -12,6 +12,7 @@ from card_envs.games.poker.ranking.hands import FULL_HOUSE
 from card_envs.games.poker.state import ALL_IN, CALL, FOLD, POT, SMALLEST_RAISE, STAND, TWICE_POT
 from card_envs.games.set.state import deal_action
 from card_envs.policy import Policy
+from tests.poker.spots import Blind
 from train import settings
 from train.solve.settings import Settings, for_game
 
@@ -21,29 +22,25 @@ TABLES = [("draw", {}), ("poker", {}), ("poker", {"final_call": "required"})]
 every_table = pytest.mark.parametrize(("game", "rules"), TABLES, ids=["draw", "poker", "poker-required"])
 
 
-def blind(*actions, facing_a_raise=None):
-    """Ignores its cards: it makes the first legal one of `actions`, unless it has its own answer to a raise."""
-    fields, preference = card_envs.new_game("draw").ruleset.layout.fields, np.zeros(ALL_IN + 1)
-    preference[list(actions)] = range(len(actions), 0, -1)
+def raises_once(*actions, facing_a_raise):
+    """Like `Blind`, but with its own answer to a raise."""
+    fields, opening = card_envs.new_game("draw").ruleset.layout.fields, Blind(*actions)
 
     def agent(observations, masks):
-        wishes = masks * preference
-        if facing_a_raise:
-            owing = observations[:, fields["to_call"].start] > 0
-            wishes[owing & observations[:, fields["raises"]].any(axis=1), facing_a_raise] = np.inf
-        return wishes.argmax(axis=1)
+        raised = (observations[:, fields["to_call"].start] > 0) & observations[:, fields["raises"]].any(axis=1)
+        return np.where(raised, facing_a_raise, opening(observations, masks))
 
     return agent
 
 
 def blind_agents():
     return {
-        "pat and all-in": blind(ALL_IN, POT, SMALLEST_RAISE, CALL, STAND),
-        "draw two and all-in": blind(ALL_IN, POT, SMALLEST_RAISE, CALL, 0b11000),
-        "pat and the smallest raise": blind(SMALLEST_RAISE, CALL, STAND),
-        "raise once, then call": blind(POT, SMALLEST_RAISE, CALL, 0b11100, facing_a_raise=CALL),
-        "all-in first, or fold": blind(ALL_IN, POT, SMALLEST_RAISE, CALL, STAND, facing_a_raise=FOLD),
-        "raise once, then fold": blind(TWICE_POT, POT, SMALLEST_RAISE, CALL, STAND, facing_a_raise=FOLD),
+        "pat and all-in": Blind(ALL_IN, POT, SMALLEST_RAISE, CALL, STAND),
+        "draw two and all-in": Blind(ALL_IN, POT, SMALLEST_RAISE, CALL, 0b11000),
+        "pat and the smallest raise": Blind(SMALLEST_RAISE, CALL, STAND),
+        "raise once, then call": raises_once(POT, SMALLEST_RAISE, CALL, 0b11100, facing_a_raise=CALL),
+        "all-in first, or fold": raises_once(ALL_IN, POT, SMALLEST_RAISE, CALL, STAND, facing_a_raise=FOLD),
+        "raise once, then fold": raises_once(TWICE_POT, POT, SMALLEST_RAISE, CALL, STAND, facing_a_raise=FOLD),
     }
 
 
@@ -63,7 +60,7 @@ def test_the_second_generation_is_small_and_tells_how_it_was_made():
 @pytest.mark.parametrize("stem", ["draw", "poker", *VARIANTS])
 def test_a_solved_file_has_the_settings_of_its_command(stem):
     made = Policy.load(PRETRAINED / "2" / f"{stem}.safetensors").settings
-    asked = {name: made[name] for name in ("options", "iterations")}
+    asked = {"iterations": 10_000} if stem == "poker-fixed" else {}
     assert Settings(**made) == for_game(made["game"], made["options"]).changed(asked)
 
 

@@ -86,7 +86,7 @@ class Trainer:
 
     def _as_policy(self, layers: list[Layer]) -> Policy:
         ruleset, settings = self.ruleset, self.settings
-        options = {name: ruleset.options[name] for name in ruleset.observation_options}
+        options = ruleset.policy_options
         return Policy(
             ruleset.env_id,
             ruleset.observation_version,

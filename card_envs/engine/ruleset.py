@@ -158,6 +158,11 @@ class Ruleset(ABC):
                 translate_rows(self.translations[change])(self.tables, observations)
         return observations
 
+    @property
+    def policy_options(self) -> dict[str, Any]:
+        """The values of the `observation_options`, as a policy file records them."""
+        return {name: self.options[name] for name in self.observation_options}
+
     def changes_to(self, options: Mapping[str, Any]) -> list[tuple[str, Any]]:
         return [(name, options[name]) for name in self.observation_options if options[name] != self.options[name]]
 

@@ -66,7 +66,7 @@ def to_policy(
         [_layer(part) for part in [*hidden[::2], network.action_net]],
         _activation(hidden[1::2]),
         ruleset.hidden_information if sample is None else checks.flag("sample", sample),
-        {name: ruleset.options[name] for name in ruleset.observation_options},
+        ruleset.policy_options,
         settings={"algorithm": type(model).__name__, "steps": int(model.num_timesteps)},
     )
     policy.check_fits(ruleset)

@@ -43,3 +43,12 @@ def test_a_tilde_is_the_home_folder(opponents, tmp_path, monkeypatch, capsys):
     write_policy(opponents[opponents.index("~") :])
     status, _, errors = command(capsys, "eval", "poker", "caller", f"--opponents={opponents}", "-o", "players=3")
     assert (status, errors, len(list(tmp_path.glob("p*.safetensors")))) == (0, "", 1)
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    [("3", 3), (" -0.5 ", -0.5), ("False", False), ("none", None), ("'random'", "random"), ("1,2", [1, 2]),
+     ("[10, 20, 30]", [10, 20, 30]), ("(1, 2)", [1, 2]), ("[]", [])],
+)  # fmt: skip
+def test_option_values_as_people_type_them(typed, value):
+    assert common.parse_pairs([f"final-call = {typed}"]) == {"final_call": value}

@@ -173,21 +173,6 @@ def test_a_cluster_of_two_workers(tmp_path, monkeypatch, capsys, subtests):
     assert not any(name.startswith("RAY_") for name in os.environ.keys() - environment.keys())
 
 
-def test_a_sweep_keeps_each_seeds_run(tmp_path, capsys):
-    arguments = *TINY_RUNS, "--steps", 256, "--out", tmp_path
-    status, output, _ = command(capsys, *arguments, app=sweep.app)
-    runs = json.loads(output)["runs"]
-    assert (status, [one["seed"] for one in runs]) == (0, [3, 4])
-    first, second = (card_envs.make_agent(one["policy"], POKER).policy for one in runs)
-    assert (first.settings["seed"], second.settings["seed"]) == (3, 4)
-    assert (first.layers[0].weight != second.layers[0].weight).any()
-
-    assert "already holds a run" in refusal(capsys, *arguments, app=sweep.app)
-    for seeds in ("1,1", "", "a,b", "-1"):
-        assert "seed" in refusal(capsys, "poker", "--out", tmp_path, "--seeds", seeds, app=sweep.app)
-    assert "--seeds" in refusal(capsys, "poker", "--out", tmp_path, "--set", "seed=1", app=sweep.app)
-
-
 @pytest.mark.parametrize(
     ("arguments", "address"),
     [

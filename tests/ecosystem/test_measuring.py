@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from card_envs import compare, evaluate
-from tests.helpers import CALL, DRAW, FOLD, POINTS, POKER, SET, command, write_module
+from tests.helpers import CALL, DRAW, POINTS, POKER, SET, command
 
 
 @pytest.mark.parametrize(
@@ -90,12 +90,6 @@ def test_only_the_agents_own_illegal_moves_count():
     assert evaluate(POKER, "caller", opponents=always_calls, episodes=40, seed=0).illegal == 0
 
 
-def test_an_agents_stop_iteration_is_an_error():
-    script = iter([FOLD] * 2)
-    with pytest.raises(RuntimeError, match="StopIteration"):
-        evaluate(POKER, lambda _, masks: np.full(len(masks), next(script)), episodes=100_000, seed=0)
-
-
 def test_a_setup_holds_for_every_deal():
     result = evaluate(POKER, "caller", opponents="caller", episodes=40, details=True, setup={"deck": "As Ks Qs Js Ts"})
     assert result.statistics["mean_by_seat"] == [3, -1, -1, -1]
@@ -117,14 +111,3 @@ def test_a_comparisons_interval_covers_the_truth():
         compare(POINTS, "expert", "random", opponents="random", episodes=100, seed=seed).ci95 for seed in range(200)
     ]
     assert np.mean([low <= truth <= high for low, high in intervals]) >= 0.93
-
-
-@pytest.mark.parametrize("error", ["ValueError", "FileNotFoundError"])
-def test_a_bug_in_a_users_agent_keeps_its_traceback(error, tmp_path, monkeypatch, capsys):
-    monkeypatch.syspath_prepend(tmp_path)
-    write_module(
-        tmp_path, name := f"raises_{error}", f"def make(env, seed): return bug\ndef bug(*_): raise {error}('oops')"
-    )
-    with pytest.raises((ValueError, OSError), match="oops") as raised:
-        command(capsys, "eval", "poker", f"{name}:make")
-    assert raised.traceback[-1].name == "bug"

@@ -18,7 +18,7 @@ def random_policy(game="poker", hidden=8, **details):
         )
         for inputs, outputs in pairwise([ruleset.layout.size, hidden, ruleset.action_count])
     ]
-    options = {name: ruleset.options[name] for name in ruleset.observation_options}
+    options = ruleset.policy_options
     details = {"activation": "tanh", "sample": True, "options": options} | details
     return Policy(ruleset.env_id, ruleset.observation_version, layers, **details)
 

@@ -12,7 +12,7 @@ import card_envs
 from card_envs import games
 from card_envs.agents import PRETRAINED, Seated, _trained, has_trained, is_agents_fault, make_agent
 from card_envs.policy import Policy
-from tests.helpers import spots
+from tests.helpers import command, spots, write_module
 from tests.poker.spots import CALL, DRAW, POKER, STAND, deal
 
 
@@ -151,3 +151,14 @@ def test_a_path_may_start_at_home(tmp_path, monkeypatch):
         for spec in ("~/mine.safetensors", "trained:1")
     )
     assert mine == shipped
+
+
+@pytest.mark.parametrize("error", ["ValueError", "FileNotFoundError"])
+def test_a_bug_in_a_users_agent_keeps_its_traceback(error, tmp_path, monkeypatch, capsys):
+    monkeypatch.syspath_prepend(tmp_path)
+    write_module(
+        tmp_path, name := f"raises_{error}", f"def make(env, seed): return bug\ndef bug(*_): raise {error}('oops')"
+    )
+    with pytest.raises((ValueError, OSError), match="oops") as raised:
+        command(capsys, "eval", "poker", f"{name}:make")
+    assert raised.traceback[-1].name == "bug"

@@ -69,3 +69,17 @@ def deck_with_ties(chooser):
     ranks = chooser.sample(RANKS, 5)
     hands = [[rank + SUITS[(hand + place) % 4] for place, rank in enumerate(ranks)] for hand in range(4)]
     return " ".join(card for hand in hands for card in hand)
+
+
+class Blind:
+    """Makes the first legal one of some actions."""
+
+    def __init__(self, *actions):
+        self.preference = np.zeros(39)
+        self.preference[list(actions)] = range(len(actions), 0, -1)
+
+    def __call__(self, observations, masks):
+        return (masks * self.preference).argmax(axis=1)
+
+    def probabilities(self, observations, masks):
+        return np.eye(39)[self(observations, masks)]

@@ -295,3 +295,18 @@ def test_errors_are_one_line(app, arguments, complaint, capsys, tmp_path, monkey
 @pytest.mark.parametrize(("app", "arguments"), [(train_app, ["27"]), (exploit.app, ["27", "expert"])])
 def test_cuda_says_what_is_missing(app, arguments, capsys):
     assert re.search(r"GPU|\[cuda\]", refusal(capsys, *arguments, "--device", "cuda", app=app))
+
+
+def test_a_sweep_keeps_each_seeds_run(tmp_path, capsys):
+    arguments = "poker", "--seeds", "3,4", *TINY_FLAGS, "--json", "--steps", 256, "--out", tmp_path
+    status, output, _ = command(capsys, *arguments, app=sweep.app)
+    runs = json.loads(output)["runs"]
+    assert (status, [one["seed"] for one in runs]) == (0, [3, 4])
+    first, second = (card_envs.make_agent(one["policy"], "poker").policy for one in runs)
+    assert (first.settings["seed"], second.settings["seed"]) == (3, 4)
+    assert (first.layers[0].weight != second.layers[0].weight).any()
+
+    assert "already holds a run" in refusal(capsys, *arguments, app=sweep.app)
+    for seeds in ("1,1", "", "a,b", "-1"):
+        assert "seed" in refusal(capsys, "poker", "--out", tmp_path, "--seeds", seeds, app=sweep.app)
+    assert "--seeds" in refusal(capsys, "poker", "--out", tmp_path, "--set", "seed=1", app=sweep.app)

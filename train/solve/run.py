@@ -95,13 +95,12 @@ class Run:
         policy, game, minutes = self.solver.policy(networks), self.settings.game, self.minutes + extra_minutes
         self._write_checkpoint()
         policy.save(self.folder / POLICY, half=True)
-        if not self.points or self.points[-1][0] < minutes:
-            options = heads_up(self.settings)
-            result = exploitability(game, policy, nodes=CURVE_NODES, episodes=CURVE_EPISODES, seed=0, **options)
-            self.points.append([minutes, result.mean, *result.ci95])
-            self._write_checkpoint()
-            done = f"{minutes:6.1f} min {self.solver.iterations:>8,} iterations"
-            print(f"{done}: heads-up it loses {result}", file=sys.stderr)
+        options = heads_up(self.settings)
+        result = exploitability(game, policy, nodes=CURVE_NODES, episodes=CURVE_EPISODES, seed=0, **options)
+        self.points = [*(point for point in self.points if point[0] < minutes), [minutes, result.mean, *result.ci95]]
+        self._write_checkpoint()
+        done = f"{minutes:6.1f} min {self.solver.iterations:>8,} iterations"
+        print(f"{done}: heads-up it loses {result}", file=sys.stderr)
         title = f"{games.find(game).env_id}, heads-up"
         write_atomically(self.folder / CURVE, curve.draw(self.points, title, "minutes", "exploitability, chips a hand"))
 
