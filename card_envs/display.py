@@ -1,4 +1,4 @@
-"""Earlier import paths, which games that were copied from ours still use; see `card_envs.engine`."""
+"""Earlier import paths, which games that were copied from 27 points still use; see `card_envs.engine`."""
 
 import sys
 

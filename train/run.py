@@ -44,7 +44,8 @@ def resume(folder: Path, asked: dict[str, Any], device: str = "cpu") -> Trainer:
                 raise ValueError(f"the run in {folder} has {name}={value!r}, and --resume can change only --steps")
         specs = settings.opponents
         if "opponents" not in asked and any(names_a_factory(str(spec)) for spec in listed(specs)):
-            raise ValueError(f"a checkpoint can't have code imported: repeat --opponents {specs!r} to resume")
+            typed = ",".join(map(str, listed(specs)))
+            raise ValueError(f"a checkpoint can't have code imported: repeat --opponents {typed!r} to resume")
         return _train(folder, checkpoint.restore(saved, settings, device), saved.curve)
 
 

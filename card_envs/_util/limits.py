@@ -1,4 +1,4 @@
-"""The largest inputs that are accepted. Each is far above real use, and nothing overflows below it."""
+"""The largest inputs that are accepted. Nothing overflows below them."""
 
 MAX_SEATS = 6
 MAX_CHIPS = 100_000_000  # a stack or a forced bet; six stacks and a raise of twice the pot still fit in 32 bits

@@ -167,6 +167,14 @@ def test_the_heads_up_table_has_even_stacks_however_random_is_typed():
     assert "stacks" not in stakes.heads_up(for_game("draw", {"stacks": "Random"}))
 
 
+@pytest.mark.slow
+def test_ctrl_c_while_teaching_leaves_the_untaught_policy(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(run, "taught", lambda *_: signal.raise_signal(signal.SIGINT))
+    with pytest.raises(KeyboardInterrupt):
+        run.Run(tmp_path, for_game("draw", {"limit": "fixed"}).changed({"iterations": 1, "hidden": [8]})).solve()
+    assert (tmp_path / "policy.safetensors").exists() and "Continue with --resume" in capsys.readouterr().err
+
+
 def test_a_preset_follows_the_options_however_they_are_typed():
     assert for_game("poker", {"final_call": "Optional"}).revived_phases == [0]
     assert for_game("CardEnvs/Poker-v0", {}).iterations == for_game("poker", {}).iterations

@@ -75,20 +75,25 @@ class Run:
                     self.minutes += (time.perf_counter() - start) / 60
                 report(self.progress)
             self._write_checkpoint()
-        if self.progress >= 1 and self.settings.teaching_steps:
-            self._teach()
-        else:
+        is_done = self.progress >= 1
+        if is_done and self.settings.teaching_steps:
+            is_done = not interrupted.is_set() and self._teach()
+        if not (is_done and self.settings.teaching_steps):
             self._save()
-        if self.progress < 1:
+        if not is_done:
             print(f"Stopped after {self.solver.iterations:,} iterations. Continue with --resume.", file=sys.stderr)
             raise KeyboardInterrupt
 
-    def _teach(self) -> None:
-        """Its time shows on the curve, but a resumed run starts from before it."""
+    def _teach(self) -> bool:
+        """Returns whether it finished. Its time shows on the curve, but a resumed run starts from before it."""
         start = time.perf_counter()
-        with common.progress_bar("Teaching", self.settings.teaching_steps) as report:
-            networks = taught(self.solver, report)
+        try:
+            with common.progress_bar("Teaching", self.settings.teaching_steps) as report:
+                networks = taught(self.solver, report)
+        except KeyboardInterrupt:
+            return False
         self._save(networks, (time.perf_counter() - start) / 60)
+        return True
 
     def _save(self, networks: list[Weights] | None = None, extra_minutes: float = 0) -> None:
         """The work is safe before the slow measurement begins."""

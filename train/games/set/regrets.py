@@ -13,7 +13,8 @@ from card_envs.games.set.state import IN_DECK, ON_BOARD, TAKEN, deal_action, ful
 
 # The ways to deal 0, 3, 6 and more cards in threes.
 DEALS = np.cumprod([math.comb(deck, SET_SIZE) or 1 for deck in range(0, lookahead.DEEPEST_DECK + 1, SET_SIZE)])
-MOST_WORK = 27  # cards on the board, plus twice those in the deck: the larger the board, the shorter the look-ahead
+# Cards on the board, plus twice those in the deck: the larger the board, the shorter the look-ahead.
+MOST_WORK = 27  # so many cards hold up to 117 SETs; more might not fit in scratch memory
 
 
 @kernel
