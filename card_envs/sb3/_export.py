@@ -26,7 +26,7 @@ with extras.needs("train"):
     from stable_baselines3.common.base_class import BaseAlgorithm
     from stable_baselines3.common.policies import ActorCriticPolicy, BasePolicy
     from stable_baselines3.common.torch_layers import FlattenExtractor
-    from stable_baselines3.common.vec_env import VecEnvWrapper, VecNormalize, VecVideoRecorder
+    from stable_baselines3.common.vec_env import VecEnvWrapper, VecMonitor, VecNormalize, VecVideoRecorder
 
 ACTIVATIONS = {torch.nn.Tanh: "tanh", torch.nn.ReLU: "relu"}
 PROBES = 64
@@ -138,7 +138,7 @@ def _check_same_chances(policy: Policy, network: Any) -> None:
 
 def _check_wrappers(env: Any, ruleset: Ruleset) -> None:
     """One `VecNormalize` goes into the file. Any other wrapper must pass observations and actions on as they are."""
-    known: set[type] = {VecNormalize, VecVideoRecorder}
+    known: set[type] = {VecNormalize, VecMonitor, VecVideoRecorder}  # these need no trial
     while isinstance(env, VecEnvWrapper):
         if not any(_acts_as(env, kind) for kind in known) and not _is_transparent(env, ruleset):
             raise ValueError(f"the wrapper {type(env).__name__} changes the game's observations or actions")

@@ -12,7 +12,7 @@ import card_envs
 from card_envs import games
 from card_envs.agents import PRETRAINED, Seated, _trained, has_trained, is_agents_fault, make_agent
 from card_envs.policy import Policy
-from tests.helpers import command, spots, write_module
+from tests.helpers import command, write_module
 from tests.poker.spots import CALL, DRAW, POKER, STAND, deal
 
 
@@ -100,12 +100,14 @@ def test_a_bug_in_a_users_agent_is_told_from_a_refusal(source, is_bug, tmp_path,
 
 @pytest.mark.parametrize("entry", games.OWN_GAMES, ids=lambda entry: entry.name)
 def test_probabilities_are_those_of_what_an_agent_plays(entry):
-    game, (observations, masks) = card_envs.new_game(entry.env_id, 0), spots(entry.env_id, steps=2)
-    for spec in ["random", *game.ruleset.bots, "trained"]:
-        agent = make_agent(spec, game, 0)
+    batch = card_envs.AllSeats(entry.env_id, 64)
+    first = batch.reset(0)
+    _, observations, masks, *_ = batch.step(make_agent("random", batch, 0)(first.observations, first.masks))
+    for spec in ["random", *batch.ruleset.bots, "trained"]:
+        agent = make_agent(spec, batch, 0)
         chances = agent.probabilities(observations, masks)
         assert np.allclose(chances.sum(axis=1), 1, atol=1e-5) and not chances[masks == 0].any()
-        np.testing.assert_allclose(agent.probabilities(observations[3], masks[3]), chances[3], atol=1e-4)
+        np.testing.assert_allclose(agent.probabilities(observations[3], masks[3]), chances[3], atol=1e-5)
         if spec == "random":
             np.testing.assert_allclose(chances * masks.sum(axis=1, keepdims=True), masks, rtol=1e-6)
         elif spec != "trained":

@@ -168,11 +168,15 @@ def test_the_heads_up_table_has_even_stacks_however_random_is_typed():
 
 
 @pytest.mark.slow
-def test_ctrl_c_while_teaching_leaves_the_untaught_policy(tmp_path, monkeypatch, capsys):
+def test_ctrl_c_while_teaching_leaves_a_policy_and_replaces_none(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(run, "taught", lambda *_: signal.raise_signal(signal.SIGINT))
     with pytest.raises(KeyboardInterrupt):
         run.Run(tmp_path, for_game("draw", {"limit": "fixed"}).changed({"iterations": 1, "hidden": [8]})).solve()
     assert (tmp_path / "policy.safetensors").exists() and "Continue with --resume" in capsys.readouterr().err
+    (tmp_path / "policy.safetensors").write_bytes(b"taught")
+    with pytest.raises(KeyboardInterrupt):
+        run.Run.resumed(tmp_path, {}).solve()
+    assert (tmp_path / "policy.safetensors").read_bytes() == b"taught"
 
 
 def test_a_preset_follows_the_options_however_they_are_typed():

@@ -57,7 +57,8 @@ def backward(weights: Weights, values: list[Array], push: Array, with_covariance
         if layer is not weights[0]:
             active = inputs > 0
             push = (push @ layer[:-1].T) * active
-            push += waking * (np.abs(push).mean() + np.float32(1e-11)) * (active.mean(axis=0) < DORMANT)
+            if waking:
+                push += waking * (np.abs(push).mean() + np.float32(1e-11)) * (active.mean(axis=0) < DORMANT)
     return gradient
 
 

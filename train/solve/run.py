@@ -75,14 +75,19 @@ class Run:
                     self.minutes += (time.perf_counter() - start) / 60
                 report(self.progress)
             self._write_checkpoint()
-        is_done = self.progress >= 1
-        if is_done and self.settings.teaching_steps:
-            is_done = not interrupted.is_set() and self._teach()
-        if not (is_done and self.settings.teaching_steps):
+        if self.progress < 1:
             self._save()
-        if not is_done:
-            print(f"Stopped after {self.solver.iterations:,} iterations. Continue with --resume.", file=sys.stderr)
-            raise KeyboardInterrupt
+            self._stop()
+        elif not self.settings.teaching_steps:
+            self._save()
+        elif interrupted.is_set() or not self._teach():
+            if not (self.folder / POLICY).exists():  # one that is there may have been taught
+                self._save()
+            self._stop()
+
+    def _stop(self) -> None:
+        print(f"Stopped after {self.solver.iterations:,} iterations. Continue with --resume.", file=sys.stderr)
+        raise KeyboardInterrupt
 
     def _teach(self) -> bool:
         """Returns whether it finished. Its time shows on the curve, but a resumed run starts from before it."""
