@@ -22,9 +22,12 @@ for entry in GAMES:
     assert card_envs.evaluate(entry.env_id, "trained", episodes=40, seed=0).episodes == 40
     typed = "\n" * 3 + "hint\nquit\n"
     table = subprocess.run(
-        ["card-envs", "play", entry.name, "--names", "Ann", "--seed", "0"], input=typed, text=True, capture_output=True
+        ["card-envs", "play", entry.name, "--names", "North", "--seed", "0"],
+        input=typed,
+        text=True,
+        capture_output=True,
     )
-    assert table.returncode == 0 and "Ann" in table.stdout, table
+    assert table.returncode == 0 and "North" in table.stdout, table
 
 
 def report(*arguments):
@@ -32,7 +35,7 @@ def report(*arguments):
 
 
 Path("hand.jsonl").unlink(missing_ok=True)
-play = "card-envs play poker --names Ann --seed 0 --no-rules --record hand.jsonl"
+play = "card-envs play poker --names North --seed 0 --no-rules --record hand.jsonl"
 subprocess.run(play.split(), input="stand\nfold\nquit\n", text=True, stdout=subprocess.DEVNULL, check=True)
 assert report("review", "hand.jsonl")["decisions"]
 assert report("exploitability", "draw", "caller", "-o", "limit=fixed", "--episodes", "2000", "--seed", "0")["mean"] > 0

@@ -15,7 +15,7 @@ class LanguageModelAgent:
     """Explains an illegal reply and asks again. After `tries`, the table's `on_illegal` decides what happens."""
 
     def __init__(self, model: Callable[[str], str], tries: int = 3) -> None:
-        self.model, self.tries = model, tries
+        self.model, self.tries = model, max(tries, 1)
 
     def choose(self, game: Game) -> str:
         prompt = f"{INSTRUCTIONS}\n\n{game.prompt()}"

@@ -12,9 +12,9 @@ import typer
 from card_envs import checks
 from card_envs._util import extras
 from card_envs._util.files import write_atomically
-from card_envs.cli import common
+from card_envs.cli import arguments, output, running
 
-app = common.new_app()
+app = running.new_app()
 
 PACKAGES = ("card-envs", "numba", "gymnasium", "open-spiel", "rlcard", "pettingzoo", "eval7", "sb3-contrib", "torch")
 CHARTED = ("peers", "training")
@@ -38,12 +38,10 @@ def figure(value: float) -> str:
 
 @app.command()
 def benchmark(
-    only: Annotated[
-        str | None, typer.Option(metavar="A,B", help="Of peers, training, games, scaling, memory, start, gpu.")
-    ] = None,
+    only: Annotated[str | None, typer.Option(metavar="A,B", help="Some sections, such as peers,memory.")] = None,
     seconds: Annotated[float, typer.Option(min=0.01, max=600, help="To time each workload for.")] = 2.0,
     chart: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the ratios to the peers as a PNG.")] = None,
-    as_json: common.AsJson = False,
+    as_json: arguments.AsJson = False,
 ) -> None:
     """Measure card-envs and its peers in one run. Keep the machine otherwise idle."""
     warnings.filterwarnings("ignore", message=".*precision lowered")  # from PettingZoo's hold'em
@@ -52,6 +50,8 @@ def benchmark(
         from benchmarks.rows import SECTIONS, Row
     asked = only.split(",") if only else [name for name in SECTIONS if name != "gpu"]
     names = [checks.one_of("--only", name.strip(), SECTIONS) for name in asked]
+    if chart and not set(names) & set(CHARTED):
+        raise ValueError(f"--chart draws the sections {' and '.join(CHARTED)}, and --only has left them out")
     if not as_json:
         print(", ".join(f"{name} {value}" for name, value in machine().items()))
     results: list[tuple[str, Row]] = []
@@ -63,10 +63,10 @@ def benchmark(
                 print(f"{row.name:29}{figure(row.value):>11} {row.unit:11}{compared}".rstrip(), flush=True)
     if as_json:
         rows = [{"section": name, **row._asdict(), "ratio": row.ratio} for name, row in results]
-        common.print_json({"machine": machine(), "rows": rows})
+        output.print_json({"machine": machine(), "rows": rows})
     if chart:
         write_atomically(chart, charts.draw([row for name, row in results if name in CHARTED]))
 
 
 if __name__ == "__main__":
-    common.run(app, "python -m benchmarks")
+    running.run(app, "python -m benchmarks")

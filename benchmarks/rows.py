@@ -56,7 +56,7 @@ def against_peers(seconds: float) -> Iterator[Row]:
 def training(seconds: float) -> Iterator[Row]:
     """The peer has 64 games side by side: enough to spread the network's cost, and few enough for a short rollout."""
     for width in (128, 64):
-        mine = ours.training(make_vec_env(ours.POKER, 1024, seed=0), rollout=16, width=width)
+        mine = ours.training(make_vec_env(ours.POKER, ours.BATCH, seed=0), rollout=16, width=width)
         theirs = ours.training(DummyVecEnv([peers.OneSeat] * 64), rollout=32, width=width)
         yield from _versus(f"MaskablePPO, 2x{width}", "steps/s", mine, {"PettingZoo": theirs}, seconds)
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 Workload = Callable[[], int]
-"""Does a little work, and returns how much: decisions, deals or clones."""
+"""Does a little work, and returns how much."""
 
 ROUNDS = 5
 

@@ -3,10 +3,10 @@
 Importing this package registers the ids. Everything else loads on first use, which keeps numba out of the import.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from card_envs.games import add_installed_games, register
+from card_envs._util import lazy
+from card_envs.games import add_all_games, register
 
 if TYPE_CHECKING:
     from card_envs._contract import check_game
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from card_envs.game import Game, new_game
     from card_envs.records.writing import RecordGames
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "AllSeats",
     "Comparison",
@@ -44,32 +44,13 @@ __all__ = [
     "register",
 ]
 
-_HOMES = {
-    "AllSeats": "all_seats",
-    "Comparison": "evaluation",
-    "Evaluation": "evaluation",
-    "Exploitability": "evaluation",
-    "Game": "game",
-    "Ladder": "evaluation",
-    "RecordGames": "records.writing",
-    "check_game": "_contract",
-    "compare": "evaluation",
-    "evaluate": "evaluation",
-    "exploitability": "evaluation",
-    "ladder": "evaluation",
-    "make_agent": "agents",
-    "new_game": "game",
-}
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+_HOMES = (".game", ".agents", ".all_seats", ".records.writing", ".evaluation", "._contract")
+__getattr__ = lazy.loader(__name__, __all__, _HOMES)
 
 
 def __dir__() -> list[str]:
     return sorted({*globals(), *__all__})
 
 
-add_installed_games()
+add_all_games()

@@ -2,33 +2,28 @@
 
 import functools
 import itertools
-import struct
-import traceback
 import warnings
 import weakref
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Protocol, TypeVar, cast
+from typing import Any, Protocol
 
+import gymnasium as gym
 import numpy as np
 
 from card_envs import checks
 from card_envs._history import Past
-from card_envs._util import extras
+from card_envs._util.checkers import is_being_checked
 from card_envs._util.limits import MAX_BATCH, MAX_COUNT, MAX_GPU_WIDTH, MAX_SEATS, MAX_THREADS
 from card_envs.agents import BotAgent, GameAgent, MemoryAgent, PolicyAgent, Seated, UserAgent
 from card_envs.engine import rng
-from card_envs.engine._backend import Backend, checked_actions
-from card_envs.engine._cpu import CpuBackend
+from card_envs.engine._backend import checked_actions
+from card_envs.engine._devices import backend_on
 from card_envs.engine._network import Networks
-from card_envs.engine.driver import CALLER, DEAL, NETWORK, NOBODY, PASSIVE, PROCEED, PYTHON, SKIP
+from card_envs.engine.driver import CALLER, DEAL, NETWORK, NOBODY, PASSIVE, PROCEED, PYTHON, REPORT_RESULTS, SKIP
 from card_envs.engine.jit import Array
 from card_envs.engine.ruleset import Ruleset
 from card_envs.game import Game
 
-CHECKERS = ("gymnasium.utils.env_checker", "stable_baselines3.common.env_checker")
-FOREIGN_KEYS = ("minari_",)  # other libraries pass their own settings through `reset`
-
-Method = TypeVar("Method", bound=Callable[..., Any])
 Follower = Callable[[Array, Array, Array, Array], None]
 """(rows, states before, moves, states after), for the games in which a move has just been made."""
 
@@ -58,7 +53,7 @@ class Table:
         self.ruleset = ruleset
         self.size = checks.whole("the number of games in a batch", size, 1, MAX_BATCH)
         self.strict = checks.one_of("on_illegal", on_illegal, ["replace", "raise"]) == "raise"
-        self._backend = _make_backend(device, ruleset, self.size, checks.whole("threads", threads, 1, MAX_THREADS))
+        self._backend = backend_on(device, ruleset, self.size, checks.whole("threads", threads, 1, MAX_THREADS))
         self.device, self.is_gpu = self._backend.device, self._backend.is_gpu
         if step_limit is not None:
             self._backend.slots["step_limit"] = checks.whole("max_episode_steps", step_limit, 1, MAX_COUNT)
@@ -105,7 +100,7 @@ class Table:
     def mix(self, variants: Sequence[Ruleset]) -> None:
         """Let the games take their options from `variants` in turn."""
         for number, variant in enumerate(variants):
-            self._backend.write({"players": variant.players, **variant.option_fields()}, np.s_[number :: len(variants)])
+            self._backend.write(variant.settled_fields(), np.s_[number :: len(variants)])
 
     def load(self, states: Array) -> None:
         """Put a state in each game. The next orders must be legal moves, and needn't be actions."""
@@ -151,6 +146,14 @@ class Table:
         past = self._past(row, *journal) if journal else None
         return Game.from_slot(self.ruleset, self._backend.slot(row), past)
 
+    def check_dealt(self) -> None:
+        if not self.runs:
+            raise gym.error.ResetNeeded("no game has been dealt: call reset")
+
+    def check_ready(self) -> None:
+        if not self.ready:
+            raise gym.error.ResetNeeded("there is no episode in progress: call reset")
+
     def state(self, name: str) -> Array:
         """A copy of one field of every game's state."""
         return self._backend.copied(self._backend.column(name))
@@ -184,7 +187,7 @@ class Table:
     @functools.cached_property
     def result(self) -> Callable[[], Any]:
         """Gives the `results` of the first game as plain values, far sooner than NumPy would."""
-        return functools.partial(struct.Struct("d???").unpack_from, self._backend.reports.view(np.uint8).data)
+        return functools.partial(REPORT_RESULTS.unpack_from, self._backend.reports.view(np.uint8).data)
 
     def collect_rewards(self) -> Array:
         """What each seat has been paid since the last call, for a table without heroes."""
@@ -199,13 +202,6 @@ class Table:
     def orders_from(self, actions: Any, to_deal: Array | None = None) -> Array:
         """A checked copy of the actions for every game, with DEAL in the rows that `to_deal` marks."""
         return self._backend.orders_from(actions, to_deal)
-
-    def setup_for(self, options: Mapping[str, Any] | None) -> dict[str, Any]:
-        """The setup that the `options` of a reset make of the table's own, or a ValueError."""
-        if isinstance(options, Mapping):
-            options = {key: value for key, value in options.items() if not str(key).startswith(FOREIGN_KEYS)}
-        self.ruleset.staged(options)
-        return {**self.setup, **(options or {})}
 
     def deal(self, setup: Mapping[str, Any] | None, outputs: tuple[Array, Array], rows: Array | None = None) -> None:
         """Start a new episode in every game, or in those marked in `rows`."""
@@ -230,7 +226,7 @@ class Table:
             self.ready = ready
 
     def warn_of_illegal_action(self, what: str = "a masked-out action", cure: str = "use the action mask") -> None:
-        if not self._warned and not _is_being_checked():
+        if not self._warned and not is_being_checked():
             self._warned = True
             warnings.warn(f"{what} was replaced by a passive move; {cure}, or pass on_illegal='raise'", stacklevel=4)
 
@@ -340,31 +336,3 @@ class Table:
                 raise
             self.warn_of_illegal_action(f"an agent's illegal move ({error})", "choose among the legal moves")
             return [PASSIVE]
-
-
-def all_or_nothing(method: Method) -> Method:
-    """For `step` and `reset` of whatever has a `table`: once Ctrl-C or an error loses results, a reset is needed."""
-
-    @functools.wraps(method)
-    def guarded(self: Any, *arguments: Any, **named: Any) -> Any:
-        runs = self.table.runs
-        try:
-            return method(self, *arguments, **named)
-        except BaseException:
-            self.table.ready &= self.table.runs == runs
-            raise
-
-    return cast(Method, guarded)
-
-
-def _is_being_checked() -> bool:
-    """Whether a `check_env` is the caller. Those ignore masks by design, so a warning would point at nobody's fault."""
-    return any(frame.f_globals.get("__name__") in CHECKERS for frame, _ in traceback.walk_stack(None))
-
-
-def _make_backend(device: Any, ruleset: Ruleset, size: int, threads: int) -> Backend:
-    if device is None:
-        return CpuBackend(ruleset, size, threads)
-    with extras.needs("cuda" if "cuda" in str(device) else "train"):
-        from card_envs.engine._torch import backend_on
-    return backend_on(device, ruleset, size, threads)

@@ -3,12 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-import gymnasium as gym
-
 from card_envs import checks, games
-from card_envs._table import Table, all_or_nothing
+from card_envs._table import Table
+from card_envs._views import all_or_nothing, setup_for, spaces
 from card_envs.engine.jit import Array
-from card_envs.env import observation_space
 
 __all__ = ["AllSeats", "Turns"]
 
@@ -49,13 +47,11 @@ class AllSeats:
         self.device = self.table.device
         self._outputs = None if checks.flag("copy", copy) else self.table.new_outputs()
         self.num_games, self.players = self.table.size, self.ruleset.players
-        self.single_observation_space = observation_space(self.ruleset)
-        self.single_action_space = gym.spaces.Discrete(self.ruleset.action_count)
-        self.observation_fields = dict(self.ruleset.layout.fields)
+        self.single_observation_space, self.single_action_space, self.observation_fields = spaces(self.ruleset)
 
     @all_or_nothing
     def reset(self, seed: Any = None, setup: Mapping[str, Any] | None = None) -> Turns:
-        self.ruleset.staged(setup)  # a refused setup must change nothing, not even the seeds
+        setup = setup_for(self.table, setup)
         if seed is not None:
             self.table.seed(seed)
         outputs = self._outputs or self.table.new_outputs()
@@ -66,8 +62,7 @@ class AllSeats:
     def step(self, actions: Any) -> Turns:
         table = self.table
         orders, outputs = table.orders_from(actions), self._outputs or table.new_outputs()
-        if not table.ready:
-            raise gym.error.ResetNeeded("there are no games in progress: call reset")
+        table.check_ready()
         table.run(orders, *outputs)
         rewards, (_, terminated, truncated, illegal) = table.collect_rewards(), table.results()
         if not table.is_gpu and illegal.any():

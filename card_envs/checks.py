@@ -1,4 +1,4 @@
-"""Checks of values that users hand us. Each returns plain Python data or raises a ValueError that names the limit."""
+"""Values that users hand us. A check returns plain Python data, or raises a ValueError that names the limit."""
 
 import math
 import reprlib
@@ -10,7 +10,7 @@ import numpy as np
 
 from card_envs._util.limits import MAX_TEXT
 
-__all__ = ["brief", "flag", "is_list", "is_whole", "known_keys", "number", "one_of", "text", "whole"]
+__all__ = ["as_list", "brief", "flag", "is_list", "is_whole", "known_keys", "number", "one_of", "text", "whole"]
 
 _BRIEF = reprlib.Repr()
 _BRIEF.maxstring = _BRIEF.maxother = 60
@@ -30,6 +30,11 @@ def is_whole(value: object) -> bool:
 
 def is_list(value: object) -> bool:
     return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim == 1)
+
+
+def as_list(value: Any) -> list[Any]:
+    """One value stands for a list of one."""
+    return list(value) if is_list(value) else [value]
 
 
 def whole(name: str, value: Any, low: int, high: int) -> int:

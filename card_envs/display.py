@@ -1,4 +1,4 @@
-"""Earlier import paths, which games that were copied from 27 points still use; see `card_envs.engine`."""
+"""What a game's `Show` draws with: `card_envs.display.canvas` for pictures, `drawing` and `look` for characters."""
 
 import sys
 

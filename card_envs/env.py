@@ -9,21 +9,15 @@ import numpy as np
 
 from card_envs import checks, games
 from card_envs._table import Table
-from card_envs._ui.rendering import RENDER_FPS, RENDER_MODES, make_renderer
+from card_envs._ui.rendering import METADATA, make_renderer
+from card_envs._views import LEARNER, observation_space, setup_for, spaces
 from card_envs.agents import make_opponents
 from card_envs.engine import rng
-from card_envs.engine.driver import DEAL
+from card_envs.engine.driver import DEAL, PASSIVE
 from card_envs.engine.jit import Array
-from card_envs.engine.ruleset import Ruleset
 from card_envs.game import Game, ends_deal
 
 __all__ = ["LEARNER", "CardEnv", "observation_space"]
-
-LEARNER = 0
-
-
-def observation_space(ruleset: Ruleset) -> gym.spaces.Box:
-    return gym.spaces.Box(0, 1, (ruleset.layout.size,), np.float32)
 
 
 class _Showdowns:
@@ -46,7 +40,7 @@ class CardEnv(gym.Env[Array, Any]):
     `setup` is for every episode. With `shown`, the info of a step that settles a hand has the cards of its showdown.
     """
 
-    metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
+    metadata = METADATA
 
     def __init__(
         self,
@@ -60,14 +54,12 @@ class CardEnv(gym.Env[Array, Any]):
         **options: Any,
     ) -> None:
         self.ruleset = games.load(env_id, **options)
-        self.observation_space = observation_space(self.ruleset)
-        self.action_space = gym.spaces.Discrete(self.ruleset.action_count)
-        self.observation_fields = dict(self.ruleset.layout.fields)
+        self.observation_space, self.action_space, self.observation_fields = spaces(self.ruleset)
         self.render_mode = render_mode
         self.table = Table(self.ruleset, 1, on_illegal, setup=setup)
         self._seed(None)
         self.table.seat([None, *make_opponents(opponents, self)], heroes=LEARNER)
-        self._renderer = make_renderer(render_mode, self.table)
+        self._renderer = make_renderer(render_mode, self.table, LEARNER)
         self._showdowns = _Showdowns()
         if checks.flag("shown", shown):
             self.table.watch(self._showdowns)
@@ -78,7 +70,7 @@ class CardEnv(gym.Env[Array, Any]):
     @property
     def game(self) -> Game:
         """A copy of the game in progress, hidden cards and all."""
-        self._check_dealt()
+        self.table.check_dealt()
         return self.table.game()
 
     # `reset` and `step` do by hand what `all_or_nothing` does, because a single game feels every call.
@@ -87,7 +79,7 @@ class CardEnv(gym.Env[Array, Any]):
         """`options` is a setup, as for `new_game`."""
         table, (observation, mask) = self.table, self._rows
         if options is not None:
-            options = table.setup_for(options)  # a refused setup must change nothing, not even the seed
+            options = setup_for(table, options)
         if seed is not None:
             self._seed(seed)
         table.ready, self._orders[0] = False, DEAL
@@ -103,7 +95,7 @@ class CardEnv(gym.Env[Array, Any]):
         if type(action) not in _PLAIN_INTEGERS or not 0 <= action < self._action_count:
             action = self.ruleset.checked_action(action)
         if not table.ready:
-            raise gym.error.ResetNeeded("there is no episode in progress: call reset")
+            table.check_ready()
         self._orders[0] = action
         if table.strict and action < self._action_count and not mask[action]:
             table.refuse_illegal(self._orders)
@@ -111,7 +103,7 @@ class CardEnv(gym.Env[Array, Any]):
         table.run(self._orders, self._observations, self._masks)
         reward, terminated, truncated, illegal = table.result()
         info: dict[str, Any] = {"action_mask": mask.copy(), "illegal_action": _TRUE if illegal else _FALSE}
-        if illegal:
+        if illegal and action != PASSIVE:  # `TextEnv` has said why it sent that
             table.warn_of_illegal_action()
         if self._showdowns.unreported is not None:
             info["shown"], self._showdowns.unreported = self._showdowns.unreported, None
@@ -139,10 +131,6 @@ class CardEnv(gym.Env[Array, Any]):
         seed = rng.checked_seed(seed)
         super().reset(seed=seed)
         self.table.seed(seed)
-
-    def _check_dealt(self) -> None:
-        if not self.table.runs:
-            raise gym.error.ResetNeeded("no game has been dealt: call reset")
 
 
 _FALSE, _TRUE = np.False_, np.True_  # TorchRL takes only NumPy values in an info

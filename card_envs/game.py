@@ -260,7 +260,7 @@ def steps_of(game: Game, move: Move) -> list[Step]:
 
 def ends_deal(before: Game, after: Game) -> bool:
     """Whether the move between the two finished a hand or game. In a match, `after` is in the next one already."""
-    return after.done or bool(before.state.streams[rng.DEALS] != after.state.streams[rng.DEALS])
+    return after.done or before._memory[_DEAL] != after._memory[_DEAL]
 
 
 def new_game(env_id: str, seed: int | None = None, *, setup: Mapping[str, Any] | None = None, **options: Any) -> Game:

@@ -1,5 +1,5 @@
-"""An earlier import path, which games that were copied from 27 points still use."""
+"""The limits that a game's options need."""
 
-from card_envs._util.limits import MAX_COUNT, MAX_SEATS
+from card_envs._util.limits import MAX_CHIPS, MAX_COUNT, MAX_SEATS, MAX_SIMULATIONS
 
-__all__ = ["MAX_COUNT", "MAX_SEATS"]
+__all__ = ["MAX_CHIPS", "MAX_COUNT", "MAX_SEATS", "MAX_SIMULATIONS"]

@@ -7,11 +7,11 @@ import gymnasium as gym
 import numpy as np
 
 from card_envs import games
-from card_envs._table import Table, all_or_nothing
-from card_envs._ui.rendering import RENDER_FPS, RENDER_MODES, make_renderer
+from card_envs._table import Table
+from card_envs._ui.rendering import METADATA, make_renderer
 from card_envs._util import extras
+from card_envs._views import all_or_nothing, mask_space, observation_space, setup_for
 from card_envs.engine.jit import Array
-from card_envs.env import observation_space
 from card_envs.game import Game
 
 with extras.needs("pettingzoo"):
@@ -23,7 +23,7 @@ __all__ = ["CardAECEnv", "env"]
 class CardAECEnv(AECEnv):
     """Seat `i` is the agent `player_i`. An agent terminates when it is out or the game ends: not on folding."""
 
-    metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS, "is_parallelizable": False}  # noqa: RUF012
+    metadata = METADATA | {"is_parallelizable": False}
 
     def __init__(
         self,
@@ -43,10 +43,7 @@ class CardAECEnv(AECEnv):
         self.agents: list[str] = []
         self.action_spaces = {agent: gym.spaces.Discrete(ruleset.action_count) for agent in self.possible_agents}
         self.observation_spaces = {
-            agent: gym.spaces.Dict(
-                observation=observation_space(ruleset),
-                action_mask=gym.spaces.Box(0, 1, (ruleset.action_count,), np.int8),
-            )
+            agent: gym.spaces.Dict(observation=observation_space(ruleset), action_mask=mask_space(ruleset.action_count))
             for agent in self.possible_agents
         }
         self.render_mode = render_mode
@@ -58,7 +55,7 @@ class CardAECEnv(AECEnv):
     @property
     def game(self) -> Game:
         """A copy of the game in progress, hidden cards and all."""
-        self._check_dealt()
+        self.table.check_ready()
         return self.table.game()
 
     def observation_space(self, agent: str) -> gym.spaces.Dict:
@@ -70,8 +67,8 @@ class CardAECEnv(AECEnv):
     @all_or_nothing
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """`options` is a setup, as for `new_game`. Other keys are ignored, which PettingZoo requires."""
-        setup = {key: value for key, value in (options or {}).items() if key in self.ruleset.setup_keys}
-        self.ruleset.staged(setup)  # a refused setup must change nothing, not even the seed
+        ours = {key: value for key, value in (options or {}).items() if key in self.ruleset.setup_keys}
+        setup = setup_for(self.table, ours)
         if seed is not None:
             self.table.seed(seed)
         self.table.deal(setup, (self._observations, self._masks))
@@ -86,8 +83,9 @@ class CardAECEnv(AECEnv):
 
     @all_or_nothing
     def step(self, action: Any) -> None:
-        if not (self.agents and self.table.ready):
-            raise gym.error.ResetNeeded("there is no episode in progress: call reset")
+        self.table.check_ready()
+        if not self.agents:
+            raise gym.error.ResetNeeded("every agent has left: call reset")
         table, mover = self.table, self.agent_selection
         if self.terminations[mover] or self.truncations[mover]:
             self._was_dead_step(action)
@@ -111,7 +109,7 @@ class CardAECEnv(AECEnv):
 
     def observe(self, agent: str) -> dict[str, Array]:
         """Only the agent whose move it is has any legal action."""
-        self._check_dealt()
+        self.table.check_ready()
         if agent == self._mover and not (self.terminations.get(agent, True) or self.truncations[agent]):
             return {"observation": self._observations[0].copy(), "action_mask": self._masks[0].copy()}
         observations = self.table.observations(self._seats[agent])
@@ -128,10 +126,6 @@ class CardAECEnv(AECEnv):
         self.agent_selection = self._mover = self.possible_agents[self.table.seats().item()]
         if self.render_mode == "human":
             self.render()
-
-    def _check_dealt(self) -> None:
-        if not self.table.ready:
-            raise gym.error.ResetNeeded("no game has been dealt: call reset")
 
 
 def env(env_id: str, **options: Any) -> CardAECEnv:

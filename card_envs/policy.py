@@ -9,22 +9,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import safetensors
-import safetensors.numpy
 
 from card_envs import checks, games
-from card_envs._util.files import write_atomically
-from card_envs._util.limits import MAX_POLICY_BYTES
+from card_envs._util.tensor_files import read_tensor_file, write_tensor_file
 from card_envs.engine import _network as network
-from card_envs.engine.inputs import Restriction
 from card_envs.engine.jit import Array
 from card_envs.engine.ruleset import Ruleset
 
 __all__ = ["Layer", "Policy", "Scaling"]
 
-TOO_LARGE = f"it is larger than the limit of {MAX_POLICY_BYTES // 2**20} MB"
 FORMAT = 2
 HEADER_KEY = "card_envs.policy"
-ACTIVATIONS = ("relu", "tanh")
+ACTIVATIONS = {"relu": "ReLU", "tanh": "Tanh"}  # with their classes in torch.nn
 
 
 class Layer(NamedTuple):
@@ -139,22 +135,20 @@ class Policy:
     def packed(self, ruleset: Ruleset, sample: bool, options: Mapping[str, Any]) -> network.Networks | None:
         """The network as `ruleset.policy_rules` reads it, for observations as they are with `options`.
 
-        None if it needs a restriction or a translation that the game has only as a Python function.
+        None if it needs several translations, or a restriction or a translation that is only a Python function.
         """
-        restrictions = [name for name, each in ruleset.restrictions.items() if isinstance(each, Restriction)]
-        translations, changes = list(ruleset.translations), ruleset.changes_to(options)
-        if self.restriction not in [None, *restrictions] or changes not in [[], *([each] for each in translations)]:
+        changes, rules = ruleset.changes_to(options), ruleset.input_rules()
+        needed = {"restriction": self.restriction, "encoder": self.encoder, "translation": next(iter(changes), None)}
+        if changes[1:] or any(name not in [None, *rules[kind]] for kind, name in needed.items()):
             return None
-        return network.pack(
-            self.layers,
-            self.scaling,
-            restriction=network.NONE if self.restriction is None else restrictions.index(self.restriction),
-            translation=translations.index(changes[0]) if changes else network.NONE,
-            encoder=network.NONE if self.encoder is None else list(ruleset.encoders).index(self.encoder),
-            variants=1 if self.encoder is None else ruleset.encoders[self.encoder].variants,
-            tanh=self.activation == "tanh",
-            sample=sample,
+        places = {
+            kind: network.NONE if name is None else list(rules[kind]).index(name) for kind, name in needed.items()
+        }
+        variants, tanh = (
+            1 if self.encoder is None else ruleset.encoders[self.encoder].variants,
+            self.activation == "tanh",
         )
+        return network.pack(self.layers, self.scaling, **places, variants=variants, tanh=tanh, sample=sample)
 
     def tensors(self) -> dict[str, Array]:
         named = {
@@ -180,13 +174,10 @@ class Policy:
                 for name, tensor in self.tensors().items()
             }
         try:
-            text = json.dumps(header)
-            content = safetensors.numpy.save(tensors, {HEADER_KEY: text})
-            _check_size(len(content))
-            _from_contents(json.loads(text), tensors)
+            _from_contents(json.loads(json.dumps(header)), tensors.copy())
+            write_tensor_file(Path(path), HEADER_KEY, header, tensors)
         except (TypeError, ValueError, safetensors.SafetensorError) as error:
             raise ValueError(f"can't save {os.fspath(path)!r} as a policy file: {error}") from None
-        write_atomically(path, content)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Policy":
@@ -207,35 +198,6 @@ _HEADER_TYPES: dict[str, Any] = {
     "settings": dict,
     "encoder": str | None,
 }
-
-
-def _check_size(size: int) -> None:
-    if size > MAX_POLICY_BYTES:
-        raise ValueError(TOO_LARGE)
-
-
-def read_tensor_file(path: Path, key: str, newest_format: int) -> tuple[dict[str, Any], dict[str, Array]]:
-    """The versioned JSON header under `key`, and the tensors. A ValueError says what is wrong with the file."""
-    try:
-        if not path.is_file():
-            raise ValueError("it is not a file" if path.exists() else "there is no such file")
-        _check_size(path.stat().st_size)
-        with safetensors.safe_open(path, "np") as file:
-            metadata = file.metadata() or {}
-            if key not in metadata:
-                raise ValueError(f"it holds tensors, but no {key} header")
-            header = json.loads(metadata[key])
-            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118  (not a dict)
-    except OSError as error:
-        raise ValueError(error.strerror or str(error)) from None
-    except (safetensors.SafetensorError, json.JSONDecodeError, RecursionError, TypeError, AttributeError):
-        raise ValueError("it is cut off, damaged or not in safetensors format") from None
-    version = header.get("format") if isinstance(header, dict) else None
-    if not checks.is_whole(version) or version < 1:  # type: ignore[operator]
-        raise ValueError("its header has no format version")
-    if version > newest_format:  # type: ignore[operator]
-        raise ValueError(f"it has format {version}, and this release reads up to {newest_format}: upgrade card-envs")
-    return header, tensors
 
 
 def _from_contents(header: dict[str, Any], tensors: dict[str, Array]) -> Policy:

@@ -9,12 +9,12 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
 from card_envs import checks, games
-from card_envs._table import Table, all_or_nothing
-from card_envs._ui.rendering import RENDER_FPS, RENDER_MODES, make_renderer
+from card_envs._table import Table
+from card_envs._ui.rendering import METADATA, make_renderer
+from card_envs._views import LEARNER, all_or_nothing, setup_for, spaces
 from card_envs.agents import make_opponents
 from card_envs.engine import rng
 from card_envs.engine.jit import Array
-from card_envs.env import LEARNER, observation_space
 
 __all__ = ["CardVectorEnv"]
 
@@ -29,7 +29,7 @@ class CardVectorEnv(gym.vector.VectorEnv[Array, Array, Array]):
     the next step may overwrite the observations and masks that this one returned.
     """
 
-    metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
+    metadata = METADATA
 
     def __init__(
         self,
@@ -59,14 +59,12 @@ class CardVectorEnv(gym.vector.VectorEnv[Array, Array, Array]):
         super().reset(seed=rng.checked_seed(None))
         self.table.seed(self.np_random_seed)
         self.num_envs = self.table.size
-        self.single_observation_space = observation_space(self.ruleset)
-        self.single_action_space = gym.spaces.Discrete(self.ruleset.action_count)
+        self.single_observation_space, self.single_action_space, self.observation_fields = spaces(self.ruleset)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self.observation_fields = dict(self.ruleset.layout.fields)
         self.render_mode = render_mode
         self.table.seat([None, *make_opponents(opponents, self)], heroes=LEARNER)
-        self._renderer = make_renderer(render_mode, self.table)
-        self._outputs = None if copy else self.table.new_outputs()
+        self._renderer = make_renderer(render_mode, self.table, LEARNER)
+        self._outputs = None if self.copy else self.table.new_outputs()
         self._all = self.table.xp.asarray(np.ones(self.num_envs, bool), device=self.device)
         self._ended = ~self._all
 
@@ -87,7 +85,7 @@ class CardVectorEnv(gym.vector.VectorEnv[Array, Array, Array]):
         if isinstance(options, Mapping):
             options = dict(options)
             rows = self._checked_reset_mask(options.pop("reset_mask", None))
-        setup = self.table.setup_for(options or None)  # a refused setup must change nothing, not even the seeds
+        setup = setup_for(self.table, options or None)
         if seed is not None:
             self.table.seed(seed, rows)
             if checks.is_whole(seed):
@@ -107,8 +105,7 @@ class CardVectorEnv(gym.vector.VectorEnv[Array, Array, Array]):
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         table, mode = self.table, self.autoreset_mode
         orders = table.orders_from(actions, self._ended if mode is AutoresetMode.NEXT_STEP else None)
-        if not table.ready:
-            raise gym.error.ResetNeeded("there are no episodes in progress: call reset")
+        table.check_ready()
         if mode is AutoresetMode.DISABLED and self._ended.any():
             raise gym.error.ResetNeeded(
                 f"game {self._ended.tolist().index(True)} has ended: reset it with a reset_mask"
@@ -138,7 +135,7 @@ class CardVectorEnv(gym.vector.VectorEnv[Array, Array, Array]):
             results = getattr(self, name)(*arguments, **named)
             return tuple(results) if name == "action_masks" or isinstance(results, tuple) else (None,) * self.num_envs
         if name == "game":
-            self._check_dealt()
+            self.table.check_ready()
             return tuple(map(self.table.game, range(self.num_envs)))
         if name not in _SHARED:
             raise AttributeError(
@@ -153,14 +150,10 @@ class CardVectorEnv(gym.vector.VectorEnv[Array, Array, Array]):
         """A frame for each game; "human" shows only the first."""
         if self._renderer is None:
             return None
-        self._check_dealt()
+        self.table.check_ready()
         if self.render_mode == "human":
             return self._renderer(self.table.game(), LEARNER)
         return tuple(self._renderer(self.table.game(row), LEARNER) for row in range(self.num_envs))
-
-    def _check_dealt(self) -> None:
-        if not self.table.ready:
-            raise gym.error.ResetNeeded("no game has been dealt: call reset")
 
     def _checked_reset_mask(self, rows: Any) -> Array | None:
         if rows is None:

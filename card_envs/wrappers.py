@@ -2,7 +2,6 @@
 
 import copy
 import string
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,10 +12,10 @@ from gymnasium.vector.utils import batch_space
 
 from card_envs import checks
 from card_envs._util.limits import MAX_COUNT, MAX_TEXT
+from card_envs._views import LEARNER, mask_space
 from card_envs.engine.driver import PASSIVE
 from card_envs.engine.jit import Array
 from card_envs.engine.ruleset import ParsedMove
-from card_envs.env import LEARNER
 
 __all__ = ["MaskInObservation", "TextEnv", "move_in"]
 
@@ -77,7 +76,7 @@ class _BatchMaskInObservation(gym.vector.VectorWrapper):
 def _space_with_mask(keys: Sequence[str], observations: gym.Space[Any], actions: Any) -> gym.spaces.Dict:
     if not checks.is_list(keys) or len({checks.text("a key", key) for key in keys}) != 2 or len(keys) != 2:
         raise ValueError(f"keys must be two names, for the observation and the mask, not {checks.brief(keys)}")
-    return gym.spaces.Dict({keys[0]: observations, keys[1]: gym.spaces.Box(0, 1, (int(actions.n),), np.int8)})
+    return gym.spaces.Dict({keys[0]: observations, keys[1]: mask_space(int(actions.n))})
 
 
 def _with_mask(keys: Sequence[str], observation: Any, mask: Array) -> dict[str, Any]:
@@ -119,13 +118,11 @@ class TextEnv(gym.Wrapper[str, Any, Any, Any], RecordConstructorArgs):
                 raise
             complaint += " A passive move was made for you."
         self._failures, total = 0, 0.0
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "a masked-out action")  # the prompt tells of it
-            for order in moves:
-                _, reward, terminated, truncated, info = self.env.step(ParsedMove(order))
-                total += float(reward)
-                if terminated or truncated:
-                    break
+        for order in moves:
+            _, reward, terminated, truncated, info = self.env.step(ParsedMove(order))
+            total += float(reward)
+            if terminated or truncated:
+                break
         return self._prompt(complaint), total, terminated, truncated, info
 
     def _prompt(self, remark: str = "") -> str:

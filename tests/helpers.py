@@ -9,7 +9,7 @@ import pytest
 
 from card_envs import cli, games
 from card_envs.all_seats import AllSeats
-from card_envs.cli import common
+from card_envs.cli import running
 from tests.engine.policies import random_policy
 
 IDS = [entry.env_id for entry in games.GAMES]
@@ -55,10 +55,10 @@ def command(capsys, *arguments, app=None):
         patch.object(sys, "argv", ["command", *map(str, arguments)]),
         patch("warnings.formatwarning"),
         patch("card_envs.engine._cache.on_miss", []),
-        patch.object(common, "_say_compiling"),
+        patch.object(running, "_say_compiling"),
         pytest.raises(SystemExit) as stopped,
     ):
-        common.run(app, "command") if app else cli.main()
+        running.run(app, "command") if app else cli.main()
     return stopped.value.code, *capsys.readouterr()
 
 

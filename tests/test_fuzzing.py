@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import card_envs
 from card_envs import games
-from card_envs.cli import common
+from card_envs.cli import arguments
 from card_envs.games.poker import advise, evaluate_hand
 
 EVERY_GAME = pytest.mark.parametrize("name", [entry.name for entry in games.GAMES])
@@ -104,7 +104,7 @@ def test_options_on_the_command_line(name, data):
     key = data.draw(st.sampled_from(list(games.load(name).defaults)))
     for pair in (data.draw(TEXT), f"{key}={data.draw(TEXT)}"):
         with result_or_clear_error():
-            games.load(name, **common.parse_options(name, [pair]))
+            games.load(name, **arguments.parse_options(name, [pair]))
 
 
 # A spec may import a module or open a path. So each starts with a bot's name or with one that nothing has.

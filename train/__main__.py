@@ -1,34 +1,29 @@
 """`python -m train`."""
 
-from pathlib import Path
-
-from card_envs import games
 from card_envs._util import extras
-from card_envs.cli import common
-from train import flags, settings
+from card_envs.cli import arguments, running
+from train import flags
 from train.folder import CURVE, POLICY, check_free
 
-app = common.new_app()
+app = running.new_app()
 
 
 @app.command()
 def train(
-    game: common.GameName,
+    game: arguments.GameName,
     out: flags.Out = None,
     steps: flags.Steps = None,
     opponents: flags.Opponents = None,
-    seed: common.Seed = None,
+    seed: arguments.Seed = None,
     resume: flags.Resume = False,
     overwrite: flags.Overwrite = False,
-    option: common.RuleOptions = None,
+    option: arguments.RuleOptions = None,
     overrides: flags.Overrides = None,
     device: flags.Device = "cpu",
 ) -> None:
     """Train a policy with PPO, and write it to DIR/policy.safetensors."""
-    name, options, specs = games.find(game).name, common.parse_options(game, option), common.parse_specs(opponents)
-    asked = flags.asked_settings(overrides, game=name, options=options or None, opponents=specs, steps=steps, seed=seed)
-    chosen = settings.for_game(name, options, specs, asked)
-    folder = out or Path("runs") / name
+    asked, chosen = flags.training_settings(game, option, opponents, overrides, steps=steps, seed=seed)
+    folder = out or flags.RUNS / chosen.game
     check_free(folder, resume, overwrite)
     with extras.needs("train"):
         from train import run
@@ -40,4 +35,4 @@ def train(
 
 
 if __name__ == "__main__":
-    common.run(app, "python -m train")
+    running.run(app, "python -m train")

@@ -9,13 +9,15 @@ from torch import Tensor
 from card_envs import checks, games
 from card_envs._table import Table
 from card_envs._util.limits import MAX_SEATS
+from card_envs._views import LEARNER
 from card_envs.agents import make_agent, make_opponents
 from card_envs.engine.driver import NOBODY
 from card_envs.engine.jit import Array
 from card_envs.engine.ruleset import Ruleset
-from card_envs.env import LEARNER, CardEnv
+from card_envs.env import CardEnv
 from card_envs.policy import Policy
 from train.games import MIXES, VIEWS
+from train.schedules import annealed
 from train.settings import SELF, Settings
 
 VARIANTS = 1024  # of the rule options, when training across a mix
@@ -77,6 +79,11 @@ class Arena:
         rewards, terminated, truncated, _ = self.table.results()
         return rewards, terminated | truncated  # a limit counts as an end: the observation tells how near it is
 
+    def scaled(self, rewards: Tensor, progress: float) -> Tensor:
+        """The rewards as the learner is to count them."""
+        penalties = rewards * annealed(self.settings.penalty_scale, progress)
+        return torch.where(rewards < 0, penalties, rewards) * self.settings.reward_scale
+
     def narrow(self, rows: Any = slice(None)) -> None:
         """Work out what the learner may do in these games."""
         masks = self.masks[rows]
@@ -121,9 +128,7 @@ class Arena:
 
     def _random_variant(self, generator: np.random.Generator) -> Ruleset:
         settings = self.settings
-        drawn = MIXES[checks.one_of("tables", settings.tables, MIXES)](self.ruleset, generator)
-        if settings.options.keys() & {"players", "stacks"}:  # the two belong together
-            drawn = {name: value for name, value in drawn.items() if name not in ("players", "stacks")}
+        drawn = MIXES[checks.one_of("tables", settings.tables, MIXES)](self.ruleset, generator, settings.options)
         return games.load(settings.game, **drawn | settings.options)
 
     def _self_play_lineups(self, generator: np.random.Generator) -> tuple[list[Any], Array]:

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from card_envs import checks
+from card_envs._util.tensor_files import read_tensor_file, write_tensor_file
 from card_envs.engine.jit import Array
-from card_envs.policy import Layer, read_tensor_file
+from card_envs.policy import Layer
 from train import tensors
 from train.curve import Point
-from train.folder import write_tensors
+from train.folder import resuming
 from train.settings import MAX_STEPS, Settings
 from train.trainer import Trainer
 
@@ -33,11 +34,11 @@ def save(path: Path, trainer: Trainer, curve: list[Point]) -> None:
         for depth, layer in enumerate(layers):
             named |= {f"pool.{number}.{depth}.{part}": array for part, array in layer._asdict().items()}
     header = {"format": FORMAT, "settings": asdict(trainer.settings), "steps": trainer.steps, "curve": curve}
-    write_tensors(path, HEADER_KEY, header, named)
+    write_tensor_file(path, HEADER_KEY, header, named)
 
 
 def load(path: Path) -> Checkpoint:
-    try:
+    with resuming(path):
         header, named = read_tensor_file(path, HEADER_KEY, FORMAT)
         for name, tensor in named.items():
             if tensor.dtype != np.float32 or not np.isfinite(tensor).all():
@@ -45,21 +46,18 @@ def load(path: Path) -> Checkpoint:
         steps = checks.whole("its steps", header["steps"], 1, 2 * MAX_STEPS)
         curve = [Point(int(steps), *map(float, figures)) for steps, *figures in header["curve"]]
         return Checkpoint(path, Settings(**header["settings"]).checked(), steps, curve, named)
-    except (KeyError, TypeError, OverflowError):
-        raise ValueError(f"can't resume from {str(path)!r}: its header is damaged") from None
-    except ValueError as error:
-        raise ValueError(f"can't resume from {str(path)!r}: {error}") from None
 
 
-def restore(checkpoint: Checkpoint, settings: Settings, device: str = "cpu") -> Trainer:
+def restore(checkpoint: Checkpoint, settings: Settings, device: str) -> Trainer:
     trainer = Trainer(settings, checkpoint.steps, device)
-    try:
-        tensors.restore(trainer.learner, trainer.learner.optimizer, checkpoint.tensors)
-        if trainer.pool:
-            pool = [tensors.under(f"pool.{number}.", checkpoint.tensors) for number in range(settings.pool)]
-            trainer.set_pool([_layers(arrays) for arrays in pool])
-    except (KeyError, RuntimeError, ValueError):
-        raise ValueError(f"can't resume from {str(checkpoint.path)!r}: its tensors don't fit its settings") from None
+    with resuming(checkpoint.path):
+        try:
+            tensors.restore(trainer.learner, trainer.learner.optimizer, checkpoint.tensors)
+            if trainer.pool:
+                pool = [tensors.under(f"pool.{number}.", checkpoint.tensors) for number in range(settings.pool)]
+                trainer.set_pool([_layers(arrays) for arrays in pool])
+        except (KeyError, RuntimeError, ValueError):
+            raise ValueError("its tensors don't fit its settings") from None
     return trainer
 
 

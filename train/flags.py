@@ -6,7 +6,11 @@ from typing import Annotated, Any
 
 import typer
 
-from card_envs.cli import common
+from card_envs import games
+from card_envs.cli import arguments
+from train.settings import Settings, for_game
+
+RUNS = Path("runs")
 
 
 def path(text: str) -> Path:
@@ -27,4 +31,17 @@ Overrides = Annotated[
 
 def asked_settings(overrides: list[str] | None, **flags: Any) -> dict[str, Any]:
     """The settings that the command line names."""
-    return common.parse_pairs(overrides) | {name: value for name, value in flags.items() if value is not None}
+    return arguments.parse_pairs(overrides) | {name: value for name, value in flags.items() if value is not None}
+
+
+def training_settings(
+    game: str, option: list[str] | None, opponents: str | None, overrides: list[str] | None, **flags: Any
+) -> tuple[dict[str, Any], Settings]:
+    """Those that the command line names, and all that follow from them."""
+    name, options, specs = (
+        games.find(game).name,
+        arguments.parse_options(game, option),
+        arguments.parse_specs(opponents),
+    )
+    asked = asked_settings(overrides, game=name, options=options or None, opponents=specs, **flags)
+    return asked, for_game(name, options, specs, asked)

@@ -1,38 +1,14 @@
-"""A run's folder, its files, and stopping a run in good order."""
+"""A run's folder: its files, who may write to it, and resuming from it."""
 
-import json
-import signal
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import safetensors.numpy
-
 from card_envs._util import extras
-from card_envs._util.files import write_atomically
-from card_envs._util.limits import MAX_POLICY_BYTES
-from card_envs.engine.jit import Array
 
 POLICY, CHECKPOINT, CURVE, LOGS = "policy.safetensors", "checkpoint.safetensors", "curve.png", "logs"
 LOCK = ".lock"
-
-
-def write_tensors(path: Path, key: str, header: dict[str, Any], tensors: dict[str, Array]) -> None:
-    """Write what `read_tensor_file` reads, or leave the earlier file as it is."""
-    tensors = {name: np.array(tensor, order="C") for name, tensor in tensors.items()}
-    if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
-        raise ValueError(f"training has diverged to NaN or infinite weights, so {path} stays as it was")
-    content = safetensors.numpy.save(tensors, {key: json.dumps(header)})
-    check_size(path.name, len(content))
-    write_atomically(path, content)
-
-
-def check_size(name: str, size: int) -> None:
-    if size > MAX_POLICY_BYTES:
-        raise ValueError(f"{name} would take {size / 2**20:,.0f} MB, and the limit is {MAX_POLICY_BYTES // 2**20} MB")
 
 
 def holds_a_run(folder: Path) -> bool:
@@ -72,19 +48,18 @@ def locked(lock: Path, target: Path) -> Iterator[None]:
 
 
 @contextmanager
-def deferred_interrupt() -> Iterator[threading.Event]:
-    """Let the first Ctrl-C wait until the work at hand is saved. A second one stops at once."""
-    interrupted = threading.Event()
-    if threading.current_thread() is not threading.main_thread():
-        yield interrupted
-        return
-
-    def note(*_: Any) -> None:
-        interrupted.set()
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-
-    earlier = signal.signal(signal.SIGINT, note)
+def resuming(checkpoint: Path) -> Iterator[None]:
+    """Name the file in whatever goes wrong as it is read."""
     try:
-        yield interrupted
-    finally:
-        signal.signal(signal.SIGINT, earlier)
+        yield
+    except (KeyError, TypeError, OverflowError):
+        raise ValueError(f"can't resume from {str(checkpoint)!r}: it is damaged") from None
+    except ValueError as error:
+        raise ValueError(f"can't resume from {str(checkpoint)!r}: {error}") from None
+
+
+def check_unchanged(saved: Any, asked: Any, *free: str) -> None:
+    """Of a resumed run's settings, only those that leave the past as it was may change."""
+    for name, value in vars(saved).items():
+        if name not in free and getattr(asked, name) != value:
+            raise ValueError(f"the run has {name}={value!r}, and --resume can change only {', '.join(free)}")

@@ -1,4 +1,4 @@
-"""PPO's update, with a critic that sees secrets, and regularisers for games in which a good policy mixes its moves."""
+"""The learner's networks and optimiser, and PPO's update, with regularisers for games that call for mixed moves."""
 
 import copy
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from card_envs import checks
 from train.arena import Arena
 from train.games import NETWORKS
 from train.networks import Network
-from train.settings import annealed
+from train.schedules import annealed
 
 MASKED_LOGIT = -1e8
 VALUE_WEIGHT = 0.5

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from dataclasses import asdict, replace
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -12,15 +12,18 @@ import torch
 from stable_baselines3.common.logger import configure
 
 from card_envs._util.files import write_atomically
+from card_envs._util.tensor_files import check_size
 from card_envs.agents import names_a_factory
-from card_envs.cli import common
+from card_envs.checks import as_list
+from card_envs.cli import output
 from card_envs.policy import Policy
 from train import checkpoint, curve
 from train.arena import Arena
 from train.curve import Point
-from train.folder import CHECKPOINT, CURVE, LOGS, POLICY, check_size, claimed, deferred_interrupt
+from train.folder import CHECKPOINT, CURVE, LOGS, POLICY, check_unchanged, claimed
+from train.interrupts import deferred_interrupt
 from train.ppo import Learner
-from train.settings import SELF, Settings, listed
+from train.settings import SELF, Settings
 from train.trainer import Trainer
 
 HALF_PRECISION_ABOVE = 500_000  # weights, which would make a file of 2 MB
@@ -39,12 +42,10 @@ def resume(folder: Path, asked: dict[str, Any], device: str = "cpu") -> Trainer:
     with claimed(folder, resume=True) as folder:
         saved = checkpoint.load(folder / CHECKPOINT)
         settings = saved.settings.changed(asked)
-        for name, value in asdict(saved.settings).items():
-            if name != "steps" and getattr(settings, name) != value:
-                raise ValueError(f"the run in {folder} has {name}={value!r}, and --resume can change only --steps")
+        check_unchanged(saved.settings, settings, "steps")
         specs = settings.opponents
-        if "opponents" not in asked and any(names_a_factory(str(spec)) for spec in listed(specs)):
-            typed = ",".join(map(str, listed(specs)))
+        if "opponents" not in asked and any(names_a_factory(str(spec)) for spec in as_list(specs)):
+            typed = ",".join(map(str, as_list(specs)))
             raise ValueError(f"a checkpoint can't have code imported: repeat --opponents {typed!r} to resume")
         return _train(folder, checkpoint.restore(saved, settings, device), saved.curve)
 
@@ -65,7 +66,7 @@ def check_files(settings: Settings, names: list[str], device: str) -> None:
     numbers += 2 * sum(weights.numel() for weights in learner.parameters() if weights.requires_grad)  # Adam's moments
     sizes = {CHECKPOINT: 4 * (numbers + dense * settings.pool * (settings.opponents == SELF)), POLICY: 2 * dense}
     for name in names:
-        check_size(f"with hidden={settings.hidden}, {name}", sizes[name] + HEADER_BYTES)
+        check_size(sizes[name] + HEADER_BYTES, f"with hidden={settings.hidden}, {name}")
 
 
 def save_policy(policy: Policy, path: Path) -> None:
@@ -86,7 +87,7 @@ def _train(folder: Path, trainer: Trainer, points: list[Point]) -> Trainer:
     logger = configure(str(folder / LOGS), ["tensorboard"])
     if trainer.steps >= settings.steps:  # finished, but perhaps killed between its files
         _save(folder, trainer, points)
-    with deferred_interrupt() as interrupted, common.progress_bar("Training", settings.steps) as progress:
+    with deferred_interrupt() as interrupted, output.progress_bar("Training", settings.steps) as progress:
         while trainer.steps < settings.steps and not interrupted.is_set():
             due = min((trainer.steps // settings.interval + 1) * settings.interval, settings.steps)
             for name, value in trainer.learn_rollout().items():

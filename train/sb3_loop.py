@@ -16,14 +16,13 @@ from card_envs.engine.driver import DEAL, SKIP
 from card_envs.engine.jit import Array
 from train.arena import MAX_FORCED_MOVES, NO_CHOICE, Arena
 from train.ppo import Experience, Learner
-from train.settings import annealed
 
 
 class ArenaEnv(VecEnv):
     """Asks the learner only where it has a choice."""
 
     def __init__(self, arena: Arena) -> None:
-        self.arena, self.penalty_scale, self.render_mode = arena, 1.0, None
+        self.arena, self.progress, self.render_mode = arena, 0.0, None
         space = gym.spaces.Box(-1, 1, (arena.input_count,), np.float32)
         super().__init__(arena.size, space, gym.spaces.Discrete(arena.output_count))
 
@@ -35,8 +34,7 @@ class ArenaEnv(VecEnv):
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
         inputs, rewards, dones = self._play(self.orders)
-        rewards[rewards < 0] *= self.penalty_scale
-        return inputs, rewards * np.float32(self.arena.settings.reward_scale), dones, [{}] * self.num_envs
+        return inputs, self.arena.scaled(torch.from_numpy(rewards), self.progress).numpy(), dones, [{}] * self.num_envs
 
     def _play(self, orders: Array) -> tuple[Array, Array, Array]:
         """Carry out the orders, then forced moves and new deals, until the learner has a choice in every game."""
@@ -104,7 +102,7 @@ class Sb3Loop(MaskablePPO):
         self.set_logger(Logger(None, []))
 
     def learn_rollout(self, progress: float) -> tuple[int, dict[str, float]]:
-        self.progress, self.arena_env.penalty_scale = progress, annealed(self.learner.settings.penalty_scale, progress)
+        self.arena_env.progress = progress
         self.learn(1, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
         return self.n_steps * self.n_envs, self.figures
 
@@ -112,4 +110,4 @@ class Sb3Loop(MaskablePPO):
         buffer = self.rollout_buffer
         taken = buffer.observations, buffer.action_masks > 0, buffer.actions[..., 0].astype("int64"), buffer.log_probs
         columns = (torch.from_numpy(column).flatten(0, 1) for column in (*taken, buffer.advantages, buffer.returns))
-        self.figures = self.learner.update(Experience(*columns), self.progress)
+        self.figures = self.learner.update(Experience(*columns), self.arena_env.progress)

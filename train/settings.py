@@ -7,6 +7,7 @@ from card_envs import checks, games
 from card_envs._util import extras
 from card_envs._util.limits import MAX_BATCH
 from card_envs.engine import rng
+from train.schedules import checked_span
 
 SELF, NONE = "self", "none"
 MAX_STEPS = 10**12
@@ -41,7 +42,7 @@ class Settings:
     sample: bool = False
     """Whether the policy file draws its moves, or takes the likeliest."""
 
-    # PPO. A pair is the value at the start and at the end, with a geometric change between.
+    # PPO. A pair is the value at the start and at the end; see schedules.py.
     envs: int = 1024
     rollout: int = 16
     """Steps in each game between updates. In self-play and on a GPU, moves without a choice count here too."""
@@ -99,13 +100,14 @@ class Settings:
             checks.flag(name, getattr(self, name))
         ruleset = games.load(self.game, **self.options)
         restriction, tables = (None if name == NONE else name for name in (self.restriction, self.tables))
-        if restriction is not None and ruleset.options.get("advice") is False:
-            raise ValueError("a restriction builds on the advice, so it can't go with advice=False")
         if restriction is not None:
+            if ruleset.changes_to(ruleset.defaults):
+                changed = ", ".join(f"{name}={value}" for name, value in ruleset.policy_options.items())
+                raise ValueError(f"a restriction reads the default observation, so it can't go with {changed}")
             checks.one_of("restriction", restriction, [*ruleset.restrictions, NONE])
         if self.opponents == SELF and ruleset.players == 1:
             raise ValueError(f"{ruleset.env_id} is played alone, so it has no self-play")
-        if self.opponents == SELF and any(scale != 1 for scale in listed(self.penalty_scale)):
+        if self.opponents == SELF and any(scale != 1 for scale in checks.as_list(self.penalty_scale)):
             raise ValueError("the setting penalty_scale is not for self-play")
         if self.opponents != SELF and self.explorer_share:
             raise ValueError("the setting explorer_share is for self-play")
@@ -113,7 +115,7 @@ class Settings:
             self,
             restriction=restriction,
             tables=tables,
-            hidden=[checks.whole("each hidden size", size, 1, 4096) for size in listed(self.hidden)],
+            hidden=[checks.whole("each hidden size", size, 1, 4096) for size in checks.as_list(self.hidden)],
             learning_rate=checked_span("learning_rate", self.learning_rate, 1e-9, 1),
             barrier=checked_span("barrier", self.barrier, 0, 100),
             entropy=checked_span("entropy", self.entropy, 0, 100),
@@ -122,33 +124,6 @@ class Settings:
 
     def changed(self, changes: dict[str, Any]) -> "Settings":
         return replace(self, **checks.known_keys("setting", changes, asdict(self))).checked()
-
-
-def listed(value: Any) -> list[Any]:
-    return list(value) if checks.is_list(value) else [value]
-
-
-def checked_span(name: str, value: Any, low: float, high: float) -> list[float]:
-    span = listed(value)
-    if len(span) not in (1, 2):
-        raise ValueError(f"{name} must be one number, or two for the start and the end")
-    return [checks.number(name, end, low, high) for end in span]
-
-
-def annealed(span: list[float], progress: float) -> float:
-    return float(span[0] ** (1 - progress) * span[-1] ** progress)
-
-
-EXPLOITER: dict[str, Any] = {
-    "steps": 5_000_000,
-    "sample": False,  # a best response has no need to mix
-    "envs": 4096,
-    "rollout": 4,
-    "learning_rate": [2e-3, 5e-5],
-    "entropy": [0.06, 0.004],
-    "barrier": [0.004, 0.00005],
-    "averaging": 0.1,
-}
 
 
 def for_game(game: str, options: dict[str, Any], opponents: Any = None, *layers: dict[str, Any]) -> Settings:

@@ -10,11 +10,11 @@ from typing import Annotated, Any, NamedTuple
 
 import typer
 
-from card_envs import checks, games
+from card_envs import checks
 from card_envs._util import extras
 from card_envs._util.files import write_atomically
-from card_envs.agents import make_opponents
-from card_envs.cli import common
+from card_envs.agents import make_opponents, module_of
+from card_envs.cli import arguments, output, running
 from card_envs.cli.ray_option import RayAddress, RayCommand, notices_to_stderr
 from card_envs.env import CardEnv
 from card_envs.evaluation import Evaluation
@@ -22,7 +22,7 @@ from card_envs.evaluation import _cluster as cluster
 from train import flags, settings
 from train.folder import CHECKPOINT, LOCK, POLICY, check_free, claimed, holds_a_run, locked
 
-app = common.new_app()
+app = running.new_app()
 
 Files = dict[str, bytes]
 """Contents by their path below a folder."""
@@ -40,7 +40,7 @@ class Job(NamedTuple):
 
 @app.command(cls=RayCommand)
 def sweep(
-    game: common.GameName,
+    game: arguments.GameName,
     seeds: Annotated[str, typer.Option(metavar="N,N,...", help="One run for each.")] = "0,1,2",
     out: flags.Out = None,
     steps: flags.Steps = None,
@@ -48,22 +48,21 @@ def sweep(
     resume: flags.Resume = False,
     overwrite: flags.Overwrite = False,
     ray: RayAddress = None,
-    option: common.RuleOptions = None,
+    option: arguments.RuleOptions = None,
     overrides: flags.Overrides = None,
-    as_json: common.AsJson = False,
+    as_json: arguments.AsJson = False,
 ) -> None:
     """Train once for each seed, into DIR/seed-N, and compare the policies."""
-    name, options, specs = games.find(game).name, common.parse_options(game, option), common.parse_specs(opponents)
-    asked = flags.asked_settings(overrides, game=name, options=options or None, opponents=specs, steps=steps)
+    asked, chosen = flags.training_settings(game, option, opponents, overrides, steps=steps)
     if "seed" in asked:
         raise ValueError("a sweep takes its seeds from --seeds")
-    chosen = settings.for_game(name, options, specs, asked)
+    name, options, specs = chosen.game, chosen.options, chosen.opponents
     runs = [chosen.changed({"seed": seed}) for seed in _parse_seeds(seeds)]
     if specs != settings.SELF:
         make_opponents(specs, CardEnv(name, **options))  # a bad spec fails here, and a good one's code is imported
 
-    top = out or Path("runs") / f"{name}-sweep"
-    named = settings.listed(specs or [])
+    top = out or flags.RUNS / f"{name}-sweep"
+    named = checks.as_list(specs or [])
     jobs = []
     for one in runs:
         folder = top / f"seed-{one.seed}"
@@ -76,7 +75,7 @@ def sweep(
     top.mkdir(parents=True, exist_ok=True)
 
     results, stdout = [], sys.stdout
-    modules = ["train", *(spec.partition(":")[0] for spec in named)]
+    modules = ["train", *map(module_of, named)]
     with contextlib.ExitStack() as held, notices_to_stderr(ray):
         held.enter_context(locked(top / LOCK, top))
         for job in jobs if ray is not None else []:  # at home, each run claims its own folder
@@ -88,13 +87,13 @@ def sweep(
                 print(f"{job.folder / POLICY}: {result}", file=stdout, flush=True)
     means = [result["mean"] for result in results]
     if as_json:
-        common.print_json({"mean": statistics.fmean(means), "runs": results})
+        output.print_json({"mean": statistics.fmean(means), "runs": results})
     elif len(means) > 1:
         print(f"mean {statistics.fmean(means):+.3f}, standard deviation {statistics.stdev(means):.3f} between seeds")
 
 
 def _parse_seeds(text: str) -> list[Any]:
-    seeds = common.parse_value(checks.text("seeds", text) + ",")
+    seeds = arguments.parse_value(checks.text("seeds", text) + ",")
     if not seeds or len(set(seeds)) < len(seeds):
         raise ValueError(f"seeds must be different whole numbers, as in 0,1,2, not {checks.brief(text)}")
     return seeds
@@ -133,4 +132,4 @@ def _write(folder: Path, files: Files) -> None:
 
 
 if __name__ == "__main__":
-    common.run(app, "python -m train.sweep")
+    running.run(app, "python -m train.sweep")

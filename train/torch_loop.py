@@ -9,10 +9,10 @@ import torch
 from torch import Tensor
 
 from card_envs._util.limits import MAX_SEATS
-from card_envs.env import LEARNER
+from card_envs._views import LEARNER
 from train.arena import Arena
 from train.ppo import Experience, Learner
-from train.settings import SELF, annealed
+from train.settings import SELF
 
 
 class Moves(NamedTuple):
@@ -66,7 +66,7 @@ class TorchLoop:
 
     def experience(self, moves: Moves, progress: float) -> Experience:
         """The complete decisions, with generalised advantages along each seat's own. The open ones are kept."""
-        settings, penalty_scale = self.settings, annealed(self.settings.penalty_scale, progress)
+        settings = self.settings
         advantages, complete = torch.zeros_like(moves.values), torch.zeros_like(moves.decided)
         # For each game and seat, what follows the move at hand: the seat's next decision, or the end of the episode.
         next_earned = next_target = torch.zeros_like(moves.returns[0])
@@ -76,8 +76,7 @@ class TorchLoop:
             seat, ended, values = moves.seats[row, :, None], moves.ended[row, :, None], moves.values[row, :, None]
             next_earned, next_target = torch.where(ended, moves.returns[row], next_earned), next_target * ~ended
             has_next, own = has_next | ended, (all_seats == seat) & moves.decided[row, :, None]
-            reward = (next_earned.gather(1, seat) - moves.earned[row, :, None]) * settings.reward_scale
-            reward = torch.where(reward < 0, reward * penalty_scale, reward)
+            reward = self.arena.scaled(next_earned.gather(1, seat) - moves.earned[row, :, None], progress)
             complete[row] = (own & has_next).any(1)
             advantage = (reward + settings.gamma * next_target.gather(1, seat) - values) * complete[row, :, None]
             advantages[row] = advantage[:, 0]

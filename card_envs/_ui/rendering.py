@@ -9,12 +9,12 @@ from card_envs._util.defaults import seat_names
 from card_envs.game import Game
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
-RENDER_FPS = 2
+METADATA: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 2}
 
 Renderer = Callable[[Game, int], Any]
 
 
-def make_renderer(mode: str | None, table: Table, viewer: int | None = 0) -> Renderer | None:
+def make_renderer(mode: str | None, table: Table, viewer: int | None) -> Renderer | None:
     """`viewer` is the seat that "human" calls "You"."""
     if mode is None:
         return None

@@ -63,20 +63,27 @@ class Story:
         scene.verdict = self.show.outcome(chapter.final)
         return scene
 
+    def show_endings(self, screen: Screen, viewer: int | None) -> None:
+        while self.finished:
+            screen.show(self.ending(viewer))
+
+
+def story_of(ruleset: Ruleset, viewer: int | None) -> Story:
+    """For a table that a program drives, whose seats have no names."""
+    return Story(presentation_of(ruleset.env_id)(ruleset, seat_names(ruleset.players, viewer), Screen().look))
+
 
 class Narrator:
     """Prints a table that a program drives. It holds no terminal, so it can be copied and pickled."""
 
     def __init__(self, ruleset: Ruleset, viewer: int | None) -> None:
-        names = seat_names(ruleset.players, viewer)
-        self.story = Story(presentation_of(ruleset.env_id)(ruleset, names, Screen().look))
+        self.story = story_of(ruleset, viewer)
         self.last_shown: Chapter | None = None
 
     def tell(self, game: Game, viewer: int) -> None:
         """Print what has happened and how things stand, if there is anything new."""
         screen, story = Screen(), self.story
-        while story.finished:
-            screen.show(story.ending(viewer))
+        story.show_endings(screen, viewer)
         if not (game.done or game.is_out(viewer)):
             scene = story.scene(game, viewer)
             if scene.story[scene.told :] or story.current is not self.last_shown:

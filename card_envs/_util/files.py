@@ -1,4 +1,4 @@
-"""Writing files so that a crash, a full disk or an interrupt never leaves half of one."""
+"""Plain files. A crash, a full disk or an interrupt never leaves half of one."""
 
 import contextlib
 import errno
@@ -27,3 +27,9 @@ def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
             temporary.unlink(missing_ok=True)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(Path(path))) from None
+
+
+def check_is_file(path: Path) -> None:
+    """Before a read that a pipe would hold up for ever."""
+    if not path.is_file():
+        raise FileNotFoundError(errno.ENOENT, "it is not a file" if path.exists() else "there is no such file")

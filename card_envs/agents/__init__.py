@@ -1,16 +1,17 @@
 """Agents, and the specs that name them."""
 
-from card_envs.agents._builtin import Agent, BotAgent, PolicyAgent
+from card_envs.agents._builtin import Agent, BotAgent, BuiltInAgent, PolicyAgent
 from card_envs.agents._kinds import BatchAgent, GameAgent, MemoryAgent, Seated, kind_of
 from card_envs.agents._specs import is_built_in, make_agent, make_opponents, ruleset_of
 from card_envs.agents._trained import PRETRAINED, best_spec, has_trained
-from card_envs.agents._user import UserAgent, is_agents_fault, names_a_factory
+from card_envs.agents._user import UserAgent, is_agents_fault, module_of, names_a_factory
 
 __all__ = [
     "PRETRAINED",
     "Agent",
     "BatchAgent",
     "BotAgent",
+    "BuiltInAgent",
     "GameAgent",
     "MemoryAgent",
     "PolicyAgent",
@@ -23,6 +24,7 @@ __all__ = [
     "kind_of",
     "make_agent",
     "make_opponents",
+    "module_of",
     "names_a_factory",
     "ruleset_of",
 ]

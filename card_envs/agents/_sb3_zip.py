@@ -15,16 +15,17 @@ from typing import Any
 
 from card_envs import checks
 from card_envs._util import extras
+from card_envs._util.files import check_is_file
 from card_envs._util.limits import MAX_POLICY_BYTES
+from card_envs._util.tensor_files import TOO_LARGE
 from card_envs.engine.ruleset import Ruleset
-from card_envs.policy import TOO_LARGE, Layer, Policy
+from card_envs.policy import ACTIVATIONS, Layer, Policy
 
 STOCK_POLICIES = {
     "stable_baselines3.common.policies": "<function ActorCriticPolicy.__init__ ",
     "sb3_contrib.common.maskable.policies": "<function MaskableActorCriticPolicy.__init__ ",
 }
-TANH = "<class 'torch.nn.modules.activation.Tanh'>"
-ACTIVATIONS = {TANH: "tanh", "<class 'torch.nn.modules.activation.ReLU'>": "relu"}
+DESCRIBED = {f"<class 'torch.nn.modules.activation.{kind}'>": name for name, kind in ACTIVATIONS.items()}
 FLATTEN = "<class 'stable_baselines3.common.torch_layers.FlattenExtractor'>"
 KNOWN_ARGUMENTS = {
     *(":type:", ":serialized:", "activation_fn", "features_extractor_class", "features_extractor_kwargs", "net_arch"),
@@ -68,8 +69,7 @@ def was_normalized(attributes: dict[str, Any]) -> bool:
 
 def _unpack(path: Path) -> tuple[dict[str, Any], bytes]:
     try:
-        if not path.is_file():
-            raise _RefusalError("it is not a file" if path.exists() else "there is no such file")
+        check_is_file(path)
         with zipfile.ZipFile(path) as archive:
             if not {"data", "policy.pth"} <= set(archive.namelist()):
                 raise _RefusalError("it lacks data or policy.pth")
@@ -81,7 +81,7 @@ def _unpack(path: Path) -> tuple[dict[str, Any], bytes]:
         return dict(json.loads(text)), weights
     except (_RefusalError, MemoryError):
         raise
-    except PermissionError as error:
+    except (FileNotFoundError, PermissionError) as error:
         raise ValueError(error.strerror) from None
     except Exception:
         raise ValueError("it is cut off, damaged or not a zip") from None
@@ -89,7 +89,7 @@ def _unpack(path: Path) -> tuple[dict[str, Any], bytes]:
 
 def _check_sizes(members: list[zipfile.ZipInfo]) -> None:
     if sum(member.file_size for member in members) > MAX_POLICY_BYTES:
-        raise _RefusalError(f"unpacked, {TOO_LARGE}")
+        raise _RefusalError(f"unpacked, it is {TOO_LARGE}")
     if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
         raise _RefusalError("it is packed with a method other than deflate")  # Python unpacks those without a limit
 
@@ -109,11 +109,12 @@ def _activation(data: dict[str, Any]) -> str:
         raise ValueError(f"its policy takes {checks.brief(unknown[0])}, whose effect is unknown here")
     if arguments.get("features_extractor_class", FLATTEN) != FLATTEN:
         raise ValueError("it has its own features extractor")
-    activation = str(arguments.get("activation_fn", TANH))
-    if activation not in ACTIVATIONS:
+    if "activation_fn" not in arguments:
+        return "tanh"
+    if (activation := str(arguments["activation_fn"])) not in DESCRIBED:
         name = activation.removesuffix("'>").rpartition(".")[2]
         raise ValueError(f"its activation must be torch's Tanh or ReLU, not {checks.brief(name)}")
-    return ACTIVATIONS[activation]
+    return DESCRIBED[activation]
 
 
 def _check_spaces(data: dict[str, Any], ruleset: Ruleset) -> None:
@@ -137,7 +138,7 @@ def _tensors(weights: bytes) -> dict[str, Any]:
     except Exception:  # torch's own message goes on to advise loading the file unsafely
         raise ValueError("its policy.pth is damaged, or holds something other than tensors") from None
     if sum(tensor.nbytes for tensor in tensors.values()) > MAX_POLICY_BYTES:  # views can outgrow their storage
-        raise ValueError(f"unpacked, {TOO_LARGE}")
+        raise ValueError(f"unpacked, it is {TOO_LARGE}")
     if any(tensor.dtype != "float32" for tensor in tensors.values()):
         raise ValueError("its weights are not 32-bit floats")
     return tensors

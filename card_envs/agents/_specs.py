@@ -17,8 +17,8 @@ from card_envs.engine.ruleset import Ruleset
 from card_envs.policy import Policy
 
 # By name, because both are built on this module.
-HUMAN = "card_envs._ui.console.human:make"
-SB3_TO_POLICY = "card_envs.sb3._export:to_policy"
+HUMAN = "card_envs._ui.console.human:Human"
+SB3_TO_POLICY = "card_envs.sb3._export:policy_at"
 
 
 def ruleset_of(env: Any) -> Ruleset:
@@ -104,7 +104,7 @@ def make_opponents(opponents: Any, env: Any) -> list[Any]:
 def _sb3_policy(model: Any, ruleset: Ruleset) -> Policy:
     """A model's network as it stands now."""
     try:
-        return resolve_name(SB3_TO_POLICY)(model, ruleset.env_id, None, None, {})
+        return resolve_name(SB3_TO_POLICY)(ruleset, model)
     except ValueError as error:
         way = "seat it through a function that calls its `predict`, as agents/sb3_model.py does"
         raise ValueError(f"can't seat this model as it is: {error}; {way}") from None

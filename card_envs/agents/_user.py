@@ -34,7 +34,7 @@ class UserAgent(Agent):
         try:
             self.inner = self._run(factory, self.env, seed % 2**32)  # the seeds that every library accepts
         except ValueError as error:
-            source, module = traceback.extract_tb(error.__traceback__)[-1], sys.modules[self.spec.partition(":")[0]]
+            source, module = traceback.extract_tb(error.__traceback__)[-1], sys.modules[module_of(self.spec)]
             if source.filename == getattr(module, "__file__", None) and (source.line or "").startswith("raise "):
                 error.__notes__.pop()  # it refuses this table, which is no bug
             raise
@@ -85,6 +85,10 @@ class UserAgent(Agent):
 def names_a_factory(spec: str) -> bool:
     module, _, name = spec.partition(":")
     return all(part.isidentifier() for part in [*module.split("."), name])
+
+
+def module_of(spec: str) -> str:
+    return spec.partition(":")[0]
 
 
 def is_agents_fault(error: BaseException | None) -> bool:

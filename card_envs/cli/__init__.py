@@ -1,6 +1,6 @@
 """The `card-envs` command. Each subcommand imports what it needs when it runs, so that `--help` is instant."""
 
-from card_envs.cli import common
+from card_envs.cli import running
 from card_envs.cli.advise import advise
 from card_envs.cli.evaluate import evaluate
 from card_envs.cli.exploitability import exploitability
@@ -14,7 +14,7 @@ __all__ = ["main"]
 
 
 def main() -> None:
-    app = common.new_app()
+    app = running.new_app()
     app.info.help = "Five-card draw poker, SET and 27 points: play them, get advice, and measure agents."
     app.command()(play)
     app.command()(replay)
@@ -23,4 +23,4 @@ def main() -> None:
     app.command("eval", cls=RayCommand)(evaluate)
     app.command(cls=RayCommand)(ladder)
     app.command()(exploitability)
-    common.run(app, "card-envs")
+    running.run(app, "card-envs")

@@ -6,7 +6,8 @@ import typer
 from rich import box
 from rich.table import Table
 
-from card_envs.cli import common
+from card_envs._util.console import plain_console
+from card_envs.cli import arguments, output
 
 
 def advise(
@@ -15,16 +16,17 @@ def advise(
     dead: Annotated[str, typer.Option(metavar="CARDS", help="Cards known to be out of the deck.")] = "",
     value: Annotated[str | None, typer.Option(help="jacks-or-better, in place of the default scale.")] = None,
     top: Annotated[int, typer.Option(min=1, max=32, help="Rows of the table. JSON has all 32.")] = 8,
-    seed: common.Seed = None,
-    as_json: common.AsJson = False,
+    seed: arguments.Seed = None,
+    as_json: arguments.AsJson = False,
 ) -> None:
     """Show the best discards of a poker hand, and their chances."""
     from card_envs.games import poker
+    from card_envs.games.poker.ranking.advice import method_of
     from card_envs.games.poker.ranking.hands import SHORT_CATEGORIES
 
     choices = poker.advise(hand, simulations, dead, value, seed)
     if as_json:
-        common.print_json([choice._asdict() for choice in choices])
+        output.print_json([choice._asdict() for choice in choices])
         return
     table = Table("keep", box=box.SIMPLE_HEAD, show_edge=False, padding=0)
     for heading in ("value", *SHORT_CATEGORIES):
@@ -35,10 +37,10 @@ def advise(
             " ".join(choice.keep) or "nothing", f"{choice.value:.3f}", *chances, style="" if place else "bold"
         )
     best = choices[0]
-    method = "exact" if simulations is None else f"from {simulations:,} deals each"
+    method = method_of(simulations)
     if best.standard_error is not None:
         method += f"; the best value is +/- {best.standard_error:.3f}"
-    console = common.plain_console()
+    console = plain_console()
     verdict = f"Discard {' '.join(best.discard)}" if best.discard else "Stand pat"
     console.print(f"You hold {poker.evaluate_hand(hand).title}. {verdict}.\n")
     console.print(table)

@@ -7,31 +7,32 @@ import typer
 from rich.table import Column, Table
 
 from card_envs import games
+from card_envs._util.console import plain_console
 from card_envs._util.defaults import DEFAULT_EPISODES
-from card_envs.cli import common
+from card_envs.cli import arguments, output
 from card_envs.cli.ray_option import RayAddress, notices_to_stderr
 
 
 def evaluate(
-    game: common.GameName,
-    agent: common.AgentSpec,
+    game: arguments.GameName,
+    agent: arguments.AgentSpec,
     opponents: Annotated[
         str | None, typer.Option(metavar="SPEC[,SPEC...]", help="For all other seats, or each.")
     ] = None,
     episodes: Annotated[int, typer.Option(help="Rounded up to whole deals.")] = DEFAULT_EPISODES,
-    seed: common.Seed = None,
+    seed: arguments.Seed = None,
     threads: Annotated[int, typer.Option(help="Share the compiled work. The result stays the same.")] = 1,
     details: Annotated[bool, typer.Option("--details", help="Add statistics, and to JSON every return.")] = False,
     ray: RayAddress = None,
-    option: common.RuleOptions = None,
-    as_json: common.AsJson = False,
+    option: arguments.RuleOptions = None,
+    as_json: arguments.AsJson = False,
 ) -> None:
     """Measure an agent's mean reward, with a 95% interval."""
     from card_envs import evaluation
 
-    options = common.parse_options(game, option)
-    specs = common.parse_specs(opponents)
-    with notices_to_stderr(ray), common.progress_bar("Evaluating", episodes) as progress:
+    options = arguments.parse_options(game, option)
+    specs = arguments.parse_specs(opponents)
+    with notices_to_stderr(ray), output.progress_bar("Evaluating", episodes) as progress:
         result = evaluation.evaluate(
             game,
             agent,
@@ -45,7 +46,7 @@ def evaluate(
             **options,
         )
     if as_json:
-        common.print_json(asdict(result))
+        output.print_json(asdict(result))
         return
     ruleset = games.load(game, **options)
     against = f" against {opponents or ruleset.baseline}" if ruleset.players > 1 else ""
@@ -71,7 +72,7 @@ def _print_statistics(statistics: dict[str, Any]) -> None:
             )
             for row in next(iter(value.values()), ()):
                 table.add_row(row.replace("_", " "), *(_figure(column[row]) for column in value.values()))
-            common.plain_console().print("", table)
+            plain_console().print("", table)
         else:
             print(f"{name.replace('_', ' ')}: {_figure(value)}")
 

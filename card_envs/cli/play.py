@@ -7,13 +7,13 @@ import typer
 
 from card_envs import checks
 from card_envs._util.limits import MAX_SEATS
-from card_envs.cli import common
+from card_envs.cli import arguments
 
 SLOWEST_PACE = 60
 
 
 def play(
-    game: common.GameName,
+    game: arguments.GameName,
     opponents: Annotated[
         str | None, typer.Option(metavar="SPEC[,SPEC...]", help="For all other seats, or each. Default: trained.")
     ] = None,
@@ -26,7 +26,7 @@ def play(
     simulations: Annotated[
         int | None, typer.Option(metavar="N", help="Deals for each discard, for hints and advisors. Seats advisors.")
     ] = None,
-    seed: common.Seed = None,
+    seed: arguments.Seed = None,
     record: Annotated[Path | None, typer.Option(metavar="FILE", help="Append each finished hand or game.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with the record's unfinished match.")] = False,
     results: Annotated[
@@ -36,8 +36,8 @@ def play(
     pace: Annotated[
         float, typer.Option(metavar="SECONDS", help="For each move of an agent, on a terminal. 0 turns it off.")
     ] = 0.5,
-    ascii_only: common.AsciiOnly = False,
-    option: common.RuleOptions = None,
+    ascii_only: arguments.AsciiOnly = False,
+    option: arguments.RuleOptions = None,
 ) -> None:
     """Play at the console, against agents or other people."""
     from card_envs._ui.console.levels import LEVELS
@@ -45,7 +45,7 @@ def play(
     from card_envs._ui.console.seating import Lineup
     from card_envs._ui.console.session import Session
 
-    options = common.parse_options(game, option)
+    options = arguments.parse_options(game, option)
     if "players" in options:
         as_option = checks.whole("players", options.pop("players"), 1, MAX_SEATS)
         if players not in (None, as_option):
@@ -54,5 +54,5 @@ def play(
     people = [] if names is None else names.split(",")
     level = None if level is None else checks.one_of("level", level.lower(), LEVELS)
     pace = checks.number("pace", pace, 0, SLOWEST_PACE)
-    lineup = Lineup(people, common.parse_specs(opponents), players, simulations, level, watch)
+    lineup = Lineup(people, arguments.parse_specs(opponents), players, simulations, level, watch)
     Session(Settings(game, lineup, options, seed, record, results, rules, ascii_only, resume, pace)).run()

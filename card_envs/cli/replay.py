@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
-from card_envs.cli import common
+from card_envs.cli import arguments
 
 
 def replay(
-    file: common.RecordFile,
+    file: arguments.RecordFile,
     seat: Annotated[int | None, typer.Option(metavar="N", help="Show only what this seat saw. The first is 0.")] = None,
-    ascii_only: common.AsciiOnly = False,
-    as_json: common.AsJson = False,
+    ascii_only: arguments.AsciiOnly = False,
+    as_json: arguments.AsJson = False,
 ) -> None:
     """Step through a record, and check it against the rules."""
     from card_envs._ui.console import replay as viewer

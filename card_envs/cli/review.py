@@ -8,16 +8,16 @@ import typer
 
 from card_envs import checks
 from card_envs._util.limits import MAX_REVIEWED, MAX_SEATS
-from card_envs.cli import common
+from card_envs.cli import arguments, output
 
 
 def review(
-    file: common.RecordFile,
+    file: arguments.RecordFile,
     seat: Annotated[int, typer.Option(metavar="N", help="Whose decisions. The first seat is 0.")] = 0,
     last: Annotated[int | None, typer.Option(metavar="N", help="Only the last N hands or games.")] = None,
     seed: Annotated[int, typer.Option(help="For the deals on which the choices are played out.")] = 0,
-    ascii_only: common.AsciiOnly = False,
-    as_json: common.AsJson = False,
+    ascii_only: arguments.AsciiOnly = False,
+    as_json: arguments.AsJson = False,
 ) -> None:
     """Find a player's costliest mistakes in a record."""
     from card_envs._ui.console.review import Page
@@ -39,11 +39,11 @@ def review(
         record.raise_first_fault()
         raise ValueError(f"{file} has no finished deal to review")
     chosen, seat = reviews.deals_of(deals, seat)
-    with common.progress_bar("Reviewing", len(chosen)) as progress:
+    with output.progress_bar("Reviewing", len(chosen)) as progress:
         result = reviews.review(chosen, seat, seed, progress)
     if as_json:
         decisions = [decision._asdict() for decision in result.decisions]
-        common.print_json({"decisions": decisions, "statistics": result.statistics})
+        output.print_json({"decisions": decisions, "statistics": result.statistics})
     else:
         screen = Terminal(ascii_only)
         page = Page(result, screen)

@@ -31,7 +31,7 @@ on_miss: list[Callable[[], None]] = []
 
 
 def report_miss() -> None:
-    for listener in on_miss:
+    for listener in on_miss.copy():  # one may take itself off
         listener()
 
 

@@ -1,4 +1,4 @@
-"""Arithmetic on LANES floats at once, each run of them given as an array and a place in it.
+"""Operations on LANES numbers at once, each run of them given as an array and a place in it.
 
 numba's own loops can't keep a run in registers. Weights must start at a multiple of 16 bytes.
 """

@@ -1,6 +1,7 @@
 """The compiled loops that drive a batch of any game: the caller's moves, then the bots' replies."""
 
 import functools
+import struct
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -43,6 +44,7 @@ REPORT = np.dtype(
     ],
     align=True,
 )
+REPORT_RESULTS = struct.Struct("d???")  # its first four fields
 
 
 class Bot(NamedTuple):

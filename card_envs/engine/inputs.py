@@ -70,8 +70,8 @@ def _encode_rows(encode: Callable[[Array, Array], int]) -> Callable[[Array, Arra
 
 @functools.cache
 def translate_rows(translate: Callable[[Record, Array], None]) -> Callable[[Array, Array], None]:
-    def translate_rows(all_tables: Array, observations: Array) -> None:
+    def translate_each(all_tables: Array, observations: Array) -> None:
         for row in range(len(observations)):
             translate(all_tables[0], observations[row])
 
-    return kernel(translate_rows, about=translate)
+    return kernel(translate_each, about=translate)

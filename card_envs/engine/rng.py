@@ -51,8 +51,14 @@ def below(streams: Streams, stream: int, bound: int) -> int:
 
 
 @rule
+def fraction(word: Any) -> float:
+    """From 0 up to 1."""
+    return np.int64(word >> np.uint64(11)) * 2.0**-53
+
+
+@rule
 def uniform(streams: Streams, stream: int) -> float:
-    return np.int64(next_word(streams, stream) >> np.uint64(11)) * 2.0**-53
+    return fraction(next_word(streams, stream))
 
 
 @rule
@@ -69,6 +75,18 @@ def start_episode(streams: Streams) -> Any:
 def start_deal(streams: Streams) -> None:
     """Seed the cards of a hand or game, whatever number of cards the earlier ones used."""
     streams[CARDS] = next_word(streams, DEALS)
+
+
+@rule
+def take_card(streams: Streams, deck: Any, top: int, end: int, scripted: int) -> int:
+    """From a deck that lies from `top` to `end`, and is shuffled as it is dealt but for its first `scripted` cards.
+
+    What is left of it lies from `top + 1`.
+    """
+    offset = below(streams, CARDS, end - top)
+    picked = np.uint64(top if top < scripted else top + offset)  # unsigned indices need no checks
+    card, deck[picked] = deck[picked], deck[np.uint64(top)]
+    return card
 
 
 def checked_seed(seed: Any) -> int:

@@ -34,7 +34,7 @@ def lower_case(options: dict[str, Any]) -> dict[str, Any]:
 
 
 class ParsedMove(int):
-    """A move that was read from text. An environment takes it even if it is outside the action space."""
+    """An order that has been checked already. An environment takes it even if it is outside the action space."""
 
 
 class Ruleset(ABC):
@@ -158,6 +158,8 @@ class Ruleset(ABC):
                 translate_rows(self.translations[change])(self.tables, observations)
         return observations
 
+    # What the library builds on the members above. A game overrides none of it.
+
     @property
     def policy_options(self) -> dict[str, Any]:
         """The values of the `observation_options`, as a policy file records them."""
@@ -168,9 +170,13 @@ class Ruleset(ABC):
 
     @functools.cached_property
     def policy_rules(self) -> PolicyRules:
-        restrictions = tuple(each.narrow for each in self.restrictions.values() if isinstance(each, Restriction))
-        encoders = tuple(each.encode for each in self.encoders.values())
-        return compile_policies(self.kernels.rules, restrictions, encoders, tuple(self.translations.values()))
+        return compile_policies(self.kernels.rules, *(tuple(kind.values()) for kind in self.input_rules().values()))
+
+    def input_rules(self) -> dict[str, dict[Any, Callable[..., Any]]]:
+        """The rules that may stand in front of a compiled network, which knows each by its place among its kind."""
+        compiled = {name: each.narrow for name, each in self.restrictions.items() if isinstance(each, Restriction)}
+        encoders = {name: each.encode for name, each in self.encoders.items()}
+        return {"restriction": compiled, "encoder": encoders, "translation": self.translations}
 
     def staged(self, setup: Mapping[str, Any] | None) -> dict[str, Any]:
         return {} if setup is None else self.setup_fields(checks.known_keys("setup key", setup, self.setup_keys))
@@ -193,10 +199,13 @@ class Ruleset(ABC):
             action = action.item()
         return checks.whole("an action", action, 0, self.action_count - 1)
 
+    def settled_fields(self) -> dict[str, Any]:
+        return {"players": self.players, **self.option_fields()}
+
     def new_slots(self, count: int) -> Array:
         """Slots that hold the options and nothing else."""
         slot = np.zeros(1, self.slot)
-        for name, value in {"players": self.players, **self.option_fields()}.items():
+        for name, value in self.settled_fields().items():
             slot["game"][name] = value
         return np.tile(slot.view(np.uint8), count).view(self.slot)  # as bytes: NumPy copies records field by field
 

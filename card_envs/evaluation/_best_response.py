@@ -12,10 +12,10 @@ from card_envs.engine.jit import Array
 from card_envs.engine.ruleset import Ruleset
 from card_envs.engine.state import LIVE
 from card_envs.game import Game, new_game
-from card_envs.games.poker.moves import label
+from card_envs.games.poker.moves import cards_drawn, label
 from card_envs.games.poker.ranges import search
+from card_envs.games.poker.ranges.choices import move_for
 from card_envs.games.poker.ranges.plan import NONE
-from card_envs.games.poker.ranges.showdown import move_for
 from card_envs.games.poker.state import FOLD, STAND
 
 SEATS = 2
@@ -24,9 +24,7 @@ SEATS = 2
 class BestResponse:
     """For the options that it was found for. Where its plan ends, it plays as its target would."""
 
-    def __init__(
-        self, ruleset: Ruleset, target: Any, nodes: int, seed: int, progress: Callable[[float], None] = lambda _: None
-    ) -> None:
+    def __init__(self, ruleset: Ruleset, target: Any, nodes: int, seed: int, progress: Callable[[float], None]) -> None:
         self.ruleset, self.target, self.generator = ruleset, target, np.random.default_rng(seed)
         # With equal stacks, the second button only mirrors the first.
         self.buttons = len(set(np.atleast_1d(ruleset.options["stacks"]).tolist()))
@@ -75,10 +73,9 @@ class BestResponse:
         nodes = np.array([button * SEATS + seat if button < self.buttons else seat ^ button])
         dummy = self._deal(button)
         for _, text in game.history():
-            verb, *cards = text.split()
             menu = {dummy.move_text(action): action for action in dummy.legal_actions() if action >= FOLD}
-            if dummy.action_mask()[STAND] and verb != "fold":
-                menu[text] = move_for(True, int(cards[0]) if cards and cards[0].isdigit() else len(cards))
+            if (cards := cards_drawn(text)) is not None:
+                menu[text] = move_for(True, cards)
             if text not in menu or nodes[0] == NONE:  # a size that isn't on the menu
                 return NONE
             nodes = self.plan.follow(nodes, np.array([menu[text]]))

@@ -30,7 +30,7 @@ _QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False
 
 
 def map_jobs(
-    function: Callable[[Job], Result], jobs: Iterable[Job], ray: Where = None, modules: Iterable[str] = ()
+    function: Callable[[Job], Result], jobs: Iterable[Job], ray: Where, modules: Iterable[str]
 ) -> Iterator[Result]:
     """Like `map`, on the cluster that `ray` names. A job whose worker is lost runs again, so it must be repeatable.
 
@@ -63,11 +63,8 @@ def map_jobs(
 
 
 @contextmanager
-def connected(address: bool | str = True, workers: int | None = None) -> Iterator[Any]:
-    """Yields the `ray` module, connected. A connection that is already open is used, and stays open.
-
-    `workers` is the size of a local cluster; by default there is one for each core.
-    """
+def connected(address: bool | str) -> Iterator[Any]:
+    """Yields the `ray` module, connected. A connection that is already open is used, and stays open."""
     address = LOCAL if address is True else checks.text("ray", address)
     with extras.needs("ray"):
         import ray
@@ -78,7 +75,7 @@ def connected(address: bool | str = True, workers: int | None = None) -> Iterato
     settings: dict[str, Any] = {}
     with ExitStack() as stack:
         if address == LOCAL:
-            settings = stack.enter_context(loopback_only()) | {"num_cpus": workers}
+            settings = stack.enter_context(loopback_only())
         else:
             _check_reachable(address)
         stack.callback(ray.shutdown)

@@ -11,7 +11,7 @@ from card_envs import checks, games
 from card_envs._table import Table
 from card_envs._util.defaults import DEFAULT_EPISODES
 from card_envs._util.limits import MAX_EPISODES, MAX_KEPT_EPISODES
-from card_envs.agents import BotAgent, GameAgent, UserAgent, kind_of, make_agent, make_opponents
+from card_envs.agents import BotAgent, GameAgent, UserAgent, kind_of, make_agent, make_opponents, module_of
 from card_envs.engine import rng
 from card_envs.engine.jit import Array
 from card_envs.engine.state import TERMINATED, TRUNCATED
@@ -72,7 +72,7 @@ class Contest:
     def modules(self) -> list[str]:
         """Where the agents' code lives."""
         return [
-            agent.spec.partition(":")[0] if isinstance(agent, UserAgent) else getattr(agent, "__module__", None) or ""
+            module_of(agent.spec) if isinstance(agent, UserAgent) else getattr(agent, "__module__", None) or ""
             for agent in self.agents
         ]
 
@@ -115,7 +115,7 @@ class Contest:
         by_deal = own.reshape(chunk.deals, players)
         return Tally(Sample.of(by_deal, returns), counts, by_deal, style)
 
-    def summarise(self, tallies: Iterable[Tally], progress: Progress = None, keep_returns: bool = False) -> Evaluation:
+    def summarise(self, tallies: Iterable[Tally], progress: Progress, keep_returns: bool = False) -> Evaluation:
         """`tallies` must come in the order of the chunks, for the last digits to be repeatable."""
         players, sample, counts, kept, style = self.ruleset.players, Sample(), np.zeros(3, int), [], None
         for tally in tallies:
@@ -181,7 +181,10 @@ def compare(
     ray: cluster.Where = None,
     **arguments: Any,
 ) -> Comparison:
-    """A paired comparison: both agents meet the same opponents in the same deals. It takes `evaluate`'s options."""
+    """A paired comparison: both agents meet the same opponents in the same deals.
+
+    It takes the arguments of `evaluate`, but for `progress`.
+    """
     seed = rng.checked_seed(seed)
     contests = [Contest(env_id, agent, **arguments) for agent in (first, second)]  # a bad spec fails before any play
     with cluster.connected(ray) if ray else nullcontext():

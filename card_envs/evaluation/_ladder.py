@@ -11,10 +11,10 @@ from itertools import groupby, product
 from typing import Any, NamedTuple
 
 from rich.cells import cell_len
-from rich.console import Console
 from rich.table import Column, Table
 
-from card_envs import checks, games
+from card_envs import checks
+from card_envs._util.console import plain_console
 from card_envs._util.defaults import DEFAULT_EPISODES
 from card_envs._util.limits import MAX_EPISODES
 from card_envs._util.notebook import html_table
@@ -53,9 +53,7 @@ class Ladder:
         columns = self._columns(plus_minus)
         widest = max(cell_len(cell) for cells in [labels.values(), *columns.values()] for cell in cells) + GAP
         headings, fitting = list(columns), max(WIDTH // widest - 1, 1)
-        console = Console(
-            file=(page := StringIO()), width=WIDTH, color_system=None, markup=False, emoji=False, force_jupyter=False
-        )
+        console = plain_console(file=(page := StringIO()), width=WIDTH, color_system=None, force_jupyter=False)
         page.write(textwrap.fill(self._caption(), WIDTH) + "\n")
         for first in range(0, len(headings), fitting):
             shown = headings[first : first + fitting]
@@ -115,8 +113,7 @@ def ladder(
 
     Each result is what `evaluate` gives for that pairing and seed. `progress` is told the share that is done.
     """
-    rules = {name: value for name, value in options.items() if name not in {"on_illegal", "setup", "threads"}}
-    ruleset, seed = games.load(env_id, **rules), rng.checked_seed(seed)
+    ruleset, seed = Contest(env_id, "random", **options).ruleset, rng.checked_seed(seed)
     named = _by_name(agents or default_agents(ruleset))
     checks.whole("episodes", episodes, 1, MAX_EPISODES)
     pairings = [Pairing(*pair) for pair in product(named, named if ruleset.players > 1 else [None])]

@@ -19,7 +19,7 @@ Sources = dict[str, bytes]
 _installed: Sources = {}
 
 
-def collect(modules: Iterable[str] = ()) -> Sources:
+def collect(modules: Iterable[str]) -> Sources:
     """The modules and packages that were imported from the working folder, or from beside one of `modules`."""
     homes = {name: _homes(name) for name in list(sys.modules) if "." not in name and name.isidentifier()}
     folders = {Path.cwd(), *(home.parent for name in modules for home in homes.get(name.partition(".")[0], []))}

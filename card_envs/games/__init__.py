@@ -92,7 +92,8 @@ def add(entry: Entry) -> None:
     GAMES.append(entry)
 
 
-def add_installed_games() -> None:
+def add_all_games() -> None:
+    """Ours, and those of the installed packages."""
     for entry in OWN_GAMES:
         add(entry)
     for point in entry_points(group="card_envs.games"):

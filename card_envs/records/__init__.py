@@ -1,3 +1,3 @@
-"""Records of finished hands and games: writing them, and checking them against the rules. See docs/records.md."""
+"""Records of finished hands and games: writing, checking and reviewing them. See docs/records.md."""
 
 __all__: list[str] = []

@@ -14,6 +14,7 @@ REWARD_DIGITS = 9
 
 class Deal(NamedTuple):
     line: int
+    """In the file. Where there is none, the number of the deal in its match."""
     fields: dict[str, Any]
     start: Game
     known_steps: Sequence[Step] = ()

@@ -73,10 +73,10 @@ def deals_of(deals: Sequence[Deal], seat: int) -> tuple[list[Deal], int]:
     last = deals[-1].start
     alike = [deal for deal in deals if deal.start.env_id == last.env_id]
     if last.players > 1:
-        checks.whole("--seat", seat, 0, max(deal.start.players for deal in alike) - 1)
+        checks.whole("the seat", seat, 0, max(deal.start.players for deal in alike) - 1)
         return [deal for deal in alike if seat < deal.start.players], seat
     names = list(dict.fromkeys(deal.fields["names"][0] for deal in alike))
-    name = names[checks.whole("--seat", seat, 0, len(names) - 1)]
+    name = names[checks.whole("the seat", seat, 0, len(names) - 1)]
     return [deal for deal in alike if deal.fields["names"] == [name]], 0
 
 
@@ -123,7 +123,7 @@ class _Judge:
     def __init__(self, game: Game) -> None:
         ruleset = self.ruleset = game.ruleset
         kind = presentation_of(game.env_id).coach
-        self.reference = kind.reference if kind.reference in ruleset.bots else best_spec(ruleset)
+        self.reference = kind.reference or best_spec(ruleset)
         self.coach = kind(make_agent(self.reference, game, 0))
         self.table_of = functools.cache(functools.partial(Table, ruleset))
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import gymnasium as gym
 
-from card_envs._table import all_or_nothing
 from card_envs._util.defaults import seat_names
+from card_envs._views import all_or_nothing, setup_for
 from card_envs.engine.jit import Array
 from card_envs.game import Game, ends_deal
 from card_envs.records.deal import Deal, checked_names, rewards_between
@@ -86,7 +86,7 @@ class RecordGames(gym.Wrapper[Array, Any, Array, Any], gym.utils.RecordConstruct
 
     @all_or_nothing
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
-        self._recorder.next_setup = self.table.setup_for(options)
+        self._recorder.next_setup = setup_for(self.table, options)
         try:
             result = self.env.reset(seed=seed, options=options)
         finally:

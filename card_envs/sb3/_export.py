@@ -17,7 +17,7 @@ from card_envs._util import extras
 from card_envs.agents import make_agent, ruleset_of
 from card_envs.agents._sb3_zip import was_normalized
 from card_envs.engine.ruleset import Ruleset
-from card_envs.policy import Layer, Policy, Scaling
+from card_envs.policy import ACTIVATIONS, Layer, Policy, Scaling
 from card_envs.sb3._vec_env import make_vec_env
 
 with extras.needs("train"):
@@ -28,7 +28,7 @@ with extras.needs("train"):
     from stable_baselines3.common.torch_layers import FlattenExtractor
     from stable_baselines3.common.vec_env import VecEnvWrapper, VecMonitor, VecNormalize, VecVideoRecorder
 
-ACTIVATIONS = {torch.nn.Tanh: "tanh", torch.nn.ReLU: "relu"}
+KINDS = {getattr(torch.nn, kind): name for name, kind in ACTIVATIONS.items()}
 PROBES = 64
 
 
@@ -48,17 +48,20 @@ def export(
     their chances or takes the likeliest; by default it draws them in games with hidden cards.
     """
     try:
-        policy = to_policy(model, env_id, sample, normalizer, options)
+        policy = _to_policy(model, _checked_network(model), _ruleset(model, env_id, options), sample, normalizer)
     except ValueError as error:
         raise ValueError(f"can't export this model: {error}") from None
     policy.save(path)
 
 
-def to_policy(
-    model: Any, env_id: str | None, sample: bool | None, normalizer: VecNormalize | None, options: Mapping[str, Any]
+def policy_at(table: Ruleset, model: Any) -> Policy:
+    """As a zip is, a model without an environment is taken to be for the table's own options."""
+    return _to_policy(model, _checked_network(model), _ruleset(model, table.env_id, {}, table), None, None)
+
+
+def _to_policy(
+    model: Any, network: Any, ruleset: Ruleset, sample: bool | None, normalizer: VecNormalize | None
 ) -> Policy:
-    network = _checked_network(model)
-    ruleset = _ruleset(model, env_id, options)
     hidden = list(network.mlp_extractor.policy_net)
     policy = Policy(
         ruleset.env_id,
@@ -92,7 +95,7 @@ def _checked_network(model: Any) -> Any:
     return network
 
 
-def _ruleset(model: Any, env_id: str | None, options: Mapping[str, Any]) -> Ruleset:
+def _ruleset(model: Any, env_id: str | None, options: Mapping[str, Any], assumed: Ruleset | None = None) -> Ruleset:
     env = model.get_env()
     try:
         trained_on = ruleset_of(env)
@@ -100,7 +103,7 @@ def _ruleset(model: Any, env_id: str | None, options: Mapping[str, Any]) -> Rule
     except (ValueError, AttributeError, EOFError, OSError):  # it has none, a foreign one, or closed subprocesses
         if env_id is None:
             raise ValueError("it has no open card-envs environment, so name its game with env_id") from None
-        return games.load(env_id, **options)
+        return assumed or games.load(env_id, **options)
     if altered:
         raise ValueError("a Gymnasium wrapper stands between it and the game's observations or actions")
     named = games.load(env_id or trained_on.env_id)
@@ -118,10 +121,10 @@ def _layer(part: torch.nn.Module) -> Layer:
 
 def _activation(parts: list[Any]) -> str:
     kinds = {type(part) for part in parts} or {torch.nn.Tanh}  # without hidden layers, none is ever applied
-    if len(kinds) > 1 or not kinds <= ACTIVATIONS.keys():
+    if len(kinds) > 1 or not kinds <= KINDS.keys():
         names = " and ".join(sorted(kind.__name__ for kind in kinds))
         raise ValueError(f"its activation must be Tanh or ReLU throughout, not {names}")
-    return ACTIVATIONS[kinds.pop()]
+    return KINDS[kinds.pop()]
 
 
 def _check_same_chances(policy: Policy, network: Any) -> None:

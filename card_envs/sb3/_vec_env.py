@@ -9,8 +9,8 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 
 from card_envs import checks
-from card_envs._table import all_or_nothing
 from card_envs._util import extras
+from card_envs._views import all_or_nothing
 from card_envs.engine import rng
 from card_envs.engine.jit import Array
 from card_envs.vector import CardVectorEnv

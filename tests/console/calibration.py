@@ -12,7 +12,7 @@ import numpy as np
 import typer
 
 from card_envs import make_agent, new_game
-from card_envs.cli import common
+from card_envs.cli import arguments, running
 from card_envs.engine.bits import count, has
 from card_envs.game import steps_of
 from card_envs.games.poker.ranges.belief import chance_of_best_hand
@@ -65,12 +65,12 @@ def reviewed(name, spec, number, folds_trips=False, **options):
 
 
 def main(
-    game: common.GameName,
+    game: arguments.GameName,
     decisions: Annotated[int, typer.Option(help="For the hints.")] = 40_000,
     hands: Annotated[int, typer.Option(help="For the review.")] = 300,
-    option: common.RuleOptions = None,
+    option: arguments.RuleOptions = None,
 ):
-    options, misses = common.parse_options(game, option), 0
+    options, misses = arguments.parse_options(game, option), 0
     if decisions:
         promised, real = promised_and_real(game, "trained", decisions, **options)
         print("tenth  decisions  hint  real")
@@ -94,6 +94,6 @@ def main(
 
 
 if __name__ == "__main__":
-    app = common.new_app()
+    app = running.new_app()
     app.command()(main)
-    common.run(app, "python -m tests.console.calibration")
+    running.run(app, "python -m tests.console.calibration")

@@ -3,7 +3,7 @@
 import pytest
 
 from card_envs import games
-from card_envs.cli import common
+from card_envs.cli import arguments
 from tests.helpers import command, write_policy
 
 
@@ -22,18 +22,18 @@ from tests.helpers import command, write_policy
 )
 @pytest.mark.filterwarnings("ignore:.*min_bet")
 def test_an_option_is_read_as_it_was_meant(typed, value, capsys):
-    settled = games.load("draw", players=2, **common.parse_options("draw", [typed])).options
+    settled = games.load("draw", players=2, **arguments.parse_options("draw", [typed])).options
     assert settled == games.load("draw", players=2, **{typed.partition("=")[0]: value}).options
     assert capsys.readouterr() == ("", "")
 
 
 @pytest.mark.parametrize("word", ["none", "None", "null"])
 def test_none_lifts_the_limit_on_steps(word):
-    assert games.load("set", **common.parse_options("set", [f"max_steps={word}"])).options["max_steps"] is None
+    assert games.load("set", **arguments.parse_options("set", [f"max_steps={word}"])).options["max_steps"] is None
 
 
 def test_a_list_that_looks_like_one_number_is_remarked_on(capsys):
-    assert common.parse_options("draw", ["stacks=1,500"]) == {"stacks": [1, 500]}
+    assert arguments.parse_options("draw", ["stacks=1,500"]) == {"stacks": [1, 500]}
     assert capsys.readouterr().err == "note: stacks=1,500 is read as the list [1, 500]; for one number, write 1500\n"
 
 
@@ -51,4 +51,4 @@ def test_a_tilde_is_the_home_folder(opponents, tmp_path, monkeypatch, capsys):
      ("[10, 20, 30]", [10, 20, 30]), ("(1, 2)", [1, 2]), ("[]", [])],
 )  # fmt: skip
 def test_option_values_as_people_type_them(typed, value):
-    assert common.parse_pairs([f"final-call = {typed}"]) == {"final_call": value}
+    assert arguments.parse_pairs([f"final-call = {typed}"]) == {"final_call": value}

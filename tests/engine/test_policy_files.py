@@ -16,7 +16,8 @@ from hypothesis import strategies as st
 import card_envs
 from card_envs import games
 from card_envs._util.limits import MAX_POLICY_BYTES
-from card_envs.policy import HEADER_KEY, Layer, Policy, Scaling, read_tensor_file
+from card_envs._util.tensor_files import read_tensor_file
+from card_envs.policy import HEADER_KEY, Layer, Policy, Scaling
 from tests.engine.policies import SUMS, encoded_policy, random_policy
 from tests.poker.spots import DRAW, POKER
 

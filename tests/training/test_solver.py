@@ -12,8 +12,8 @@ import card_envs
 from card_envs.engine.jit import record_dtype
 from card_envs.games.poker.encoding import FEATURES
 from card_envs.games.poker.ranges import chances
+from card_envs.games.poker.ranges.choices import MOVES
 from card_envs.games.poker.ranges.classes import CLASSES
-from card_envs.games.poker.ranges.showdown import MOVES
 from card_envs.games.poker.ranking import tables
 from card_envs.policy import Policy
 from train.solve import run, sampling, stakes

@@ -19,14 +19,17 @@ DEFAULTS: dict[str, Callable[[Ruleset, dict[str, Any]], dict[str, Any]]] = {
     "27": points27.defaults,
 }
 """(ruleset, the settings that were asked for) -> the game's values for the rest."""
+FOR_EXPLOITERS = dict.fromkeys(["poker", "draw"], poker.tightest_restriction)
+"""(game, the frozen agent, the options) -> the settings that suit that agent."""
+
 VIEWS: dict[str, type[View]] = {"plain": View, "poker": poker.PokerView, "set": set_game.SetView}
 NETWORKS: dict[str, Callable[[int, list[int], int], Network]] = {
     "mlp": Mlp,
     "lines": LineNetwork,
     "deep_lines": DeepLineNetwork,
 }
-MIXES: dict[str, Callable[[Ruleset, np.random.Generator], dict[str, Any]]] = {
+MIXES: dict[str, Callable[[Ruleset, np.random.Generator, dict[str, Any]], dict[str, Any]]] = {
     "poker": poker.random_table,
     "points27": points27.random_table,
 }
-"""Each draws rule options, so that one policy learns all the tables that it may sit at."""
+"""Each draws rule options to go with the given ones, so that one policy learns all the tables that it may sit at."""

@@ -14,5 +14,5 @@ def defaults(ruleset: Ruleset, asked: dict[str, Any]) -> dict[str, Any]:
     return SETTINGS
 
 
-def random_table(ruleset: Ruleset, generator: np.random.Generator) -> dict[str, Any]:
+def random_table(ruleset: Ruleset, generator: np.random.Generator, given: dict[str, Any]) -> dict[str, Any]:
     return {"players": int(generator.integers(2, MOST_PLAYERS + 1))}

@@ -14,6 +14,7 @@ from card_envs.engine.ruleset import Ruleset
 from card_envs.games.poker.cards import DISCARD_CHOICES, DISCARD_SIZES, HAND_SIZE
 from card_envs.games.poker.ranking import lookup
 from card_envs.games.poker.ranking.hands import STRENGTHS
+from card_envs.games.poker.ruleset import Poker
 from card_envs.games.poker.state import FOLD
 from train.settings import NONE, SELF
 from train.view import View, columns
@@ -66,7 +67,7 @@ class PokerView(View):
     unread = ("ranks", "suits", "discards", "two_draws", "match", "min_bet", "ante", "blinds")
 
     def __init__(self, ruleset: Ruleset) -> None:
-        if not ruleset.observation_version.startswith("poker"):
+        if not isinstance(ruleset, Poker):
             raise ValueError("the view 'poker' is for poker")
         self.inputs = columns(ruleset, (name for name in ruleset.layout.fields if name not in self.unread))
         draws, bets = HAND_SIZE + 1, ruleset.action_count - DISCARD_CHOICES
@@ -87,12 +88,14 @@ class PokerView(View):
         return torch.vstack([strengths[1:], values[1:], strongest, likeliest, *leads]).T
 
 
-def random_table(ruleset: Ruleset, generator: np.random.Generator) -> dict[str, Any]:
+def random_table(ruleset: Ruleset, generator: np.random.Generator, given: dict[str, Any]) -> dict[str, Any]:
     """Mostly the standard table; otherwise any number of players, with stacks as a match leaves them."""
+    if not isinstance(ruleset, Poker):
+        raise ValueError("the tables 'poker' are for poker")
     options: dict[str, Any] = {}
     if ruleset.defaults["final_call"] == "optional" and generator.random() < 0.6:
         options["final_call"] = "required"  # the harder of the two
-    if generator.random() < STANDARD_SHARE:
+    if generator.random() < STANDARD_SHARE or given.keys() & {"players", "stacks"}:  # the two belong together
         return options
     players = options["players"] = int(generator.choice([2, 2, 2, 3, 3, 4, 4, 5, 6, 6]))
     kind = generator.random()

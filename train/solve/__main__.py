@@ -1,30 +1,29 @@
 """`python -m train.solve`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from card_envs import games
 from card_envs._util import extras
-from card_envs.cli import common
+from card_envs.cli import arguments, running
 from train import flags
 from train.folder import CURVE, POLICY, claimed
 from train.solve.settings import for_game
 
-app = common.new_app()
+app = running.new_app()
 
 
 @app.command()
 def solve(
-    game: common.GameName,
+    game: arguments.GameName,
     out: flags.Out = None,
     minutes: Annotated[float | None, typer.Option(help="Solve for this long, in all. Teaching is extra.")] = None,
     iterations: Annotated[int | None, typer.Option(help="Or for this many, which makes the run repeatable.")] = None,
-    seed: common.Seed = None,
+    seed: arguments.Seed = None,
     resume: flags.Resume = False,
     overwrite: flags.Overwrite = False,
-    option: common.RuleOptions = None,
+    option: arguments.RuleOptions = None,
     overrides: Annotated[
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Override one of train/solve/settings.py.")
     ] = None,
@@ -32,17 +31,17 @@ def solve(
     """Approach an equilibrium of poker, and write it to DIR/policy.safetensors."""
     if minutes is not None and iterations is not None:
         raise ValueError("choose one of --minutes and --iterations")
-    name, options = games.find(game).name, common.parse_options(game, option) or None
+    name, options = games.find(game).name, arguments.parse_options(game, option) or None
     asked = flags.asked_settings(
         overrides, game=name, options=options, minutes=minutes, iterations=iterations, seed=seed
     )
     settings = for_game(name, options or {}).changed(asked)
     with extras.needs("train"):
         from train.solve.run import Run
-    with claimed(out or Path("runs") / f"{name}-solved", resume, overwrite) as folder:
+    with claimed(out or flags.RUNS / f"{name}-solved", resume, overwrite) as folder:
         (Run.resumed(folder, asked) if resume else Run(folder, settings)).solve()
     print(f"The policy is in {folder / POLICY}, and its exploitability against time in {folder / CURVE}.")
 
 
 if __name__ == "__main__":
-    common.run(app, "python -m train.solve")
+    running.run(app, "python -m train.solve")

@@ -8,8 +8,8 @@ from card_envs import new_game
 from card_envs.engine.bits import has
 from card_envs.engine.jit import Array
 from card_envs.games.poker.ranges import chances
+from card_envs.games.poker.ranges.choices import move_for
 from card_envs.games.poker.ranges.classes import CLASSES
-from card_envs.games.poker.ranges.showdown import move_for
 from card_envs.games.poker.state import LAST_DRAW, SETTLED, cost_so_far
 from train.solve.sampling import menu_of, menus
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from card_envs.engine.jit import Array
-from train.settings import annealed
+from train.schedules import annealed
 from train.solve.network import Gradient, WhitenedAdam, backward, forward, new_weights
 from train.solve.settings import Settings
 from train.solve.strategy import LEAST_LOGIT

@@ -10,10 +10,11 @@ import numpy as np
 
 from card_envs import checks, exploitability, games
 from card_envs._util.files import write_atomically
-from card_envs.cli import common
-from card_envs.policy import read_tensor_file
+from card_envs._util.tensor_files import read_tensor_file, write_tensor_file
+from card_envs.cli import output
 from train import curve
-from train.folder import CHECKPOINT, CURVE, POLICY, deferred_interrupt, write_tensors
+from train.folder import CHECKPOINT, CURVE, POLICY, check_unchanged, resuming
+from train.interrupts import deferred_interrupt
 from train.solve.network import Weights
 from train.solve.settings import MAX_ITERATIONS, MAX_MINUTES, Settings
 from train.solve.solver import Solver
@@ -30,31 +31,25 @@ class Run:
     def __init__(self, folder: Path, settings: Settings) -> None:
         self.folder, self.settings, self.solver = folder, settings, Solver(settings)
         self.minutes = 0.0
+        self.is_taught = False  # the policy in the folder
         self.points: list[list[float]] = []  # minutes, exploitability, and its interval
 
     @classmethod
     def resumed(cls, folder: Path, asked: dict[str, Any]) -> "Run":
-        """Of the settings that were `asked` for, only those that leave the past as it was may differ from its own."""
-        failure = f"can't resume from {str(folder / CHECKPOINT)!r}"
-        try:
+        with resuming(folder / CHECKPOINT):
             header, saved = read_tensor_file(folder / CHECKPOINT, HEADER_KEY, FORMAT)
             settings = Settings(**header["settings"]).changed({})
             changed = settings.changed({"minutes": None} | asked if "iterations" in asked else asked)
-            for name, value in asdict(settings).items():
-                if name not in ("iterations", "minutes", "temperatures") and getattr(changed, name) != value:
-                    raise ValueError(f"it has {name}={value!r}, and only its length and temperatures can change")
+            check_unchanged(settings, changed, "iterations", "minutes", "temperatures")
             run = cls(folder, changed)
             run.solver.iterations = checks.whole("its iterations", header["iterations"], 0, MAX_ITERATIONS)
             run.minutes = checks.number("its minutes", header["minutes"], 0, MAX_MINUTES)
+            run.is_taught = checks.flag("its taught", header.get("taught", False))
             run.points = np.array(header["curve"], float).reshape(-1, 4).tolist()
             for name, array in run.solver.tensors().items():
                 if saved[name].shape != array.shape or not np.isfinite(saved[name]).all():
                     raise ValueError("its tensors don't fit its settings")
                 array[...] = saved[name]
-        except (KeyError, TypeError):
-            raise ValueError(f"{failure}: it is damaged") from None
-        except ValueError as error:
-            raise ValueError(f"{failure}: {error}") from None
         return run
 
     @property
@@ -64,7 +59,7 @@ class Run:
 
     def solve(self) -> None:
         saved_at = self.minutes
-        with deferred_interrupt() as interrupted, common.progress_bar("Solving", 1) as report:
+        with deferred_interrupt() as interrupted, output.progress_bar("Solving", 1) as report:
             while self.progress < 1 and not interrupted.is_set():
                 if self.minutes - saved_at > MINUTES_BETWEEN_SAVES:
                     self._save()
@@ -75,25 +70,18 @@ class Run:
                     self.minutes += (time.perf_counter() - start) / 60
                 report(self.progress)
             self._write_checkpoint()
-        if self.progress < 1:
+        if self.progress >= 1 and not self.settings.teaching_steps:
             self._save()
-            self._stop()
-        elif not self.settings.teaching_steps:
+        elif self.progress < 1 or interrupted.is_set() or not self._teach():
             self._save()
-        elif interrupted.is_set() or not self._teach():
-            if not (self.folder / POLICY).exists():  # one that is there may have been taught
-                self._save()
-            self._stop()
-
-    def _stop(self) -> None:
-        print(f"Stopped after {self.solver.iterations:,} iterations. Continue with --resume.", file=sys.stderr)
-        raise KeyboardInterrupt
+            print(f"Stopped after {self.solver.iterations:,} iterations. Continue with --resume.", file=sys.stderr)
+            raise KeyboardInterrupt
 
     def _teach(self) -> bool:
         """Returns whether it finished. Its time shows on the curve, but a resumed run starts from before it."""
         start = time.perf_counter()
         try:
-            with common.progress_bar("Teaching", self.settings.teaching_steps) as report:
+            with output.progress_bar("Teaching", self.settings.teaching_steps) as report:
                 networks = taught(self.solver, report)
         except KeyboardInterrupt:
             return False
@@ -101,10 +89,15 @@ class Run:
         return True
 
     def _save(self, networks: list[Weights] | None = None, extra_minutes: float = 0) -> None:
-        """The work is safe before the slow measurement begins."""
-        policy, game, minutes = self.solver.policy(networks), self.settings.game, self.minutes + extra_minutes
+        """The work is safe before the slow measurement begins. Only a taught policy replaces a taught one."""
         self._write_checkpoint()
+        if self.is_taught and not networks:
+            return
+        policy, game, minutes = self.solver.policy(networks), self.settings.game, self.minutes + extra_minutes
         policy.save(self.folder / POLICY, half=True)
+        if networks:
+            self.is_taught = True
+            self._write_checkpoint()
         options = heads_up(self.settings)
         result = exploitability(game, policy, nodes=CURVE_NODES, episodes=CURVE_EPISODES, seed=0, **options)
         self.points = [*(point for point in self.points if point[0] < minutes), [minutes, result.mean, *result.ci95]]
@@ -115,6 +108,11 @@ class Run:
         write_atomically(self.folder / CURVE, curve.draw(self.points, title, "minutes", "exploitability, chips a hand"))
 
     def _write_checkpoint(self) -> None:
-        done = {"iterations": self.solver.iterations, "minutes": self.minutes, "curve": self.points}
+        done = {
+            "iterations": self.solver.iterations,
+            "minutes": self.minutes,
+            "curve": self.points,
+            "taught": self.is_taught,
+        }
         header = {"format": FORMAT, "settings": asdict(self.settings), **done}
-        write_tensors(self.folder / CHECKPOINT, HEADER_KEY, header, self.solver.tensors())
+        write_tensor_file(self.folder / CHECKPOINT, HEADER_KEY, header, self.solver.tensors())

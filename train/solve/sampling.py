@@ -14,19 +14,12 @@ from card_envs.games.poker import betting
 from card_envs.games.poker import observation as seen
 from card_envs.games.poker.encoding import FEATURES, encode
 from card_envs.games.poker.ranges.chances import COUNTS
+from card_envs.games.poker.ranges.choices import CALLS, FOLDS, MOVES, move_for
 from card_envs.games.poker.ranges.classes import CLASSES
-from card_envs.games.poker.ranges.showdown import (
-    MOVES,
-    add_scaled,
-    check_down,
-    copy,
-    fill,
-    move_for,
-    replace,
-)
+from card_envs.games.poker.ranges.showdown import check_down
+from card_envs.games.poker.ranges.vectors import add_scaled, copy, fill, replace
 from card_envs.games.poker.rules import play
 from card_envs.games.poker.state import (
-    CALL,
     FIRST_DRAW,
     FOLD,
     LAST_BETS,
@@ -42,7 +35,6 @@ from card_envs.games.poker.state import (
 from train.solve.strategy import WIDEST, Packed, softmax, write_logits
 from train.solve.tree import NODE_FIELDS, NONE
 
-FOLDS, CALLS = 0, CALL - FOLD  # among the MOVES of a betting turn
 # A menu is a number for the moves that each class may make: the bits of the legal betting moves, or one of these.
 ANY_DRAW, ADVISED_DRAW = 1 << MOVES, (1 << MOVES) + 1
 DONE = SETTLED  # the phase of a node that needs no strategy, or no longer
@@ -85,6 +77,10 @@ WORK = record_dtype(
         ("observation", np.float32, OBSERVATION_SIZE),
     ]
 )
+
+
+def hero_ranges(nodes: Array, rows: Array) -> Array:
+    return nodes["ranges"][rows, nodes["hero"][rows]]
 
 
 def menus(advised: Array) -> Array:
@@ -144,7 +140,7 @@ def add_child(nodes: Array, row: int, choice: int, tables: Record, chances: Reco
     child.hero, child.seed, child.parent, child.weight = parent.hero, parent.seed, row, work.weights[choice]
     child.move = choice if parent.passive != NONE else 0
     child.reach = parent.reach * (work.masses[choice] if parent.passive != NONE else 1)
-    child.transition = round_of(state) * (COUNTS + 1) + choice if own and is_drawing(state) else NONE
+    child.transition = round_of(state) * COUNTS + choice if own and is_drawing(state) else NONE
     for seat in range(state.players):
         copy(parent.ranges[seat], child.ranges[seat])
     fill(child.ranges[state.seat], 0)
@@ -225,7 +221,7 @@ def sample_moves(node: Record, work: Record) -> None:
     boost *= work.breadth if node.menu < ANY_DRAW and has(node.menu, FOLDS) else 1
 
     # All branches of a tree share this number, so that the hero's moves meet like replies and compare with less noise.
-    left = float(rng.scramble(node.seed + np.uint64(state.phase * 1024 + node.turns)) >> np.uint64(11)) * 2.0**-53
+    left = rng.fraction(rng.scramble(node.seed + np.uint64(state.phase * 1024 + node.turns)))
     for choice in range(MOVES):
         chance = min(boost * chances[choice], 1)
         if left < chance:

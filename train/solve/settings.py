@@ -6,8 +6,9 @@ from typing import Any
 from card_envs import checks, games
 from card_envs._util.limits import MAX_SEATS
 from card_envs.engine import rng
+from card_envs.games.poker.ruleset import Poker
 from card_envs.games.poker.state import FIRST_DRAW, LAST_BETS, LAST_DRAW, SETTLED
-from train.settings import checked_span, listed
+from train.schedules import checked_span
 from train.solve.strategy import WIDEST
 
 MAX_ITERATIONS, MAX_MINUTES = 10**9, 10**6
@@ -67,7 +68,7 @@ TWO_DRAWS = {
 
 @dataclass(frozen=True)
 class Settings:
-    """A pair is the value at the start and at the end, with a geometric change between. Values are in pots."""
+    """A pair is the value at the start and at the end, as in train/schedules.py. Values are in pots."""
 
     game: str
     options: dict[str, Any] = field(default_factory=dict)
@@ -119,47 +120,57 @@ class Settings:
     def changed(self, changes: dict[str, Any]) -> "Settings":
         """With `changes`, if every setting is then of the right kind and within its limits."""
         new = replace(self, **checks.known_keys("setting", changes, asdict(self)))
-        ruleset = games.load(new.game, **new.options)
-        if "ranges" not in ruleset.encoders:
-            raise ValueError(f"the solver is for poker; for {ruleset.env_id}, use python -m train")
+        ruleset = _poker(new.game, new.options)
         if ruleset.options["episode"] != "hand" or not ruleset.options["advice"]:
             raise ValueError("the solver plays single hands with advice, and its policy then sits at any table")
         checks.whole("seed", new.seed, 0, rng.MAX_SEED)
         checks.whole("iterations", new.iterations, 1, MAX_ITERATIONS)
-        if checks.whole("teaching_steps", new.teaching_steps, 0, 10**6) and not is_small(new.game, new.options):
+        if checks.whole("teaching_steps", new.teaching_steps, 0, 10**6) and not is_small(ruleset):
             raise ValueError("teaching_steps is for fixed-limit FiveCardDraw with the call required")
         checks.whole("trees", new.trees, 1, 256)
         checks.number("solution_from", new.solution_from, 0, 1)
         for name in ("waking", "pull", "off_path", "bluff_bonus", "overbet_tax"):
             checks.number(name, getattr(new, name), 0, 100)
-        shares = [checks.number("a share of players", share, 0, 1) for share in listed(new.players)]
+        shares = [checks.number("a share of players", share, 0, 1) for share in checks.as_list(new.players)]
         if len(shares) != MAX_SEATS - 1 or not any(shares):
             raise ValueError("players must list the shares of the tables that seat 2, 3, 4, 5 and 6")
         checks.number("exploration", new.exploration, 0.001, 1)
         checks.number("breadth", new.breadth, 1, 8)
         if new.minutes is not None:
             checks.number("minutes", new.minutes, 0.001, MAX_MINUTES)
-        if not 1 <= len(listed(new.hidden)) <= 4:
+        if not 1 <= len(checks.as_list(new.hidden)) <= 4:
             raise ValueError("hidden must list one to four sizes")
-        if len([checks.number("a temperature", each, 0.01, 100) for each in listed(new.temperatures)]) != SETTLED:
+        if (
+            len([checks.number("a temperature", each, 0.01, 100) for each in checks.as_list(new.temperatures)])
+            != SETTLED
+        ):
             raise ValueError("temperatures must list one for each of the four phases")
         spans = ("learning_rate", "entropy", "averaging", "revival", "tremble")
         checked: dict[str, Any] = {name: checked_span(name, getattr(new, name), 1e-9, 1) for name in spans}
-        hidden = [checks.whole("a hidden size", size, 1, WIDEST) for size in listed(new.hidden)]
-        phases = [checks.whole("a revived phase", phase, FIRST_DRAW, LAST_BETS) for phase in listed(new.revived_phases)]
+        hidden = [checks.whole("a hidden size", size, 1, WIDEST) for size in checks.as_list(new.hidden)]
+        phases = [
+            checks.whole("a revived phase", phase, FIRST_DRAW, LAST_BETS)
+            for phase in checks.as_list(new.revived_phases)
+        ]
         return replace(new, hidden=hidden, revived_phases=phases, **checked)
 
 
-def is_small(game: str, options: dict[str, Any]) -> bool:
+def is_small(ruleset: Poker) -> bool:
     """Whether the heads-up tree can be walked whole."""
-    rules = games.load(game, **options).options
-    return (games.find(game).name, rules.get("limit"), rules.get("final_call")) == ("draw", "fixed", "required")
+    return ruleset.is_fixed_limit and not ruleset.two_draws and ruleset.options["final_call"] == "required"
 
 
 def for_game(game: str, options: dict[str, Any]) -> Settings:
-    rules, preset = games.load(game, **options).options, TWO_DRAWS if games.find(game).name == "poker" else {}
-    if rules.get("limit") == "fixed":
-        preset = FIXED_LIMIT | (ONE_FIXED_DRAW if is_small(game, options) else {})
-    elif "final_call" in options and rules["final_call"] == "optional":
+    ruleset = _poker(game, options)
+    preset = TWO_DRAWS if ruleset.two_draws else {}
+    if ruleset.is_fixed_limit:
+        preset = FIXED_LIMIT | (ONE_FIXED_DRAW if is_small(ruleset) else {})
+    elif "final_call" in options and ruleset.options["final_call"] == "optional":
         preset = OPTIONAL_CALL
     return Settings(game, options).changed(preset)
+
+
+def _poker(game: str, options: dict[str, Any]) -> Poker:
+    if not isinstance(ruleset := games.load(game, **options), Poker):
+        raise ValueError(f"the solver is for poker; for {ruleset.env_id}, use python -m train")
+    return ruleset

@@ -12,19 +12,19 @@ from card_envs.engine.jit import Array
 from card_envs.games.poker.cards import DISCARD_SIZES
 from card_envs.games.poker.encoding import FEATURES
 from card_envs.games.poker.ranges import chances
+from card_envs.games.poker.ranges.choices import MOVES
 from card_envs.games.poker.ranges.classes import CLASSES
-from card_envs.games.poker.ranges.showdown import MOVES
 from card_envs.games.poker.ranking import tables
-from card_envs.games.poker.state import SETTLED
+from card_envs.games.poker.state import SETTLED, is_draw
 from card_envs.policy import Layer, Policy
-from train.settings import annealed
+from train.schedules import annealed
 from train.solve import sampling
 from train.solve.learner import ILLEGAL, Decisions, Learner
 from train.solve.network import Gradient, Weights
 from train.solve.settings import Settings
 from train.solve.stakes import first_states
 from train.solve.strategy import Packed
-from train.solve.tree import NONE, back_up
+from train.solve.tree import NONE, back_up, hero_turns
 
 SHARES = 2  # of each iteration. They run side by side, and the result is the same on one core.
 NODES_PER_TREE = 3000  # room for six times the usual number
@@ -49,7 +49,7 @@ class Sampler:
     def gradients(self, generator: np.random.Generator, progress: float) -> dict[int, Gradient]:
         nodes = self.sample(generator, progress)
         # Seldom reached turns and small pots count for less: some are left out, and the others stand for them.
-        rows = np.flatnonzero(nodes["passive"] != NONE)
+        rows = hero_turns(nodes)
         states = nodes["state"]
         forced = states["ante"] * states["players"] + states["small_blind"] + states["big_blind"]
         growth, phases = nodes["pot"][rows] / forced[rows].clip(1).astype(np.float32), states["phase"][rows]
@@ -81,7 +81,7 @@ class Sampler:
 
     def _decisions(self, rows: Array, importance: Array) -> Decisions:
         nodes, settings = self.nodes, self.settings
-        held = nodes["ranges"][rows, nodes["hero"][rows]][:, None]
+        held = sampling.hero_ranges(nodes, rows)[:, None]
         unheld = 5 * settings.off_path * (chances.load()[0].dealt + 1 / CLASSES)
         weights = (held + unheld) ** 0.75 * importance[:, None, None]  # rare classes count too
         pots, tried = nodes["pot"][rows, None, None], nodes["tried"][rows, :, None] > 0
@@ -98,11 +98,13 @@ class Solver:
         self.settings, self.iterations = settings, 0
         generator = np.random.default_rng(settings.seed)
         disguises = np.arange(MOVES)[:, None] != chances.load()[0].advised
-        priors = disguises * DISGUISE_PRIOR, np.outer(BETTING_PRIOR, np.ones(CLASSES))
+        draws, bets = disguises * DISGUISE_PRIOR, np.outer(BETTING_PRIOR, np.ones(CLASSES))
         by_phase = [
             replace(settings, revival=[1]) if phase in settings.revived_phases else settings for phase in range(SETTLED)
         ]
-        self.learners = [Learner(own, FEATURES, priors[phase % 2], generator) for phase, own in enumerate(by_phase)]
+        self.learners = [
+            Learner(own, FEATURES, draws if is_draw(phase) else bets, generator) for phase, own in enumerate(by_phase)
+        ]
         roots = first_states(settings, generator)
         self.networks = Packed.empty(SETTLED, [FEATURES, *settings.hidden, MOVES * CLASSES])
         self.samplers = [Sampler(settings, self.learners, self.networks, roots) for _ in range(SHARES)]

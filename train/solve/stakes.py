@@ -34,7 +34,7 @@ def first_states(settings: Settings, generator: np.random.Generator) -> Array:
 
 
 def heads_up(settings: Settings) -> dict[str, Any]:
-    """The options of the standard table for two."""
+    """The options of the standard table for two, but with the last call required unless they say otherwise."""
     options = {"final_call": "required"} | settings.options | {"players": 2}
     stacks = options.pop("stacks", "random")
     return options if isinstance(stacks, str) else options | {"stacks": np.resize(stacks, 2).tolist()}

@@ -9,8 +9,9 @@ from card_envs.engine import _simd as simd
 from card_envs.engine._network import add_weighted, aligned, whole_runs
 from card_envs.engine._simd import LANES
 from card_envs.engine.jit import Array, rule
+from card_envs.games.poker.ranges.choices import MOVES
 from card_envs.games.poker.ranges.classes import CLASSES
-from card_envs.games.poker.ranges.showdown import MOVES, add_scaled, fill
+from card_envs.games.poker.ranges.vectors import add_scaled, fill
 from train.solve.network import Weights
 
 assert LANES == CLASSES, "a run of the last layer is the logits of one move"

@@ -8,13 +8,14 @@ import numpy as np
 from card_envs import new_game
 from card_envs.engine.jit import Array, Record
 from card_envs.games.poker.encoding import FEATURES
-from train.settings import annealed
+from train.schedules import annealed
 from train.solve import exact
 from train.solve.learner import ILLEGAL, logits_of
 from train.solve.network import Gradient, Weights, WhitenedAdam, backward, forward
+from train.solve.sampling import hero_ranges
 from train.solve.solver import Sampler, Solver
 from train.solve.stakes import STAKES, heads_up
-from train.solve.tree import NONE
+from train.solve.tree import hero_turns
 
 # The tables that are solved, unless the options set the stakes.
 EVEN = (*range(3, 25), 30, 50, 100, 400)  # beyond 24 chips, nobody can be put all-in
@@ -83,8 +84,8 @@ def exact_lesson(game: str, options: dict[str, Any]) -> Lesson:
 
 def sampled_lesson(sampler: Sampler, generator: np.random.Generator) -> Lesson:
     nodes = sampler.sample(generator, 1)
-    rows = np.flatnonzero(nodes["passive"] != NONE)
-    menus, held = sampler.work["menus"][0, nodes["menu"][rows]], nodes["ranges"][rows, nodes["hero"][rows]]
+    rows = hero_turns(nodes)
+    menus, held = sampler.work["menus"][0, nodes["menu"][rows]], hero_ranges(nodes, rows)
     return Lesson(
         nodes["state"]["phase"][rows], nodes["features"][rows, :FEATURES], menus, nodes["strategy"][rows], held
     )

@@ -6,8 +6,9 @@ Each tree has a hero, whose moves are tried side by side. A node holds the hero'
 import numpy as np
 
 from card_envs.engine.jit import Array, kernel
+from card_envs.games.poker.ranges.choices import MOVES
 from card_envs.games.poker.ranges.classes import CLASSES
-from card_envs.games.poker.ranges.showdown import MOVES, add_scaled, copy, multiply
+from card_envs.games.poker.ranges.vectors import add_scaled, copy, multiply
 
 NONE = -1
 
@@ -21,6 +22,10 @@ NODE_FIELDS = [
     ("transition", np.int32),  # the matrix that carries its value back to the parent's classes, or NONE
     ("passive", np.int32),  # at the hero's turn, the move that is always tried; else NONE
 ]
+
+
+def hero_turns(nodes: Array) -> Array:
+    return np.flatnonzero(nodes["passive"] != NONE)
 
 
 @kernel

@@ -1,1 +1,1 @@
-"""People at the keyboard: `card-envs play`, `card-envs replay` and the `human` agent."""
+"""People at the keyboard: the commands `play`, `replay` and `review`, and the `human` agent."""

@@ -1,4 +1,4 @@
-"""Asking people things. `help`, `hint` and `quit` work at every prompt."""
+"""Asking people things. `help`, `hint`, `rules` and `quit` work at every prompt."""
 
 import functools
 from collections.abc import Callable, Mapping, Sequence
@@ -27,6 +27,10 @@ class Dialog:
     ) -> None:
         """`help` lists `other_keys`, if there are any, in place of the game's."""
         self.screen, self.show, self.other_keys, self.on_leaving = screen, show, other_keys, on_leaving
+
+    @property
+    def quit_key(self) -> str:
+        return "q" if self.other_keys else self.show.quit_key
 
     def ask(
         self,
@@ -88,7 +92,7 @@ class Dialog:
             *own,
             ("h", "hint"),
             ("?", "help"),
-            (self.show.quit_key, "quit") if self.show.quit_key else ("quit", ""),
+            (self.quit_key, "quit") if self.quit_key else ("quit", ""),
         ]
 
     def page(self, title: str, texts: Sequence[Text | str]) -> Scene:
@@ -109,7 +113,7 @@ class Dialog:
             ("h, hint", "get advice on this move"),
             ("?, help", "show this page"),
             ("rules", "show the rules"),
-            (", ".join(filter(None, [self.show.quit_key, "quit"])), self.on_leaving),
+            (", ".join(filter(None, [self.quit_key, "quit"])), self.on_leaving),
         ]
         table = columns([(Text(typed, KEY), meaning) for typed, meaning in keys], "<<")
         return self.page("keys", [*table, "", "Follow each with Enter. Capitals make no difference."])
@@ -117,7 +121,7 @@ class Dialog:
     def _command(self, typed: str, letters: bool) -> str | None:
         word = typed.lower()
         if letters and word:
-            word = {"h": "hint", "?": "help", self.show.quit_key: "quit"}.get(word, word)
+            word = {"h": "hint", "?": "help", self.quit_key: "quit"}.get(word, word)
         if word in {"quit", "exit"}:
             raise Leaving
         return word if word in {"help", "hint", "rules"} else None

@@ -9,12 +9,11 @@ import numpy as np
 from card_envs._ui.console.dialog import Dialog
 from card_envs._ui.console.terminal import Leaving, Terminal
 from card_envs._ui.console.turn import People
-from card_envs._ui.display.screen import Scene, Screen
-from card_envs._ui.story import Story, presentation_of
-from card_envs._util.defaults import seat_names
+from card_envs._ui.display.screen import Scene
+from card_envs._ui.story import story_of
+from card_envs._views import LEARNER
 from card_envs.agents import Agent, ruleset_of
 from card_envs.engine.jit import Array
-from card_envs.env import LEARNER
 from card_envs.game import Game
 
 
@@ -27,8 +26,7 @@ class Human(Agent):
         self.env = getattr(inner, "batch", inner)  # SB3's view holds a vector environment
         self.rng, self.people = random.Random(seed), People()
         self.is_rendered = getattr(self.env, "render_mode", None) == "human"
-        names = seat_names(self.ruleset.players, LEARNER if self.is_rendered else None)
-        self.story = Story(presentation_of(self.ruleset.env_id)(self.ruleset, names, Screen().look))
+        self.story = story_of(self.ruleset, LEARNER if self.is_rendered else None)
         table = getattr(self.env, "table", None)
         if table is not None and table.size == 1 and not self.is_rendered:
             table.watch(self.story)
@@ -68,8 +66,7 @@ class Human(Agent):
         screen, story = Terminal(), self.story
         if move := self.people.automatic_move(story.show, game):
             return move
-        while story.finished:
-            screen.show(story.ending(None))
+        story.show_endings(screen, None)
         is_in_view = self.is_rendered and row == 0 and game.seat == LEARNER
         scene = Scene() if is_in_view else story.scene(game, game.seat)
         try:
@@ -87,7 +84,3 @@ def _actions(game: Game, move: str) -> list[int]:
     if game.move_text(orders[0]) not in menu:
         raise ValueError(f"this environment's actions are {', '.join(menu)}")
     return [menu[game.move_text(orders[0])]]
-
-
-def make(env: Any, seed: int) -> Human:
-    return Human(env, seed)

@@ -8,8 +8,7 @@ import numpy as np
 from card_envs._ui.display.presentation import Style
 from card_envs._ui.story import presentation_of
 from card_envs._util.probabilities import played_chances
-from card_envs.agents import best_spec, make_agent
-from card_envs.agents._builtin import BuiltInAgent
+from card_envs.agents import BuiltInAgent, best_spec, make_agent
 from card_envs.engine.jit import Array
 from card_envs.engine.ruleset import Ruleset
 from card_envs.game import Game
@@ -38,12 +37,18 @@ def styles(ruleset: Ruleset) -> dict[str, Style]:
     return {f"{level} {style.name}": style for level in LAPSES for style in presentation_of(ruleset.env_id).styles}
 
 
+def split(spec: str) -> tuple[str, str]:
+    """The level and the style's name in such a spec. A file's has neither."""
+    level, _, name = spec.partition(" ")
+    return (level, name) if level in LAPSES and "." not in name else ("", "")
+
+
 def specs(level: str, ruleset: Ruleset, count: int) -> list[str]:
-    choices = [spec for spec in styles(ruleset) if spec.startswith(level)] or [best_spec(ruleset)]
+    choices = [spec for spec in styles(ruleset) if split(spec)[0] == level] or [best_spec(ruleset)]
     return list(itertools.islice(itertools.cycle(choices), count))
 
 
 def make_opponent(spec: str, game: Game, seed: int) -> Any:
     if style := styles(game.ruleset).get(spec):
-        return Flawed(game.ruleset, style, LAPSES[spec.split()[0]], seed)
+        return Flawed(game.ruleset, style, LAPSES[split(spec)[0]], seed)
     return make_agent(spec, game, seed)

@@ -2,7 +2,7 @@
 
 import contextlib
 import random
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,15 +19,15 @@ from card_envs.game import new_game
 @dataclass(frozen=True)
 class Settings:
     game: str
-    lineup: Lineup = field(default_factory=Lineup)
-    options: dict[str, Any] = field(default_factory=dict)
-    seed: int | None = None
-    record: Path | None = None
-    results: Path | None = None
-    rules: bool = True
-    ascii_only: bool = False
-    resume: bool = False
-    pace: float = 0
+    lineup: Lineup
+    options: dict[str, Any]
+    seed: int | None
+    record: Path | None
+    results: Path | None
+    rules: bool
+    ascii_only: bool
+    resume: bool
+    pace: float
 
 
 class Plan:

@@ -11,11 +11,11 @@ from card_envs import checks
 from card_envs._ui.console import levels
 from card_envs._ui.console.dialog import Dialog
 from card_envs._ui.console.resume import recorded_seats
-from card_envs._ui.console.terminal import Leaving, Terminal
+from card_envs._ui.console.terminal import Terminal
 from card_envs._ui.console.turn import hints
+from card_envs._ui.display.coach import frequencies
 from card_envs._ui.display.look import FAINT
 from card_envs._ui.story import Story, presentation_of
-from card_envs._util.probabilities import frequencies
 from card_envs.game import Game
 from card_envs.records.deal import Deal
 
@@ -72,8 +72,6 @@ def step_through(screen: Terminal, deal: Deal, seat: int | None, mark: tuple[int
     strides[""] = len(scenes) if mark else 1
 
     def understand(typed: str) -> tuple[int, int | None]:
-        if typed.lower() == "q":  # even in a game that has a queen to discard
-            raise Leaving
         if not mark and (jump := _JUMP.fullmatch(typed.lower())):
             return len(scenes), int(jump[1])
         if typed.lower() not in strides:

@@ -1,6 +1,5 @@
 """`--resume`: the match that a record leaves unfinished, and who played it."""
 
-import re
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,7 +8,7 @@ from typing import Any
 
 from card_envs import checks, games
 from card_envs._ui.console import levels
-from card_envs._ui.console.seating import PERSON, Lineup, Seat
+from card_envs._ui.console.seating import PERSON, Lineup, Seat, unnumbered
 from card_envs._ui.display.look import listed
 from card_envs._util.defaults import YOU, seat_names
 from card_envs._util.limits import MAX_REVIEWED
@@ -84,7 +83,7 @@ def _names(seats: Sequence[Seat]) -> str:
 def _implied(names: Sequence[str], ruleset: Ruleset) -> list[str]:
     is_alone = names[0] in (YOU, *seat_names(1))
     return [
-        _if_built_in(re.sub(r" \d$", "", name), ruleset) or (UNKNOWN if is_alone and seat else PERSON)
+        _if_built_in(unnumbered(name), ruleset) or (UNKNOWN if is_alone and seat else PERSON)
         for seat, name in enumerate(names)
     ]
 

@@ -18,12 +18,12 @@ from card_envs.records.review import Decision, Review
 KEYS = [("Enter", "see the next mistake"), ("N", "see mistake N"), ("m", "list more"), ("q", "quit")]
 HEADINGS = ("", "", "", "played", "better", "cost")
 MOST_PRINTED, CHART_ROWS = 20, 4
-STYLE = {"plays": "plays", "raises": "raises", "folds": "folds", "shows_down": "shows down"}
 
 
 class Page:
     def __init__(self, review: Review, screen: Terminal) -> None:
         self.review, self.screen, self.mistakes = review, screen, review.mistakes
+        self.first, self.listed = 0, MOST_PRINTED  # the mistakes in view
         last = review.deals[-1]
         self.show = presentation_of(last.start.env_id)(last.start.ruleset, last.fields["names"], screen.look)
         self.unit = last.start.ruleset.reward_unit
@@ -36,7 +36,6 @@ class Page:
 
     def browse(self) -> None:
         """On a terminal: lead through the mistakes until the reader leaves."""
-        self.first = 0
         dialog, deals = Dialog(self.screen, self.show, KEYS), {deal.line: deal for deal in self.review.deals}
         scene, seen = Scene(self._fitted, keys=KEYS if self.mistakes else [("Enter", "leave")]), 0
         with contextlib.suppress(Leaving):
@@ -53,8 +52,6 @@ class Page:
                 self.first = seen // self.listed * self.listed if seen < len(self.mistakes) else 0
 
     def _understand(self, typed: str) -> int | None:
-        if typed.lower() == "q":
-            raise Leaving
         if typed.lower() in {"m", "more"}:
             return None
         if typed and typed not in map(str, range(1, len(self.mistakes) + 1)):
@@ -97,11 +94,8 @@ class Page:
         return [Text(), *lines, *[Text(f"and {more:,} more", FAINT)] * (more > 0)]
 
     def _bottom(self) -> Block:
-        style, lines = self.review.style, []
-        if style.get("hands"):
-            words = ", ".join(f"{verb} {style[name]:.0%}" for name, verb in STYLE.items())
-            wins = f", and wins {style['wins_at_showdown']:.0%} of those" if style["shows_down"] else ""
-            lines += self.screen.wrapped([Text(f"Style, in shares of all hands: {words}{wins}.")])
+        style = self.show.coach.style_in_words(self.review.style)
+        lines = self.screen.wrapped([Text(style)]) if style else []
         if len(totals := self.review.totals) > 1:
             title = f"{self.unit[:1].upper()}{self.unit[1:]} won, {self.show.deal_word} by {self.show.deal_word}"
             lines += [Text(f"{title}; {_signed(totals[-1])} in the end:", FAINT), *chart(self.screen.look, totals)]

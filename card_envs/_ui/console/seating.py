@@ -36,12 +36,12 @@ class Seat:
 class Lineup:
     """What the command line says of the players."""
 
-    names: Sequence[str] = ()
-    opponents: str | Sequence[str] | None = None
-    players: int | None = None
-    simulations: int | None = None
-    level: str | None = None
-    watch: bool = False
+    names: Sequence[str]
+    opponents: str | Sequence[str] | None
+    players: int | None
+    simulations: int | None
+    level: str | None
+    watch: bool
 
     def __post_init__(self) -> None:
         if self.level is not None and self.opponents is not None:
@@ -68,7 +68,7 @@ class Lineup:
             raise ValueError(f"{counted(players, 'seat')} can't be filled by {counted(people, 'name')}{others}")
 
         default = self._default_opponent(ruleset)
-        if asks_who_plays and self.names_nobody:
+        if asks_who_plays:
             return [Seat(PERSON), *(Seat(PERSON, stand_in=default) for _ in range(players - 1))]
         specs = listed or [self.opponents if isinstance(self.opponents, str) else default] * (players - people)
         if self.level:
@@ -120,10 +120,15 @@ def name_everyone(dialog: Dialog, seats: Sequence[Seat]) -> None:
         seat.name = seat.name or (f"{label} {seen[label]}" if repeats[label] > 1 else label)
 
 
+def unnumbered(name: str) -> str:
+    """Without the number that `name_everyone` gives to agents of one kind."""
+    return re.sub(r" \d$", "", name)
+
+
 def _label(spec: str) -> str:
     """A bot or a style by its name, a file without its folder, and a user's agent by its module."""
-    if styled := re.fullmatch(rf"(?:{'|'.join(levels.LAPSES)}) (\w+)", spec):
-        return styled[1]
+    if name := levels.split(spec)[1]:
+        return name
     module, colon, _ = spec.partition(":")
     is_name = colon and all(part.isidentifier() for part in module.split(".")) and "\\" not in spec
     return printable(module.rpartition(".")[2] if is_name else PurePath(spec).stem)

@@ -1,18 +1,24 @@
-"""What a review needs to know of a game. A game's `Show` names its own subclass as `coach`."""
+"""Advice for people: what a review needs to know of a game, and how often an agent makes each move."""
 
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 
+from card_envs._util.probabilities import played_chances
 from card_envs.engine.jit import Array
+
+SELDOM = 0.005  # rounds to 0%
 
 
 class Coach:
-    """Its methods take a `Game`. A play is what a person does in one turn, as a list of the engine's moves."""
+    """A game's `Show` names its own subclass as `coach`.
 
-    reference: ClassVar[str] = "trained"
-    """The agent that plays out each choice. Where the game has none of that name, its best."""
+    Its methods take a `Game`. A play is what a person does in one turn, as a list of the engine's moves.
+    """
+
+    reference: ClassVar[str] = ""
+    """The spec of the agent that plays out each choice. By default, the best that there is."""
     deals: ClassVar[int] = 1024
     """On how many a loss is measured."""
 
@@ -47,3 +53,16 @@ class Coach:
     def least_mistake(self, game: Any) -> float:
         """A smaller loss is no mistake, however surely it is measured."""
         return 0
+
+    @staticmethod
+    def style_in_words(summary: dict[str, Any]) -> str:
+        """A sentence from what the game's `Statistics` tell of the player."""
+        return ""
+
+
+def frequencies(game: Any, agent: Any) -> str:
+    """How often the agent makes each move here, as in "call 70%, fold 30%"."""
+    chances = played_chances(agent, game.observation(), game.action_mask())
+    likely = [action for action in np.argsort(-chances, kind="stable").tolist() if chances[action] > SELDOM]
+    named = [f"{game.move_text(action)} {chances[action]:.0%}" for action in likely]
+    return ", ".join(named[:7] + ["..."] * (len(named) > 7))

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from rich.cells import cell_len
-from rich.console import Console
 from rich.control import Control
 from rich.text import Text
 
 from card_envs._ui.display.drawing import Block, beside
 from card_envs._ui.display.look import FAINT, KEY, NOTICE, Look
 from card_envs._ui.display.presentation import News
+from card_envs._util.console import plain_console
 
 WIDEST = 100
 HISTORY_FROM = 112  # columns; the table then takes as many as on a standard terminal, and the history the rest
@@ -40,7 +40,7 @@ class Screen:
     """Scenes scroll by, unless the screen `redraws`. Then each replaces the last."""
 
     def __init__(self, ascii_only: bool = False) -> None:
-        self.console = Console(markup=False, emoji=False, highlight=False)
+        self.console = plain_console()
         self.look = Look("ascii" if ascii_only else self.console.encoding, min(self.console.width, WIDEST))
         self.redraws = False
 

@@ -11,7 +11,7 @@ KING = 13
 MOST_SUITS = 3
 NAMES = dict(enumerate(["A", *map(str, range(2, 11)), "J", "Q", "K"], start=1))
 
-_VALUES = {name: value for value, name in NAMES.items()} | {str(value): value for value in NAMES} | {"T": 10}
+VALUES = {name: value for value, name in NAMES.items()} | {str(value): value for value in NAMES} | {"T": 10}
 
 
 @rule
@@ -39,6 +39,6 @@ def parse_cards(text: Any) -> list[int]:
 
 
 def _parse_card(word: str) -> int:
-    if word.upper() not in _VALUES:
+    if word.upper() not in VALUES:
         raise ValueError(f"{checks.brief(word)} is not a card; the cards are A, 2 to 10, J, Q and K")
-    return _VALUES[word.upper()]
+    return VALUES[word.upper()]

@@ -53,11 +53,7 @@ def give_turn(state: Record, position: int) -> None:
 
 @rule
 def take_card(state: Record) -> int:
-    top = state.deck_top
-    offset = rng.below(state.streams, rng.CARDS, state.deck_end - top)
-    drawn = top if top < state.scripted else top + offset
-    card = state.deck[drawn]
-    state.deck[drawn] = state.deck[top]
+    card = rng.take_card(state.streams, state.deck, state.deck_top, state.deck_end, state.scripted)
     state.deck_top += 1
     state.pool[card] -= 1
     return card

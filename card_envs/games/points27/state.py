@@ -26,11 +26,11 @@ STATE = state_dtype(
         ("rounds_played", np.int8),  # ROUNDS only once the match is over
         ("waiting", np.int8),  # the seats that have yet to move in this round, as bits
         ("last_drawn", np.int8),  # by the last move; NO_CARD after a discard
-        # The pool again, as a deck that is shuffled as it is dealt. Its cards lie from `deck_top` to `deck_end`.
+        # The pool again, as a deck for `rng.take_card`.
         ("deck", np.int8, MOST_SUITS * KING),
         ("deck_top", np.int8),
         ("deck_end", np.int8),
-        ("scripted", np.int8),  # cards at the start of the deck that are dealt as they lie
+        ("scripted", np.int8),
         # The order of play.
         ("order", np.int8, MOST_PLAYERS),  # seats, the first to move first
         ("positions", np.int8, MOST_PLAYERS),  # each seat's place in `order`

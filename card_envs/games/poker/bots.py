@@ -58,6 +58,7 @@ def dearest_bet(raise_prices: tuple[float, ...], limit: float) -> int:
 
 @rule
 def bot_at_table(state: Record, tables: Record, kind: int, simulations: int) -> int:
+    """Unlike an observation, a state holds no prices, so each is worked out only once it is needed."""
     seat = whose_turn(state)
     if state.phase == LAST_BETS:
         value = tables.payoffs[strength_in(state.profiles[seat])]
@@ -70,7 +71,7 @@ def bot_at_table(state: Record, tables: Record, kind: int, simulations: int) -> 
     limit = price_limit(kind, value)
     if owes(state, seat) > 0 and seen.call_price(state) > limit:
         return FOLD
-    tempted = seen.chips(state, betting.cheapest_raise(state)) <= limit  # or the prices aren't worth working out
+    tempted = seen.chips(state, betting.cheapest_raise(state)) <= limit
     return dearest_bet(seen.raise_prices(state), limit) if tempted and betting.may_raise(state) else CALL
 
 

@@ -30,8 +30,9 @@ def move_chances(agent: Any, game: Any) -> dict[str, dict[str, float]]:
         raise ValueError(f"the spot must be a poker game in progress, as from new_game, not {checks.brief(game)}")
     if not hasattr(agent, "probabilities"):
         raise ValueError(f"this needs an agent with `probabilities`, as from make_agent, not {checks.brief(agent)}")
-    advice = getattr(agent, "ruleset", game.ruleset).options["advice"]
-    chances = ask(agent, game.observation()[None], game.action_mask()[None], advice=advice)[0]
+    if not isinstance(made_for := getattr(agent, "ruleset", game.ruleset), Poker):
+        raise ValueError(f"this agent was made for {made_for.env_id}, not for poker")
+    chances = ask(agent, game.observation()[None], game.action_mask()[None], made_for.options["advice"])[0]
     found = {name: dict.fromkeys(_legend(game), 0.0) for name, row in zip(NAMES, chances, strict=True) if row.any()}
     for action in game.legal_actions():
         for name, shares in found.items():

@@ -1,7 +1,5 @@
 """Dealing and drawing."""
 
-import numpy as np
-
 from card_envs.engine import rng
 from card_envs.engine.bits import count, has, lowest
 from card_envs.engine.jit import Record, rule
@@ -43,11 +41,7 @@ def take_cards(state: Record, wanted: int) -> int:
     for taken in range(HAND_SIZE):  # a fixed length is unrolled
         if taken == wanted:
             break
-        top = first + taken
-        offset = rng.below(state.streams, rng.CARDS, end - top)
-        picked = np.uint64(top if top < scripted else top + offset)  # unsigned indices need no checks
-        cards |= 1 << deck[picked]
-        deck[picked] = deck[np.uint64(top)]
+        cards |= 1 << rng.take_card(state.streams, deck, first + taken, end, scripted)
     state.deck_top = first + wanted
     return cards
 

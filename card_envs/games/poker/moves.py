@@ -90,6 +90,14 @@ def public_text(move: int) -> str | None:
     return f"discard {move.bit_count()}" if STAND < move < DISCARD_CHOICES else None
 
 
+def cards_drawn(words: str) -> int | None:
+    """By a move of a history, one's own or another's. None for a bet or a fold."""
+    verb, *cards = words.split()
+    if verb not in ("discard", "stand"):
+        return None
+    return int(cards[0]) if cards and cards[0].isdigit() else len(cards)
+
+
 def label(game: Any, move: int) -> str:
     """For a move that stands for any hand's: a discard is named by its size."""
     return f"draw {move.bit_count()}" if STAND < move < DISCARD_CHOICES else game.move_text(move)

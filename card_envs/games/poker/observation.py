@@ -16,6 +16,7 @@ from card_envs.games.poker.ranking.lookup import discard_in, expected_value_in, 
 from card_envs.games.poker.state import (
     ALL_IN,
     CALL,
+    LAST_BETS,
     LAST_DRAW,
     NOT_YET,
     ROUNDS,
@@ -235,6 +236,12 @@ def read_phase(observation: Array, otherwise: int) -> int:
     for candidate in range(SETTLED):
         phase = candidate if observation[PHASE + candidate] else phase
     return phase
+
+
+@rule
+def read_optional_round(observation: Array) -> Any:
+    """Whether it is the optional round. A batch must come transposed."""
+    return (observation[PHASE + LAST_BETS] > 0) & (observation[FINAL_CALL_REQUIRED] == 0)
 
 
 @rule

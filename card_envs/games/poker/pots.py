@@ -1,5 +1,7 @@
 """Settling a hand: side pots, split pots and odd chips."""
 
+from typing import Any
+
 from card_envs._util.limits import MAX_CHIPS, MAX_SEATS
 from card_envs.engine.bits import count, has
 from card_envs.engine.jit import Record, rule
@@ -17,15 +19,23 @@ def lowest_stake(state: Record, seats: int) -> int:
 
 
 @rule
+def chips_up_to(stakes: Any, layer: int) -> int:
+    """All that a player who has staked `layer` can win."""
+    chips = 0
+    for seat in range(MAX_SEATS):
+        chips += min(stakes[seat], layer)
+    return chips
+
+
+@rule
 def next_pot(state: Record, eligible: int, taken: int) -> tuple[int, int]:
     """The chips of the pot for `eligible`, when lower pots have `taken` some, and who is eligible for the next one."""
     layer = lowest_stake(state, eligible)
-    up_to_layer = deeper = 0
+    deeper = 0
     for seat in range(MAX_SEATS):
-        up_to_layer += min(state.staked[seat], layer)
         deeper |= (state.staked[seat] > layer) << seat
     deeper &= eligible
-    return (up_to_layer if deeper else state.pot) - taken, deeper
+    return (chips_up_to(state.staked, layer) if deeper else state.pot) - taken, deeper
 
 
 @rule

@@ -7,6 +7,7 @@ from card_envs.engine.bits import has, members
 from card_envs.engine.jit import Record
 from card_envs.engine.ruleset import Note
 from card_envs.games.poker.cards import DECK_SIZE, HAND_SIZE, as_bits, names
+from card_envs.games.poker.moves import cards_drawn
 
 
 @functools.lru_cache(maxsize=256)  # a hand is named again after every move
@@ -30,8 +31,7 @@ def imagine(state: Record, seat: int, public: list[Note], shuffler: random.Rando
         earlier = hand
         if mover == seat and move == "fold":
             earlier = take_back(HAND_SIZE)
-        elif mover == seat and move.startswith("discard"):
-            count = int(move.split()[1])
+        elif mover == seat and (count := cards_drawn(move)):
             cards = take_back(count)
             earlier, move = hand ^ as_bits(shuffler.sample(members(hand), count)) | cards, f"discard {names(cards)}"
         notes.append(Note(mover, move, seen))

@@ -4,7 +4,7 @@ from card_envs.engine.inputs import Restriction
 from card_envs.engine.jit import Array, rule
 from card_envs.games.poker import observation as seen
 from card_envs.games.poker.cards import DISCARD_CHOICES, HAND_SIZE
-from card_envs.games.poker.state import ACTIONS, CALL, FOLD, LAST_BETS, LAST_DRAW, SMALLEST_RAISE, STAND
+from card_envs.games.poker.state import ACTIONS, CALL, FOLD, LAST_DRAW, SMALLEST_RAISE, STAND
 
 
 @rule
@@ -36,10 +36,9 @@ def _sensible(observation: Array, mask: Array) -> None:
 @rule
 def _sound(observation: Array, mask: Array) -> None:
     """As `sensible`, for opponents who never fold for free: no bets and no disguises for the optional round."""
-    optional = observation[seen.FINAL_CALL_REQUIRED] == 0
-    pointless = optional and observation[seen.PHASE + LAST_DRAW] > 0
+    pointless = observation[seen.FINAL_CALL_REQUIRED] == 0 and observation[seen.PHASE + LAST_DRAW] > 0
     _narrow(observation, mask, observation[seen.EFFECTIVE_STACK] > 0 and not pointless)
-    if optional and observation[seen.PHASE + LAST_BETS] > 0:
+    if seen.read_optional_round(observation):
         for action in range(SMALLEST_RAISE, ACTIONS):
             mask[action] = 0
 

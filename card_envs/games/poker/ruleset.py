@@ -16,10 +16,9 @@ from card_envs.games.poker import bots, encoding, moves, observation, recall, re
 from card_envs.games.poker.cards import DECK_SIZE, names, parse_cards
 from card_envs.games.poker.ranking import tables
 from card_envs.games.poker.redeal import redeal
-from card_envs.games.poker.state import ACTIONS, CALL, NOT_YET, STATE
+from card_envs.games.poker.state import ACTIONS, CALL, LIMITS, NOT_YET, STATE
 
 MEAN_RANDOM_STACK = 100
-LIMITS = ("none", "pot", "fixed")  # in the order of the state's numbers
 # At these values they are left out of `options`, so that a release without them can still read the game's records.
 LATER_OPTIONS: dict[str, Any] = {"limit": "none", "level_hands": 10}
 
@@ -158,8 +157,12 @@ class Poker(Ruleset):
         return {seat: names(cards) for seat, cards in enumerate(state.shown.tolist()) if cards}
 
     @property
+    def is_fixed_limit(self) -> bool:
+        return self.options.get("limit") == "fixed"
+
+    @property
     def trained_suffix(self) -> str:
-        if self.options.get("limit") == "fixed":
+        if self.is_fixed_limit:
             return "-fixed"
         return "-required" if self.two_draws and self.options["final_call"] == "required" else ""
 

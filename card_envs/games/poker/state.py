@@ -1,5 +1,7 @@
 """The state of a poker table, and the questions that the rules ask of it."""
 
+from typing import Any
+
 import numpy as np
 
 from card_envs._util.limits import MAX_SEATS
@@ -18,7 +20,8 @@ FOLD, CALL, SMALLEST_RAISE, HALF_POT, POT, TWICE_POT, ALL_IN = range(DISCARD_CHO
 ACTIONS = ALL_IN + 1
 RAISE_TO = ACTIONS  # the move RAISE_TO + n raises to n chips, on the menu or not
 
-NO_LIMIT, POT_LIMIT, FIXED_LIMIT = range(3)
+LIMITS = ("none", "pot", "fixed")
+NO_LIMIT, FIXED_LIMIT = LIMITS.index("none"), LIMITS.index("fixed")
 
 NOT_YET = -1
 
@@ -48,10 +51,10 @@ STATE = state_dtype(
         ("in_hand", np.int8),
         ("with_chips", np.int8),
         ("waiting", np.int8),  # for a turn in this phase
-        # The deck is shuffled as it is dealt. Its cards lie from `deck_top` to `deck_end`.
+        # The deck, for `rng.take_card`.
         ("deck_top", np.int8),
         ("deck_end", np.int8),
-        ("scripted", np.int8),  # cards at the start of the deck that are dealt as they lie
+        ("scripted", np.int8),
         ("reshuffled", np.bool_),
         ("deck", np.int8, DECK_SIZE),
         # What `setup` asks of the next episode.
@@ -100,8 +103,14 @@ def round_of(state: Record) -> int:
 
 
 @rule
+def is_draw(phase: Any) -> Any:
+    """Of one phase, or of an array of them."""
+    return (phase == FIRST_DRAW) | (phase == LAST_DRAW)
+
+
+@rule
 def is_drawing(state: Record) -> bool:
-    return state.phase == FIRST_DRAW or state.phase == LAST_DRAW
+    return is_draw(state.phase)
 
 
 @rule
@@ -127,3 +136,13 @@ def owes(state: Record, seat: int) -> int:
     if is_optional_round(state):
         return 0
     return min(state.highest_bet - bet_of(state, seat), state.stacks[seat])
+
+
+def to_call(state: Record) -> int:
+    """What the seat to move owes, which is nothing in a draw. For Python only."""
+    return 0 if is_drawing(state) else int(owes(state, state.seat))
+
+
+def draws_of(state: Record, seat: int) -> list[int]:
+    """How many cards the seat took in each draw so far. For Python only."""
+    return [cards for cards in state.drawn[:, seat].tolist() if cards != NOT_YET]

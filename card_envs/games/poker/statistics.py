@@ -10,6 +10,7 @@ from card_envs.games.poker.state import CALL, FIRST_BETS, FOLD
 
 __all__ = ["Statistics"]
 
+SHARES = ("plays", "raises", "folds", "shows_down")  # of all hands
 _SEATS = np.arange(MAX_SEATS)
 
 
@@ -62,10 +63,10 @@ class Statistics:
 
 
 def _shares(hands: int, plays: int, raises: int, folds: int, showdowns: int, wins: int, chips: int) -> dict[str, Any]:
-    counts = {"plays": plays, "raises": raises, "folds": folds, "shows_down": showdowns}
+    counts = zip(SHARES, (plays, raises, folds, showdowns), strict=True)
     return {
         "hands": hands,
-        **{name: count / hands if hands else None for name, count in counts.items()},
+        **{name: count / hands if hands else None for name, count in counts},
         "wins_at_showdown": wins / showdowns if showdowns else None,
         "chips_per_hand": chips / hands if hands else None,
     }

@@ -4,14 +4,13 @@ from card_envs.engine.bits import has, members
 from card_envs.engine.jit import Record
 from card_envs.games.poker.cards import names
 from card_envs.games.poker.ranking.hands import rank_cards
-from card_envs.games.poker.state import NOT_YET, SETTLED, is_drawing, is_optional_round, owes
+from card_envs.games.poker.state import SETTLED, draws_of, is_optional_round, to_call
 
 
-def phase_name(state: Record) -> str:
-    if is_optional_round(state):
-        return "last betting round (nobody has to call)"
+def phase_name(state: Record, brief: bool = False) -> str:
     draws = ("first draw", "second draw") if state.two_draws else ("draw", "draw")
-    return (draws[0], "first betting round", draws[1], "last betting round", "over")[state.phase]
+    bets = "bets" if brief else "betting round" + " (nobody has to call)" * bool(is_optional_round(state))
+    return (draws[0], f"first {bets}", draws[1], f"last {bets}", "over")[state.phase]
 
 
 def describe(state: Record, viewer: int) -> str:
@@ -23,7 +22,7 @@ def describe(state: Record, viewer: int) -> str:
     if state.thrown[viewer]:
         lines.append(f"You threw: {names(state.thrown[viewer])}")
     if live:
-        owed = 0 if is_drawing(state) else owes(state, state.seat)
+        owed = to_call(state)
         lines.append(f"Seat {state.seat} to act" + (f", {owed} to call" if owed else ""))
     if state.pot_count:
         lines.append("Last hand:" if live else "Result:")
@@ -31,8 +30,12 @@ def describe(state: Record, viewer: int) -> str:
     return "\n".join(lines)
 
 
+def hand_title(cards: int) -> str:
+    return rank_cards(members(cards)).title
+
+
 def _hand(cards: int) -> str:
-    return f"{names(cards)} ({rank_cards(members(cards)).title})"
+    return f"{names(cards)} ({hand_title(cards)})"
 
 
 def standing(state: Record, seat: int) -> str:
@@ -47,8 +50,8 @@ def _seat_line(state: Record, seat: int, viewer: int) -> str:
     facts = [f"stack {state.stacks[seat]}"]
     if state.bets[:, seat].any():
         facts.append("bet " + " + ".join(map(str, state.bets[:, seat])))
-    if drawn := [str(cards) for cards in state.drawn[:, seat] if cards != NOT_YET]:
-        facts.append("drew " + " then ".join(drawn))
+    if drawn := draws_of(state, seat):
+        facts.append("drew " + " then ".join(map(str, drawn)))
     facts += filter(None, [standing(state, seat)])
     tags = " (you)" * (seat == viewer) + " (button)" * int(seat == state.button)
     return f"  seat {seat}{tags}: {', '.join(facts)}"

@@ -11,7 +11,7 @@ from card_envs.engine.scratch import scratch_numbers
 from card_envs.games.set import lookahead
 from card_envs.games.set import observation as seen
 from card_envs.games.set.cards import MOST_CARDS, third_card
-from card_envs.games.set.state import IN_DECK, NO_CARD, ON_BOARD, TAKEN, deal_action, full_board, stop_action
+from card_envs.games.set.state import IN_DECK, NO_CARD, ON_BOARD, TAKEN, cards_for, deal_action, full_board, stop_action
 
 GREEDY, EXPERT = range(1, 3)
 
@@ -117,7 +117,7 @@ def bot_at_table(state: Record, tables: Record, kind: int, horizon: int) -> int:
 def bot_from_observation(
     observation: Array, mask: Array, tables: Record, kind: int, horizon: int, streams: rng.Streams
 ) -> int:
-    cards = len(mask) - 2
+    cards = cards_for(len(mask))
     where = scratch_numbers()[:cards]
     pick = other_pick = NO_CARD
     for card in range(cards):

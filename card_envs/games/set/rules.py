@@ -40,11 +40,7 @@ def begin(state: Record, tables: Record) -> None:
 
 @rule
 def lay_card(state: Record, place: int) -> None:
-    top = state.deck_top
-    offset = rng.below(state.streams, rng.CARDS, deck_left(state))
-    drawn = top if top < state.scripted else top + offset
-    card = state.deck[drawn]
-    state.deck[drawn] = state.deck[top]
+    card = rng.take_card(state.streams, state.deck, state.deck_top, state.cards, state.scripted)
     state.deck_top += 1
     state.places[place] = card
     state.where[card] = ON_BOARD

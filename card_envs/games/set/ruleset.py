@@ -13,7 +13,7 @@ from card_envs.engine.layout import Layout
 from card_envs.engine.ruleset import Ruleset, lower_case
 from card_envs.games.set import bots, lookahead, moves, observation, rules, text
 from card_envs.games.set.cards import MOST_CARDS, SET_SIZE, parse_cards, spell
-from card_envs.games.set.state import IN_DECK, MOST_ACTIONS, NO_LIMIT, STATE, board, picked, stop_action
+from card_envs.games.set.state import IN_DECK, NO_LIMIT, STATE, board, picked, stop_action
 
 STEPS_PER_CARD = 6
 WORST_PENALTY = -1000
@@ -40,7 +40,7 @@ class Set(Ruleset):
     setup_keys = ("deck",)
 
     kernels = compile_rules(_RULES)
-    slot = slot_dtype(STATE, MOST_ACTIONS)
+    slot = slot_dtype(STATE, stop_action(MOST_CARDS) + 1)
 
     bots: ClassVar = {"greedy": bots.GREEDY, "expert": bots.EXPERT}
     bots_with_effort: ClassVar = {"expert": lookahead.DEEPEST_DECK}

@@ -9,7 +9,6 @@ from card_envs.games.set.cards import MOST_CARDS, SET_SIZE
 TAKEN, ON_BOARD, IN_DECK = range(3)
 NO_CARD = -1
 NO_LIMIT = 0
-MOST_ACTIONS = MOST_CARDS + 2
 
 STATE = state_dtype(
     [
@@ -23,9 +22,9 @@ STATE = state_dtype(
         ("last_claim_was_set", np.bool_),
         ("board_count", np.int8),
         ("place_count", np.int8),  # the places that have held a card
-        # The deck is shuffled as it is dealt. Its cards lie from `deck_top` to `cards`.
+        # The deck, for `rng.take_card`.
         ("deck_top", np.int8),
-        ("scripted", np.int8),  # cards at the start of the deck that are dealt as they lie
+        ("scripted", np.int8),
         ("staged_cards", np.int8),  # what `setup` asks of the next episode
         # Options.
         ("cards", np.int8),
@@ -50,6 +49,12 @@ def deal_action(cards: int) -> int:
 @rule
 def stop_action(cards: int) -> int:
     return cards + 1
+
+
+@rule
+def cards_for(action_count: int) -> int:
+    """The size of the deck that has so many actions."""
+    return action_count - 2
 
 
 @rule

@@ -7,6 +7,8 @@ import torch
 from torch import Tensor
 
 from card_envs.engine.ruleset import Ruleset
+from card_envs.games.set.ruleset import Set
+from card_envs.games.set.state import cards_for, deal_action
 from train.games.set.regrets import write_regrets
 from train.view import View, columns
 
@@ -55,7 +57,7 @@ class SetView(View):
     """Three numbers a card, and nothing else: the counts follow from them."""
 
     def __init__(self, ruleset: Ruleset) -> None:
-        if not ruleset.observation_version.startswith("set"):
+        if not isinstance(ruleset, Set):
             raise ValueError("the view 'set' is for SET")
         super().__init__(ruleset)
         self.inputs = columns(ruleset, ["board", "picked", "unseen"])
@@ -67,5 +69,5 @@ class SetView(View):
 
     def detours(self, heads: Tensor, masks: Tensor) -> Tensor:
         """Needless deals at a third of the tables, at each with a chance of its own."""
-        chances, deal = torch.linspace(-2, 1, len(heads)).clamp(min=0).square(), masks.shape[1] - 2
+        chances, deal = torch.linspace(-2, 1, len(heads)).clamp(min=0).square(), deal_action(cards_for(masks.shape[1]))
         return torch.where(masks[:, deal] & (torch.rand(len(heads)) < chances), deal, heads)

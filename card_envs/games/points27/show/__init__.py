@@ -10,7 +10,7 @@ from card_envs._ui.display.drawing import Block
 from card_envs._ui.display.presentation import HintRequest, News, Position, Presentation
 from card_envs.engine.bits import members
 from card_envs.engine.jit import Array
-from card_envs.games.points27.cards import KING, NAMES, held, parse_cards, spell
+from card_envs.games.points27.cards import KING, NAMES, VALUES, held, parse_cards, spell
 from card_envs.games.points27.show import narration, screen
 from card_envs.games.points27.state import DRAW, ROUNDS, TARGET
 
@@ -82,7 +82,7 @@ class Show(Presentation):
 
     def keys(self, game: Position) -> list[tuple[str, str]]:
         hand = dict.fromkeys(NAMES[card] for card in held(game.state.hands[game.seat]))
-        draw_on = [("dd", "draw until the last round")] * int(game.state.rounds_played < ROUNDS - 2)
+        draw_on = [(DRAW_ON[0], "draw until the last round")] * int(game.state.rounds_played < ROUNDS - 2)
         return [("d", "draw"), *draw_on, *[(" ".join(hand), "discard that card")] * bool(hand)]
 
     def all_keys(self) -> list[tuple[str, str]]:
@@ -98,7 +98,7 @@ class Show(Presentation):
             return "draw"
         if word == "q" and not game.state.hands[game.seat, parse_cards(word)[0]]:
             raise ValueError("you hold no Q; to leave, type quit")
-        return f"discard {word}" if word.isdigit() or word in {"a", "t", "j", "q", "k"} else typed
+        return f"discard {word}" if word.isdigit() or word.upper() in VALUES else typed
 
     def automatic_move(self, game: Position, last_typed: str) -> str:
         return "draw" if last_typed.lower() in DRAW_ON and 0 < game.state.rounds_played < ROUNDS - 1 else ""

@@ -37,7 +37,7 @@ def card_fields(advice: bool) -> Array:
     return fields
 
 
-def ask(agent: Any, observations: Array, masks: Array, ranges: Array | None = None, advice: bool = True) -> Array:
+def ask(agent: Any, observations: Array, masks: Array, advice: bool, ranges: Array | None = None) -> Array:
     """The agent's `played_chances` in some spots, as spots × classes × actions. The spots' own cards don't matter.
 
     Classes that don't exist at that point, or have no chance in the spot's row of `ranges`, get zeros unasked.

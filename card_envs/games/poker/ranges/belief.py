@@ -12,8 +12,10 @@ from card_envs.engine.bits import count, has
 from card_envs.engine.jit import Array, Record, kernel, rule
 from card_envs.games.poker import betting, deck, pots, rules
 from card_envs.games.poker.cards import DECK_SIZE, DISCARD_CHOICES, DISCARD_SIZES, HAND_SIZE
+from card_envs.games.poker.moves import cards_drawn
 from card_envs.games.poker.ranges import chances
 from card_envs.games.poker.ranges.asking import ask
+from card_envs.games.poker.ranges.choices import move_for
 from card_envs.games.poker.ranges.classes import CLASSES
 from card_envs.games.poker.ranking import tables
 from card_envs.games.poker.ranking.lookup import discard_in
@@ -26,7 +28,6 @@ from card_envs.games.poker.state import (
     SMALLEST_RAISE,
     cost_so_far,
     left_of,
-    round_of,
 )
 
 TREMBLE = 0.0002  # the chance of any move by any hand, so that none is impossible; more would water down rare ones
@@ -78,9 +79,8 @@ def _public_turns(game: Any) -> Iterator[tuple[Any, int]]:
     slots["game"] = game.state
     _rewind(slots, tables.load())
     spot = game.from_slot(game.ruleset, slots.tobytes())
-    for seat, words in game.history():
-        is_discard = words.startswith("discard")
-        move = (1 << int(game.state.drawn[round_of(spot.state), seat])) - 1 if is_discard else spot.read(words)[0]
+    for _, words in game.history():
+        move = move_for(True, cards) if (cards := cards_drawn(words)) else spot.read(words)[0]
         yield spot.clone(), move
         spot.play(spot.move_text(move))
 

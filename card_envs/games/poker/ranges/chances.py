@@ -25,17 +25,17 @@ CHANCES = record_dtype(
         ("dealt", np.float32, CLASSES),
         ("advised", np.int32, CLASSES),  # how many cards the advisor draws
         # From class to class:
-        ("after_count", np.float32, (2, COUNTS + 1, CLASSES, CLASSES)),  # for `discard_of`; the last is as advised
-        ("before_count", np.float32, (2, COUNTS + 1, CLASSES, CLASSES)),  # transposed, to carry values back
+        ("after_count", np.float32, (2, COUNTS, CLASSES, CLASSES)),  # for `discard_of`
+        ("before_count", np.float32, (2, COUNTS, CLASSES, CLASSES)),  # transposed, to carry values back
         ("after_discard", np.float32, (2, DISCARD_CHOICES, CLASSES, CLASSES)),  # for a discard of the typical hand
     ]
 )
-AS_ADVISED = COUNTS
+AS_ADVISED = HAND_SIZE  # a count that cuts no discard down
 
 
 @kernel
 def list_hands(all_tables: Array, hands: Array, profiles: Array, classes: Array) -> None:
-    hand = tables.WHOLE_HAND
+    hand = tables.FIRST_HAND
     for row in range(len(hands)):
         hands[row], profiles[row] = hand, profile_of(all_tables[0], hand)
         classes[0, row], classes[1, row] = class_of(profiles[row], False), class_of(profiles[row], True)
@@ -72,7 +72,7 @@ def build() -> Array:
     hands, profiles, classes = np.empty(size, np.int64), np.empty(size, np.uint32), np.empty((2, size), np.int8)
     list_hands(tables.load(), hands, profiles, classes)
     chances.dealt = np.bincount(classes[0]) / size
-    discards = np.zeros((COUNTS + 1, CLASSES), int)
+    discards = np.zeros((COUNTS, CLASSES), int)
     for final, number in np.ndindex(2, CLASSES):
         if len(members := np.flatnonzero(classes[final] == number)):
             picked = generator.choice(members, EXAMPLES)
@@ -81,7 +81,7 @@ def build() -> Array:
             chances.examples[final, number], chances.typical[final, number] = hands[picked], hands[typical]
             if not final:
                 chances.advised[number] = count(discard_in(profiles[typical]))
-                discards[:, number] = [discard_of(profiles[typical], cards) for cards in range(COUNTS + 1)]
+                discards[:, number] = [discard_of(profiles[typical], cards) for cards in range(COUNTS)]
 
     tally = np.zeros((DISCARD_CHOICES, CLASSES, 2, CLASSES))
     sample_draws(tables.load(), all_chances, np.zeros(rng.STREAM_COUNT, np.uint64), tally)

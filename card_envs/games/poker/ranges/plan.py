@@ -3,9 +3,9 @@
 import numpy as np
 
 from card_envs.engine.jit import Array, kernel
-from card_envs.games.poker.cards import DISCARD_CHOICES, HAND_SIZE
+from card_envs.games.poker.ranges.choices import choices_of
 from card_envs.games.poker.ranges.classes import class_of, discard_of
-from card_envs.games.poker.state import FOLD, LAST_BETS
+from card_envs.games.poker.state import FOLD, LAST_BETS, is_draw
 
 NONE = -1  # for a node outside the tree, and for no action
 
@@ -16,11 +16,11 @@ def _look_up(choices: Array, phases: Array, nodes: Array, profiles: Array, actio
         if nodes[row] != NONE and choices[nodes[row], 0] != NONE:
             phase = phases[nodes[row]]
             choice = choices[nodes[row], class_of(profiles[row], phase == LAST_BETS)]
-            actions[row] = FOLD + choice if phase % 2 else discard_of(profiles[row], choice)
+            actions[row] = discard_of(profiles[row], choice) if is_draw(phase) else FOLD + choice
 
 
 class Plan:
-    """Its first nodes are the roots. Moves are numbered as in `showdown.MOVES`."""
+    """Its first nodes are the roots. Moves are numbered as in choices.py."""
 
     def __init__(self, tree: Array, choices: Array, value: float) -> None:
         self.parents, self.children, self.phases = (tree[name].copy() for name in ("parent", "children", "phase"))
@@ -35,8 +35,7 @@ class Plan:
         return actions
 
     def follow(self, nodes: Array, actions: Array) -> Array:
-        fold = np.where(self.phases[nodes] % 2, 0, HAND_SIZE + 1)
-        choices = np.where(actions < DISCARD_CHOICES, np.bitwise_count(actions), actions - FOLD + fold)
+        choices = choices_of(is_draw(self.phases[nodes]), actions)
         children = self.children[nodes, choices * (nodes != NONE)].astype(np.int64)
         return np.where((nodes != NONE) & (children > 0), children, NONE)
 

@@ -15,18 +15,11 @@ from card_envs.games.poker import observation as seen
 from card_envs.games.poker.cards import DISCARD_CHOICES
 from card_envs.games.poker.ranges import chances
 from card_envs.games.poker.ranges.asking import ask
-from card_envs.games.poker.ranges.chances import COUNTS
+from card_envs.games.poker.ranges.choices import FOLDS_IN_DRAW, MOVES, move_for
 from card_envs.games.poker.ranges.classes import CLASSES
 from card_envs.games.poker.ranges.plan import NONE, Plan
-from card_envs.games.poker.ranges.showdown import (
-    MOVES,
-    add_scaled,
-    check_down,
-    copy,
-    fill,
-    move_for,
-    multiply,
-)
+from card_envs.games.poker.ranges.showdown import check_down
+from card_envs.games.poker.ranges.vectors import add_scaled, copy, fill, multiply
 from card_envs.games.poker.ranking import tables
 from card_envs.games.poker.rules import play, write_mask
 from card_envs.games.poker.state import ACTIONS, FOLD, SETTLED, STATE, cost_so_far, is_drawing, owes, round_of
@@ -117,8 +110,7 @@ def split_range(node: Record, answers: Array, odds: Record, work: Record) -> Non
                 add_scaled(
                     work.splits[count(discard)], chance, odds.after_discard[round_of(work.state), discard, number]
                 )
-        # A fold in a draw takes the one move that no number of cards needs.
-        work.splits[COUNTS, number] = node.range[number] * answers[number, FOLD]
+        work.splits[FOLDS_IN_DRAW, number] = node.range[number] * answers[number, FOLD]
 
 
 @rule
@@ -174,7 +166,7 @@ def back_up(nodes: Array, all_odds: Array, all_work: Array, plans: Array) -> Non
         node, plan = nodes[row], plans[row]
         if node.kind == OPEN or node.kind == OVER:
             continue
-        drawing = node.phase % 2 == 0
+        drawing = is_drawing(node)
         fill(node.value, 0 if node.kind == THEIRS else -np.inf)
         for choice in range(MOVES):
             if not node.children[choice]:
@@ -185,7 +177,7 @@ def back_up(nodes: Array, all_odds: Array, all_work: Array, plans: Array) -> Non
                 continue
             copy(later, value)
             if drawing:
-                multiply(later, odds.before_count[node.phase // 2, choice], value)
+                multiply(later, odds.before_count[round_of(node), choice], value)
             for number in range(CLASSES):
                 if value[number] > node.value[number] and not (drawing and choice > odds.advised[number]):
                     node.value[number], plan[number] = value[number], choice
@@ -214,7 +206,7 @@ def search(target: Any, roots: Array, size: int, progress: Callable[[float], Non
             )
             describe(nodes, part, roots, lookups, work, observations, masks)
             theirs = nodes["kind"][part] == THEIRS
-            answers = ask(target, observations[theirs], masks[theirs], nodes["range"][part[theirs]], advice)
+            answers = ask(target, observations[theirs], masks[theirs], advice, nodes["range"][part[theirs]])
             branch(nodes, part, answers, roots, lookups, odds, work)
             progress(work["size"].item() / size)
         tree = nodes[: work["size"].item()]

@@ -1,59 +1,16 @@
-"""Ranges through a draw and into a showdown. A range, or a value for each class, is an array of float32."""
+"""Ranges through a draw and into a showdown."""
 
 import numpy as np
 
 from card_envs._util.limits import MAX_SEATS
 from card_envs.engine.bits import has
-from card_envs.engine.driver import copy_row
 from card_envs.engine.jit import Array, Record, rule
-from card_envs.games.poker.cards import HAND_SIZE
 from card_envs.games.poker.pots import next_pot
 from card_envs.games.poker.ranges.chances import AS_ADVISED
 from card_envs.games.poker.ranges.classes import CLASSES
+from card_envs.games.poker.ranges.vectors import add_scaled, fill, replace
 from card_envs.games.poker.rules import play
-from card_envs.games.poker.state import CALL, FOLD, SETTLED, STAND, cost_so_far, is_drawing, round_of
-
-MOVES = 7  # at most, in any turn: the betting actions, or how many cards to draw and then a fold
-
-
-@rule
-def move_for(drawing: bool, choice: int) -> int:
-    """The move for one of the MOVES, where the cards in the state are dummies."""
-    if drawing:
-        return (1 << choice) - 1 if choice <= HAND_SIZE else FOLD
-    return FOLD + choice
-
-
-@rule
-def fill(vector: Array, value: float) -> None:
-    for number in range(CLASSES):
-        vector[number] = value
-
-
-@rule
-def copy(source: Array, target: Array) -> None:
-    copy_row(source, target, CLASSES)
-
-
-@rule
-def add_scaled(total: Array, factor: float, vector: Array) -> None:
-    for number in range(CLASSES):
-        total[number] += np.float32(factor) * vector[number]
-
-
-@rule
-def multiply(vector: Array, matrix: Array, product: Array) -> None:
-    """Write `vector @ matrix`."""
-    fill(product, 0)
-    for number in range(CLASSES):
-        if vector[number] != 0:
-            add_scaled(product, vector[number], matrix[number])
-
-
-@rule
-def replace(vector: Array, matrix: Array, scratch: Array) -> None:
-    multiply(vector, matrix, scratch)
-    copy(scratch, vector)
+from card_envs.games.poker.state import CALL, SETTLED, STAND, cost_so_far, is_drawing, round_of
 
 
 @rule

@@ -90,6 +90,10 @@ def advise(
     )
 
 
+def method_of(simulations: int | None) -> str:
+    return "exact" if simulations is None else f"from {simulations:,} deals each"
+
+
 def _dead_cards(dead: Cards, hand: list[int]) -> int:
     cards = parse_cards(dead)
     for card in cards:

@@ -9,7 +9,7 @@ import numpy as np
 from card_envs.engine.bits import count, lowest
 from card_envs.engine.jit import Record, record_dtype, rule
 from card_envs.games.poker.cards import DECK_SIZE, HAND_SIZE, RANKS
-from card_envs.games.poker.ranking.hands import STRENGTHS
+from card_envs.games.poker.ranking.hands import CATEGORIES, STRENGTHS
 
 # Any five of these, none more than four times, have a sum of their own.
 RANK_KEYS = (0, 1, 5, 22, 94, 312, 992, 2422, 5624, 12522, 19998, 43258, 79415)
@@ -63,7 +63,7 @@ TABLES = record_dtype(
         ("unsuited", np.uint16, RANK_SUMS),  # the strength for a sum of rank keys
         ("suited", np.uint16, STRENGTHS + 1),  # the strength of the same ranks in one suit
         ("categories", np.uint8, STRENGTHS + 1),
-        ("category_starts", np.int32, 10),
+        ("category_starts", np.int32, len(CATEGORIES) + 1),
     ]
 )
 

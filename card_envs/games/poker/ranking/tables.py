@@ -19,7 +19,8 @@ from card_envs.games.poker.ranking.lookup import (
     strength_of_key,
 )
 
-WHOLE_HAND = DISCARD_CHOICES - 1
+ALL_PLACES = DISCARD_CHOICES - 1
+FIRST_HAND = (1 << HAND_SIZE) - 1  # for `next_hand`
 
 
 @rule
@@ -47,14 +48,14 @@ def number_subsets(tables: Record, hand: int, numbers: Array) -> int:
 def fill_profiles(all_tables: Array, sums: Array, numbers: Array, totals: Array) -> None:
     """Sum the payoffs of all hands that contain each subset, then take out those that hold a thrown card."""
     tables = all_tables[0]
-    hand = WHOLE_HAND
+    hand = FIRST_HAND
     while hand < 1 << DECK_SIZE:
         payoff = tables.payoffs[number_subsets(tables, hand, numbers)]
         for kept in range(DISCARD_CHOICES):
             sums[numbers[kept]] += payoff
         hand = next_hand(hand)
 
-    hand = WHOLE_HAND
+    hand = FIRST_HAND
     while hand < 1 << DECK_SIZE:
         index = profile_index(hand)
         if tables.profiles[index] == 0:
@@ -67,7 +68,7 @@ def fill_profiles(all_tables: Array, sums: Array, numbers: Array, totals: Array)
                         totals[kept] -= totals[kept | 1 << place]
             best, best_value = 0, -1.0
             for discard in range(DISCARD_CHOICES):
-                value = totals[WHOLE_HAND ^ discard] / CHOOSE[count(discard), DECK_SIZE - HAND_SIZE]
+                value = totals[ALL_PLACES ^ discard] / CHOOSE[count(discard), DECK_SIZE - HAND_SIZE]
                 if value > best_value:
                     best, best_value = discard, value
             tables.profiles[index] = pack_profile(strength, best, best_value)

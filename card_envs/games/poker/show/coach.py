@@ -9,15 +9,15 @@ from card_envs.engine.jit import Array
 from card_envs.games.poker.cards import DISCARD_CHOICES, names
 from card_envs.games.poker.ranges import belief
 from card_envs.games.poker.ranking.advice import advise
-from card_envs.games.poker.state import FOLD, STAND, is_drawing, owes
+from card_envs.games.poker.state import FOLD, STAND, is_drawing, owes, to_call
+from card_envs.games.poker.statistics import SHARES
 
 BEST_DISCARDS, USUAL_DISCARD = 2, 0.05
 
 
 class PokerCoach(Coach):
     def situation(self, game: Any) -> str:
-        state = game.state
-        owed = 0 if is_drawing(state) else owes(state, state.seat)
+        state, owed = game.state, to_call(game.state)
         return f"{names(state.hands[state.seat])}, pot {state.pot:,}" + (f", {owed:,} to call" if owed else "")
 
     def choices(self, game: Any) -> list[list[int]]:
@@ -35,3 +35,11 @@ class PokerCoach(Coach):
 
     def least_mistake(self, game: Any) -> float:
         return game.state.min_bet / 2
+
+    @staticmethod
+    def style_in_words(summary: dict[str, Any]) -> str:
+        if not summary["hands"]:
+            return ""
+        words = ", ".join(f"{name.replace('_', ' ')} {summary[name]:.0%}" for name in SHARES)
+        wins = f", and wins {summary['wins_at_showdown']:.0%} of those" if summary["shows_down"] else ""
+        return f"Style, in shares of all hands: {words}{wins}."

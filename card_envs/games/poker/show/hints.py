@@ -2,15 +2,16 @@
 
 from rich.text import Text
 
+from card_envs._ui.display.coach import frequencies
 from card_envs._ui.display.drawing import Block, columns
 from card_envs._ui.display.look import FAINT, KEY, Look
 from card_envs._ui.display.presentation import HintRequest, Position
-from card_envs._util.probabilities import frequencies
-from card_envs.engine.bits import count, has, members
+from card_envs.engine.bits import count, members
 from card_envs.engine.jit import Record
 from card_envs.games.poker.cards import HAND_SIZE, NAMES, names
+from card_envs.games.poker.pots import chips_up_to
 from card_envs.games.poker.ranges import belief
-from card_envs.games.poker.ranking.advice import advise
+from card_envs.games.poker.ranking.advice import advise, method_of
 from card_envs.games.poker.ranking.hands import SHORT_CATEGORIES
 from card_envs.games.poker.show.screen import small_cards
 from card_envs.games.poker.state import FIRST_BETS, FOLD, LAST_BETS, is_drawing, is_optional_round, owes
@@ -45,11 +46,10 @@ def hint(look: Look, game: Position, request: HintRequest) -> Block:
 
 def _pot_if_all_call(state: Record) -> int:
     """Without the side pots that are out of the player's reach."""
-    stakes = [
-        int(state.staked[seat] + (owes(state, seat) if has(state.in_hand, seat) else 0))
-        for seat in range(state.players)
-    ]
-    return sum(min(stake, stakes[state.seat]) for stake in stakes)
+    stakes = state.staked.tolist()
+    for seat in members(state.in_hand):
+        stakes[seat] += int(owes(state, seat))
+    return chips_up_to(stakes, stakes[state.seat])
 
 
 def _discards(look: Look, state: Record, request: HintRequest) -> Block:
@@ -60,7 +60,7 @@ def _discards(look: Look, state: Record, request: HintRequest) -> Block:
         kept = [card for card in members(hand) if NAMES[card] in choice.keep]
         chances = [_percent(chance) for chance in list(choice.chances.values())[1:]]
         rows.append([Text(places or "s", KEY), small_cards(look, kept) or "nothing", f"{choice.value:.2f}", *chances])
-    method = "exact" if request.simulations is None else f"from {request.simulations:,} deals each"
+    method = method_of(request.simulations)
     shown = max((look.width - 28) // 6, 0) + 3  # columns
     return [
         Text(f"The advisor's best discards, and their chances in percent ({method}):", FAINT),

@@ -17,6 +17,7 @@ from card_envs.games.poker.state import (
     is_drawing,
     is_optional_round,
     owes,
+    to_call,
 )
 
 ALL = [
@@ -62,8 +63,8 @@ def on_offer(state: Record) -> list[tuple[str, str]]:
 
 
 def cautions(state: Record, move: int) -> list[Caution]:
-    owed, stack = int(owes(state, state.seat)), int(state.stacks[state.seat])
-    if move == FOLD and (is_drawing(state) or not owed):
+    owed, stack = to_call(state), int(state.stacks[state.seat])
+    if move == FOLD and not owed:
         return [Caution("Staying in costs nothing.", "Fold anyway?")]
     if is_drawing(state) or move == FOLD:
         return []

@@ -9,8 +9,8 @@ from card_envs.engine.jit import Record
 from card_envs.games.poker import betting
 from card_envs.games.poker.cards import DISCARD_CHOICES
 from card_envs.games.poker.moves import chips_added
-from card_envs.games.poker.show.screen import hand_title
 from card_envs.games.poker.state import CALL, FOLD, round_of
+from card_envs.games.poker.text import hand_title, phase_name
 
 ORDINALS = ("first", "second", "third", "fourth", "fifth")
 
@@ -44,9 +44,7 @@ def move(show: Presentation, before: Record, move: int, after: Record) -> list[N
     for owner, left in enumerate(after.bets[round_of(before)].tolist()):
         if left < bets[owner]:
             sentences.append(Text.assemble(show.name(owner), f" took back {bets[owner] - left:,}, uncalled."))
-    draws = ("First draw", "Second draw") if before.two_draws else ("Draw", "Draw")
-    topic = (draws[0], "First bets", draws[1], "Last bets")[before.phase]
-    return [News(topic, sentence) for sentence in sentences]
+    return [News(phase_name(before, brief=True).capitalize(), sentence) for sentence in sentences]
 
 
 def outcome(show: Presentation, state: Record) -> list[Text]:

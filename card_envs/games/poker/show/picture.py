@@ -23,7 +23,7 @@ from card_envs.engine.jit import Array, Record
 from card_envs.games.poker.cards import HAND_SIZE, NAMES
 from card_envs.games.poker.show import narration, screen
 from card_envs.games.poker.state import SETTLED
-from card_envs.games.poker.text import phase_name, standing
+from card_envs.games.poker.text import hand_title, standing
 
 CENTRE = (WIDTH / 2, 246)
 CARD_BACK, BACK_PATTERN = "#2b4c8c", "#7f9bd1"
@@ -45,9 +45,7 @@ def paint(show: Presentation, state: Record, viewer: int) -> Array:
     canvas.box(CENTRE, (724, 392), RAIL, radius=180)
     canvas.box(CENTRE, (696, 364), FELT, radius=168)
     canvas.box(CENTRE, (600, 270), None, radius=128, edge=FELT_LINE)
-    stage = ("showdown" if state.shown.any() else "won by folds") if settled else phase_name(state)
-    canvas.banner(f"{show.title}, hand {state.hands_played + (not settled):,}: {stage}")
-
+    canvas.banner(f"{show.title}, {': '.join(screen.stage(state))}")
     for step, plate in enumerate([_OWN_PLATE, *_PLATES[state.players - 1]]):
         _seat(canvas, show, state, (viewer + step) % state.players, plate, own=step == 0)
 
@@ -83,10 +81,10 @@ def _seat(canvas: Canvas, show: Presentation, state: Record, seat: int, plate: P
     drew = screen.draws(state, seat)
     notes = [standing(state, seat), drew and f"drew {drew}"]
     if settled and visible:
-        notes = [screen.hand_title(visible)]
+        notes = [hand_title(visible)]
     canvas.text((x - 78, y + 10), ", ".join(filter(None, notes)), 11, GREY, anchor="lm")
     if own and visible and not settled:
-        canvas.text((x + 100, y + 8), screen.hand_title(visible), 14, anchor="lm")
+        canvas.text((x + 100, y + 8), hand_title(visible), 14, anchor="lm")
     if seat == state.button:
         canvas.disc((x - 88, y + 20), 10, WHITE)
         canvas.text((x - 88, y + 20), "D", 12, BLACK, bold=True)

@@ -4,14 +4,15 @@ from typing import Any
 
 from card_envs._ui.display.look import counted
 from card_envs.games.poker.betting import MOST_FIXED_BETS
+from card_envs.games.poker.ranking.hands import CATEGORIES
 
 
 def paragraphs(options: dict[str, Any], two_draws: bool) -> list[str]:
     forced = [f"everyone pays an ante of {options['ante']:,}"] if options["ante"] else []
-    if options["blinds"]:
+    if has_blinds := any(options["blinds"] or ()):
         forced.append("two players post blinds of {:,} and {:,}".format(*options["blinds"]))
     start = f"First {' and '.join(forced)}. " if forced else ""
-    opening = " The first bets start left of the big blind." if options["blinds"] else ""
+    opening = " The first bets start left of the big blind." if has_blinds else ""
     course = "draw, bet, draw, bet" if two_draws else "bet, draw, bet"
     last_round = " In the last round nobody has to call: you may stay in for nothing." * (
         options["final_call"] == "optional"
@@ -39,6 +40,5 @@ def paragraphs(options: dict[str, Any], two_draws: bool) -> list[str]:
         sizes[options["limit"]] + last_round + " You may fold on any turn." * two_draws,
         "The best hand takes the pot; if all the others fold, you take it unseen. All-in, you can win from each "
         "player only what you put in yourself.",
-        "From the best down: straight flush, four of a kind, full house, flush, straight, three of a kind, two pair, "
-        "pair, high card.",
+        f"From the best down: {', '.join(reversed(CATEGORIES))}.",
     ]

@@ -11,9 +11,10 @@ from card_envs._ui.display.presentation import Position, Presentation
 from card_envs.engine.bits import has, lowest, members
 from card_envs.engine.jit import Record
 from card_envs.games.poker.cards import HAND_SIZE, NAMES, names
-from card_envs.games.poker.ranking.hands import rank_cards
-from card_envs.games.poker.state import NOT_YET, SETTLED, bet_of, is_drawing
-from card_envs.games.poker.text import phase_name, standing
+from card_envs.games.poker.moves import cards_drawn
+from card_envs.games.poker.pots import chips_up_to
+from card_envs.games.poker.state import SETTLED, bet_of, draws_of, is_drawing
+from card_envs.games.poker.text import hand_title, phase_name, standing
 from card_envs.games.poker.tournament import level_of
 
 SUIT_SIGNS = {"s": "♠", "h": "♥", "d": "♦", "c": "♣"}
@@ -36,10 +37,9 @@ def table(show: Presentation, game: Position, viewer: int | None) -> Block:
     if (state := game.state).phase == SETTLED:
         return _settled(show, state)
     look, pots, last_moves = show.look, pots_so_far(state), _last_moves(game)
-    place = [show.title, f"hand {state.hands_played + 1:,}", phase_name(state)]
+    place = [show.title, *stage(state, brief=look.width < NARROW)]
     if look.width < NARROW:
         last_moves = {seat: words.replace("raised to", "raised") for seat, words in last_moves.items()}
-        place[2] = place[2].partition(" (")[0].replace("betting round", "bets")
     rows = [_seat_row(show, state, seat, last_moves.get(seat, "")) for seat in range(state.players)]
     seats = drawing.columns(rows, "<<>><<", ("", "", "chips", "bet", "drew", ""))
     lines = [drawing.heading(look, place, f"pot {state.pot:,}"), *_beside_or_above(look, seats, _level(state))]
@@ -56,25 +56,27 @@ def table(show: Presentation, game: Position, viewer: int | None) -> Block:
     return lines
 
 
+def stage(state: Record, brief: bool = False) -> tuple[str, str]:
+    if state.phase == SETTLED:
+        return f"hand {state.hands_played:,}", "showdown" if state.shown.any() else "won by folds"
+    return f"hand {state.hands_played + 1:,}", phase_name(state, brief)
+
+
 def pots_so_far(state: Record) -> list[int]:
     """The main pot, and a side pot above each player who is all-in for less than another has put in."""
     stakes, remaining = state.staked.tolist(), members(state.in_hand)
     deepest = max(stakes[seat] for seat in remaining)
     layers = sorted({stakes[seat] for seat in remaining if not state.stacks[seat]} - {deepest})
-    totals = [sum(min(stake, layer) for stake in stakes) for layer in layers] + [int(state.pot)]
+    totals = [chips_up_to(stakes, layer) for layer in layers] + [int(state.pot)]
     return [total - below for total, below in zip(totals, [0, *totals], strict=False)]
 
 
 def draws(state: Record, seat: int) -> str:
-    return ", ".join(str(cards) for cards in state.drawn[:, seat] if cards != NOT_YET)
+    return ", ".join(map(str, draws_of(state, seat)))
 
 
 def bet_in_view(state: Record, seat: int) -> int:
     return 0 if is_drawing(state) or state.phase == SETTLED else int(bet_of(state, seat))
-
-
-def hand_title(cards: int) -> str:
-    return rank_cards(members(cards)).title
 
 
 def card_name(look: Look, card: int) -> str:
@@ -114,7 +116,7 @@ def _last_moves(game: Position) -> dict[int, str]:
         return {}
     for seat, move in moves.items():
         verb, _, amount = move.partition(" ")
-        moves[seat] = PAST[verb].format(amount=amount, cards=draws(game.state, seat)[-1:])
+        moves[seat] = PAST[verb].format(amount=amount, cards=cards_drawn(move))
     return moves
 
 
@@ -144,7 +146,7 @@ def _settled(show: Presentation, state: Record) -> Block:
         )
         for seat in range(state.players)
     ]
-    place = [show.title, f"hand {state.hands_played:,}", "showdown" if showdown else "won by folds"]
+    place = [show.title, *stage(state)]
     headings = ("", "chips", "net", "", "")
     if (seats := drawing.columns(rows, "<>><<", headings))[0].cell_len > look.width:
         seats = drawing.columns(rows, "<>><", headings)

@@ -7,7 +7,7 @@ import numpy as np
 from card_envs._ui.display.presentation import Style
 from card_envs.engine.jit import Array
 from card_envs.games.poker import observation as seen
-from card_envs.games.poker.state import ALL_IN, CALL, FOLD, HALF_POT, LAST_BETS, POT, SMALLEST_RAISE
+from card_envs.games.poker.state import ALL_IN, CALL, FOLD, HALF_POT, POT, SMALLEST_RAISE
 
 RAISES = list(range(SMALLEST_RAISE, ALL_IN + 1))
 
@@ -16,8 +16,7 @@ def _instead(habit: list[int], sound: list[int], observations: Array, masks: Arr
     """Make the first move of `habit` that is on offer, where a sound player would make one of `sound`."""
     on_offer = (masks != 0) & (masks[:, [CALL]] != 0)
     on_offer[:, FOLD] &= observations[:, seen.TO_CALL] > 0
-    is_optional = (observations[:, seen.PHASE + LAST_BETS] > 0) & (observations[:, seen.FINAL_CALL_REQUIRED] == 0)
-    on_offer[is_optional, SMALLEST_RAISE:] = False
+    on_offer[seen.read_optional_round(observations.T), SMALLEST_RAISE:] = False
     rows = np.flatnonzero(on_offer[:, habit].any(axis=1))
     changed = chances.copy()
     changed[rows[:, None], sound] = 0

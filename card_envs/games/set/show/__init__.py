@@ -43,8 +43,7 @@ class Show(Presentation):
     asks_if_ready = True
 
     def rules(self) -> list[str]:
-        options = self.ruleset.options
-        cards = 3 ** options["attributes"]
+        options, cards = self.ruleset.options, self.ruleset.option_fields()["cards"]
         attributes = list(ATTRIBUTES.items())[: options["attributes"]]
         kinds = listed([f"a {name} ({', '.join(values)})" for name, values in attributes])
         return [
