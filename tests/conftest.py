@@ -1,4 +1,4 @@
-"""Settings for every test: repeatable examples, and one thread for each numeric library."""
+"""Settings and fixtures for every test."""
 
 import os
 import signal
@@ -28,3 +28,23 @@ def pytest_runtest_setup(item):
 
         if not (find_spec("numba_cuda") and torch.cuda.is_available()):
             pytest.skip("needs a GPU")
+
+
+@pytest.fixture
+def importable(tmp_path, monkeypatch):
+    """A folder for `write_module`."""
+    monkeypatch.syspath_prepend(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def forget_games():
+    from gymnasium import registry
+
+    from card_envs.games import GAMES
+
+    known = GAMES.copy()
+    yield
+    for entry in GAMES[len(known) :]:
+        del registry[entry.env_id]
+    GAMES[:] = known

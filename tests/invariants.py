@@ -3,15 +3,18 @@
 The checks work on whole arrays, so that the soak can afford them at every step.
 """
 
+import pickle
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+import pytest
 
-from card_envs import games, new_game
+from card_envs import games
 from card_envs._util.limits import MAX_CHIPS
 from card_envs.engine.state import LIVE, TERMINATED
 from card_envs.games.set.state import IN_DECK, ON_BOARD, TAKEN
+from tests.playing import play, recall
 
 
 class Invariants(NamedTuple):
@@ -128,20 +131,6 @@ def of(env_id):
     return _BY_PACKAGE[games.find(env_id).package]
 
 
-class Twin:
-    """A table's watcher that makes the same moves in a game by itself."""
-
-    def dealt(self, game):
-        self.game = new_game(game.env_id, game.seed, **game.ruleset.options)
-
-    def moved(self, before, move, after):
-        self.game.play(before.move_text(move))
-
-
-def recall(game, seat):
-    return game.history(seat), game.information_state(seat), game.prompt(seat)
-
-
 def check_nothing_leaks(table, seat):
     """Swap all that `seat` can't see with the next game of the batch. It must see the same."""
     ruleset, swapped = table.ruleset, table._backend.slots.copy()
@@ -154,3 +143,27 @@ def check_nothing_leaks(table, seat):
     ruleset.kernels.look(table._backend.slots, ruleset.tables, seat, real)
     ruleset.kernels.look(swapped, ruleset.tables, seat, other)
     assert np.array_equal(real, other), "something hidden reached an observation"
+
+
+def check_every_action(game):
+    """The mask says which can be played, and each of those has its words."""
+    before, state = pickle.dumps(game), game.state.tobytes()
+    assert game.action_mask().any() != game.done
+    for action, legal in enumerate(game.action_mask()):
+        if legal:
+            by_number, by_words = play(game.clone(), action), play(game.clone(), game.move_text(action))
+            assert by_number.state.tobytes() == by_words.state.tobytes() != state
+        else:
+            with pytest.raises(ValueError, match="is over" if game.done else f"action {action} is "):
+                game.play(action)
+    assert pickle.dumps(game) == before
+
+
+def checked_resample(game, seat, seed):
+    """It changes nothing that the seat sees or recalls, and keeps no trace of the real cards."""
+    twin = game.resample(seat, seed)
+    assert np.array_equal(twin.observation(seat), game.observation(seat))
+    assert (twin.legal_actions(), twin.seat, twin.returns) == (game.legal_actions(), game.seat, game.returns)
+    assert recall(twin, seat) == recall(game, seat)  # the prompt holds the text
+    assert pickle.dumps(twin.resample(seat, 7)) == pickle.dumps(game.resample(seat, 7))
+    return twin

@@ -15,6 +15,7 @@ import numpy as np
 import card_envs
 from card_envs.games import GAMES
 from tests import invariants
+from tests.playing import Player, Twin, recall
 
 STEPS_PER_ROUND = 120
 STEPS_WITH_HISTORY = 20
@@ -30,16 +31,7 @@ def check(table, observations, masks, chooser):
 
 
 def make_player(env, chooser):
-    """Random moves among a bot's, because random moves alone would seldom reach the end of a deck or a match."""
-    wild, steady = (
-        card_envs.make_agent(spec, env, chooser.getrandbits(32)) for spec in ("random", any_bot(env.ruleset, chooser))
-    )
-    generator, wildness = np.random.default_rng(chooser.getrandbits(32)), chooser.choice([0.1, 0.5, 1])
-
-    def player(observations, masks):
-        return np.where(generator.random(len(masks)) < wildness, wild(observations, masks), steady(observations, masks))
-
-    return player
+    return Player(env, chooser.getrandbits(32), any_bot(env.ruleset, chooser), chooser.choice([0.1, 0.5, 1]))
 
 
 def any_bot(ruleset, chooser):
@@ -82,13 +74,13 @@ def play_against_bots(env_id, options, size, chooser):
 def follow_one_game(env_id, options, chooser):
     """A single environment's journal must tell what a game that makes the same moves remembers."""
     env = gym.make(env_id, **options).unwrapped
-    env.table.watch(twin := invariants.Twin())
+    env.table.watch(twin := Twin())
     player, (observation, info) = make_player(env, chooser), env.reset(seed=chooser.getrandbits(64))
     for _ in range(STEPS_WITH_HISTORY):
         observation, _, terminated, truncated, info = env.step(player(observation[None], info["action_mask"][None])[0])
         seat = chooser.randrange(env.ruleset.players)
         imagined = env.game.resample(seat, chooser.getrandbits(64))
-        assert invariants.recall(imagined, seat) == invariants.recall(twin.game, seat), "a history is wrong, or leaks"
+        assert recall(imagined, seat) == recall(twin.game, seat), "a history is wrong, or leaks"
         if terminated or truncated:
             observation, info = env.reset()
 

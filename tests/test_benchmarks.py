@@ -1,13 +1,11 @@
 """The benchmarks run, and count honestly. What they measure is not asserted."""
 
 import json
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
 from benchmarks import ours
+from tests.programs import run
 
 
 def test_the_batch_does_not_count_autoreset_filler():
@@ -16,7 +14,7 @@ def test_the_batch_does_not_count_autoreset_filler():
     assert 10 * 64 < sum(with_filler() for _ in range(20)) < 18 * 64
 
 
-def test_the_workloads_for_a_gpu_do_not_count_it_either():
+def test_the_workloads_for_a_gpu_do_not_count_autoreset_filler():
     assert ours.tensors("cpu", 64)() == ours.TENSOR_STEPS * 64
     assert 0.5 < ours.tensors("cpu", 64, "advisor")() / (ours.TENSOR_STEPS * 64) < 0.9
 
@@ -25,7 +23,7 @@ def test_the_workloads_for_a_gpu_do_not_count_it_either():
 def test_the_command_compares_us_with_every_peer(tmp_path):
     pytest.importorskip("pyspiel", reason="needs the bench extra")
     flags = ["--only", "peers", "--seconds", "0.01", "--json", "--chart", tmp_path / "chart.png"]
-    printed = subprocess.check_output([sys.executable, "-m", "benchmarks", *flags], cwd=Path(__file__).parents[1])
+    printed = run("-m", "benchmarks", *flags)
     rows = json.loads(printed)["rows"]
     assert {row["against"] for row in rows} == {"OpenSpiel", "CartPole-v1", "RLCard", "PettingZoo", "eval7"}
     assert all(row["ratio"] == row["value"] / row["their_value"] for row in rows)

@@ -1,28 +1,15 @@
 """The manual's code runs, and its links lead somewhere."""
 
 import re
-from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
 
-from tests.engine.programs import run
+from tests.constants import ROOT
+from tests.pages import CODE, PAGES, program_of
+from tests.programs import run
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-CODE = re.compile(r"^( *)```(\w*)[^\n]*\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
 LINK = re.compile(r"\]\(([^)\s]+)[^)]*\)|(?:src|href)=\"([^\"]+)\"")
-
-
-def program_of(page):
-    """The page's Python blocks on their own lines, so that a traceback's line numbers are the page's."""
-    text, program = page.read_text(encoding="utf-8"), ""
-    for block in CODE.finditer(text):
-        if block[2] == "python":
-            program += "\n" * (text.count("\n", 0, block.start(3)) - program.count("\n"))
-            program += re.sub(f"(?m)^{block[1]}", "", block[3])
-    return program
 
 
 def prose_of(page):

@@ -2,13 +2,14 @@
 
 import doctest
 from importlib import import_module
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[1]
+from tests.constants import ROOT
+from tests.modules import module_name
+
 MODULES = [
-    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+    module_name(path)
     for path in sorted((ROOT / "card_envs").rglob("*.py"))
     if ">>> " in path.read_text(encoding="utf-8")
 ]

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import resource
 import signal
 import stat
 
@@ -44,7 +45,6 @@ def test_a_pipe_is_not_replaced_by_a_file(tmp_path):
 
 
 def test_a_disk_that_fills_up_halfway(earlier):
-    resource = pytest.importorskip("resource")
     limits, handler = resource.getrlimit(resource.RLIMIT_FSIZE), signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
     resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, limits[1]))
     try:

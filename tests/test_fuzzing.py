@@ -13,8 +13,9 @@ import card_envs
 from card_envs import games
 from card_envs.cli import arguments
 from card_envs.games.poker import advise, evaluate_hand
+from tests.constants import NAMES
 
-EVERY_GAME = pytest.mark.parametrize("name", [entry.name for entry in games.GAMES])
+EVERY_GAME = pytest.mark.parametrize("name", NAMES)
 
 # Random text seldom gets past a parser's first check, so it is mixed with real words and near misses.
 WORDS = [
@@ -63,9 +64,9 @@ def test_cards(hand, dead):
 @settings(max_examples=50)
 @given(value=VALUES, seed=VALUES)
 def test_the_other_arguments_of_advise(value, seed):
-    for arguments in ({"value": value}, {"seed": seed}):
+    for named in ({"value": value}, {"seed": seed}):
         with result_or_clear_error():
-            assert len(advise("Ah Qs Jd 7h 5c", 1, **arguments)) == 32
+            assert len(advise("Ah Qs Jd 7h 5c", 1, **named)) == 32
 
 
 @EVERY_GAME

@@ -3,11 +3,12 @@
 import ast
 import graphlib
 import re
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[1]
+from tests.constants import ROOT
+from tests.modules import module_name
+
 PACKAGE = ROOT / "card_envs"
 FACADES = [*PACKAGE.glob("__*.py"), PACKAGE / "engine/__init__.py"]  # they load names from any layer on first use
 SOURCES = [path for path in sorted(PACKAGE.rglob("*.py")) if path not in FACADES]
@@ -22,10 +23,6 @@ def documented_heights():
 def height(module):
     (found,) = [at for name, at in documented_heights().items() if f"{module}.".startswith(f"card_envs.{name}.")]
     return found
-
-
-def module_name(path):
-    return ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
 
 
 MODULES = {module_name(path) for path in SOURCES}

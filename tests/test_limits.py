@@ -5,8 +5,11 @@ import pytest
 
 import card_envs
 from card_envs._util import limits
+from card_envs._util.limits import MAX_CHIPS
 from card_envs.games.poker import advise, evaluate_hand
-from tests.poker.spots import ACES, DRAW, POKER, ROYAL, deal, play
+from tests.constants import DRAW, POKER, TWICE_POT
+from tests.playing import play
+from tests.poker.spots import ACES, ROYAL, deal
 
 BEYOND = {
     "stacks": (limits.MAX_CHIPS, lambda n: gym.make(POKER, stacks=n)),
@@ -54,7 +57,7 @@ def test_the_largest_stacks_are_paid_to_the_chip():
 
 
 @pytest.mark.parametrize("bot", ["random", "advisor", "bluffer"])
-def test_matches_for_the_largest_stakes_come_out_even(bot):
+def test_matches_for_the_largest_stakes_pay_whole_chips_within_the_stacks(bot):
     most = limits.MAX_CHIPS
     rules = {"players": 6, "stacks": most, "ante": most // 20, "blinds": [1, most // 9], "min_bet": most}
     result = card_envs.evaluate(DRAW, bot, opponents=bot, episodes=6, seed=2**64 - 1, episode="match", **rules)
@@ -72,3 +75,11 @@ def test_thousands_of_raises_in_one_round_stay_inside_the_observation():
 def test_a_number_too_long_to_print_is_refused_too():
     with pytest.raises(ValueError, match="from 1 to 100,000,000, not a huge number"):
         card_envs.new_game(POKER, stacks=10**5000)
+
+
+@pytest.mark.filterwarnings("error")
+def test_words_for_the_largest_pot_do_not_overflow():
+    game = deal(DRAW, players=6, stacks=MAX_CHIPS, ante=MAX_CHIPS - 10, blinds=None, min_bet=2)
+    assert game.move_text(TWICE_POT) == f"bet {12 * (MAX_CHIPS - 10)}"
+    with pytest.raises(ValueError, match="the most you can put in this round is 10"):
+        game.play(TWICE_POT)

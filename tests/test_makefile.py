@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.engine.programs import ROOT
+from tests.constants import ROOT
 
 
 @pytest.mark.skipif(not shutil.which("make"), reason="needs make")

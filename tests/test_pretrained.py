@@ -9,10 +9,10 @@ import card_envs
 from card_envs.agents import PRETRAINED
 from card_envs.games import OWN_GAMES
 from card_envs.games.poker.ranking.hands import FULL_HOUSE
-from card_envs.games.poker.state import ALL_IN, CALL, FOLD, POT, SMALLEST_RAISE, STAND, TWICE_POT
 from card_envs.games.set.state import deal_action
 from card_envs.policy import Policy
-from tests.poker.spots import Blind
+from tests.constants import ALL_IN, CALL, FOLD, POT, SMALLEST_RAISE, STAND, TWICE_POT
+from tests.playing import Blind
 from train import settings
 from train.solve.settings import Settings, for_game
 

@@ -1,18 +1,16 @@
 """What holds of every game, under any options and any legal moves."""
 
-import pickle
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import card_envs
-from card_envs.games import GAMES
 from tests import invariants
+from tests.constants import IDS
 
 
-@pytest.mark.parametrize("env_id", [entry.env_id for entry in GAMES])
+@pytest.mark.parametrize("env_id", IDS)
 @settings(max_examples=25)
 @given(chooser=st.randoms(use_true_random=True))
 def test_a_random_game(env_id, chooser):
@@ -21,7 +19,7 @@ def test_a_random_game(env_id, chooser):
     options = game.ruleset.options
     for _ in range(rules.longest(options)):
         if chooser.random() < 0.15:
-            check_every_action(game)
+            invariants.check_every_action(game)
             check_nothing_hidden_shows(game, chooser.randrange(game.players), rules)
         game.play(chooser.choice(game.legal_actions()))
         rules.conserved(np.array([game.state]), options)
@@ -31,7 +29,7 @@ def test_a_random_game(env_id, chooser):
     check_nothing_hidden_shows(game, 0, rules)
 
 
-@pytest.mark.parametrize("env_id", [entry.env_id for entry in GAMES])
+@pytest.mark.parametrize("env_id", IDS)
 @settings(max_examples=15)
 @given(chooser=st.randoms(use_true_random=True))
 def test_nothing_of_an_earlier_episode_outlasts_a_reset(env_id, chooser):
@@ -48,22 +46,5 @@ def test_nothing_of_an_earlier_episode_outlasts_a_reset(env_id, chooser):
         np.testing.assert_equal(history(used, 0, steps), history(new, 0, steps))
 
 
-def check_every_action(game):
-    before = pickle.dumps(game)
-    for action, allowed in enumerate(game.action_mask()):
-        if allowed:
-            game.clone().play(action)
-        else:
-            with pytest.raises(ValueError, match=f"action {action} is "):
-                game.play(action)
-    assert pickle.dumps(game) == before
-
-
 def check_nothing_hidden_shows(game, seat, rules):
-    twin = game.resample(seat, 1)
-    rules.conserved(np.array([twin.state]), game.ruleset.options)
-    assert np.array_equal(twin.observation(seat), game.observation(seat))
-    assert np.array_equal(twin.action_mask(), game.action_mask())
-    assert (twin.text(seat), twin.seat, twin.returns) == (game.text(seat), game.seat, game.returns)
-    assert invariants.recall(twin, seat) == invariants.recall(game, seat)
-    assert pickle.dumps(twin.resample(seat, 2)) == pickle.dumps(game.resample(seat, 2))
+    rules.conserved(np.array([invariants.checked_resample(game, seat, 1).state]), game.ruleset.options)

@@ -11,7 +11,8 @@ import typer.main
 
 import card_envs
 from card_envs import games
-from tests.test_docs import PAGES, ROOT, program_of
+from tests.constants import ROOT
+from tests.pages import PAGES, program_of
 
 SIGNATURES = {
     "card_envs:make_agent": "spec env seed * deterministic",
@@ -167,3 +168,7 @@ def test_every_public_module_lists_its_names():
     assert [name for name, module in modules.items() if not hasattr(module, "__all__")] == []
     assert all(hasattr(module, name) for module in [card_envs, *modules.values()] for name in module.__all__)
     assert [(module, name) for module, name in documented_imports() if name not in modules[module].__all__] == []
+
+
+def test_a_package_that_loads_its_names_late_offers_no_others():
+    assert not hasattr(card_envs, "np") and not hasattr(import_module("card_envs.engine"), "numba")

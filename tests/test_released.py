@@ -4,9 +4,10 @@ import runpy
 
 import pytest
 
-from tests.engine.programs import ROOT, run
+from tests.constants import FIXTURES, ROOT
+from tests.programs import run
 
-RELEASED = ROOT / "tests/fixtures/released"
+RELEASED = FIXTURES / "released"
 NAMES = runpy.run_path(str(RELEASED / "public_names.py"))
 globals().update({name: test for name, test in NAMES.items() if name.startswith("test_")})
 

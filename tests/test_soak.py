@@ -1,11 +1,11 @@
-"""A short soak, proof that its checks can fail, and the same again with bounds checking."""
+"""A short soak, with and without bounds checking, and proof that its count of cards and chips can fail."""
 
 import pytest
 
 import card_envs
 from card_envs.games import GAMES
 from tests import invariants, soak
-from tests.engine.programs import run
+from tests.programs import run
 
 OUT_OF_BOUNDS = """
 import card_envs

@@ -16,9 +16,10 @@ from card_envs.cli import arguments, running
 from card_envs.engine.bits import count, has
 from card_envs.game import steps_of
 from card_envs.games.poker.ranges.belief import chance_of_best_hand
-from card_envs.games.poker.state import FOLD, is_drawing
+from card_envs.games.poker.state import is_drawing
 from card_envs.records.review import review
 from card_envs.records.writing import Recorder
+from tests.constants import FOLD
 
 ENOUGH, TOLERANCE = 2500, 0.03
 
@@ -27,7 +28,7 @@ def holds_trips(text):
     return bool(re.search(r"Your hand: .*\(three ", text))
 
 
-def hands(name, spec, folds_trips=False, **options):
+def played_hands(name, spec, folds_trips=False, **options):
     """For each hand, the agent and its steps."""
     agent = make_agent(spec, new_game(name, 0, **options), 0)
     for seed in itertools.count():
@@ -44,7 +45,7 @@ def hands(name, spec, folds_trips=False, **options):
 def promised_and_real(name, spec, decisions, **options):
     """At each betting decision: the hint's chance, and how the real cards end if everyone calls."""
     caller, pairs = make_agent("caller", new_game(name, 0, **options), 0), []
-    for agent, steps in hands(name, spec, **options):
+    for agent, steps in played_hands(name, spec, **options):
         for game in (step.before for step in steps if not is_drawing(step.before.state)):
             end = game.clone()
             while not end.done:
@@ -57,7 +58,7 @@ def promised_and_real(name, spec, decisions, **options):
 
 def reviewed(name, spec, number, folds_trips=False, **options):
     recorder = Recorder({"names": [spec] * new_game(name, 0, **options).players})
-    for _, steps in itertools.islice(hands(name, spec, folds_trips, **options), number):
+    for _, steps in itertools.islice(played_hands(name, spec, folds_trips, **options), number):
         recorder.dealt(steps[0].before)
         for step in steps:
             recorder.moved(*step)

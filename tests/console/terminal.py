@@ -1,36 +1,16 @@
-"""Two ways to run the command: on a real pseudo-terminal, and quickly in this process with pipes."""
+"""Running a command on a real pseudo-terminal."""
 
-import contextlib
-import io
-import json
-import os
 import re
 import sys
-import warnings
-from typing import NamedTuple
-from unittest import mock
 
 import pexpect
 import pyte
 
-from card_envs import cli
-from card_envs._ui import story
-from card_envs._ui.display.look import Look
-from card_envs.engine import _cache as cache
+from tests.commands import environment
 
 COMMAND = (sys.executable, "-m", "card_envs")
 PROMPT = re.compile(r"(?s)\x1b\[\?2004h.*? >.*?\x1b\[\?25h")  # the line editor has started and drawn its prompt
-COLOUR_SETTINGS = ("NO_COLOR", "FORCE_COLOR", "TTY_COMPATIBLE", "TTY_INTERACTIVE", "COLUMNS", "LINES")
 TIMEOUT = 300  # a cold cache has to compile
-
-
-def show_of(game, names="ABCDEF", encoding="utf-8"):
-    return story.presentation_of(game.env_id)(game.ruleset, names[: game.players], Look(encoding))
-
-
-def environment(**extra):
-    inherited = {name: value for name, value in os.environ.items() if name not in COLOUR_SETTINGS}
-    return inherited | {"TERM": "xterm-256color", "PYTHONIOENCODING": "utf-8", "PYTHONUTF8": "1"} | extra
 
 
 class Terminal:
@@ -84,38 +64,3 @@ class Terminal:
         assert self.ended, self.text
         self.child.close()
         return self.child.exitstatus
-
-
-class Result(NamedTuple):
-    status: int
-    out: str
-    err: str
-
-    @property
-    def words(self):
-        """The output without its line breaks."""
-        return " ".join(self.out.split())
-
-
-def piped(*arguments, typed=(), encoding="utf-8"):
-    """`typed` is lines, or the bytes of the input."""
-    content = typed if isinstance(typed, bytes) else "".join(f"{line}\n" for line in typed).encode()
-    out, err = io.TextIOWrapper(io.BytesIO(), encoding), io.StringIO()
-    with (
-        mock.patch.dict(os.environ, environment(COLUMNS="80"), clear=True),
-        mock.patch.multiple(sys, argv=["card-envs", *map(str, arguments)], stdin=io.TextIOWrapper(io.BytesIO(content))),
-        mock.patch.object(cache, "on_miss", []),
-        mock.patch.object(warnings, "formatwarning", warnings.formatwarning),
-        contextlib.redirect_stdout(out),
-        contextlib.redirect_stderr(err),
-    ):
-        try:
-            cli.main()
-        except SystemExit as exit:
-            status = exit.code
-    out.flush()
-    return Result(status, out.buffer.getvalue().decode(encoding), re.sub(r"Compiling .*\n", "", err.getvalue()))
-
-
-def lines_of(path):
-    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]

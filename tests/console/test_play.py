@@ -1,28 +1,28 @@
 """`card-envs play`, piped."""
 
 import re
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from card_envs import evaluate, games, make_agent, new_game
+from card_envs import games, make_agent, new_game
 from card_envs._ui import story
-from card_envs._ui.console import levels
-from card_envs._ui.display.look import Look
-from card_envs._ui.display.presentation import HintRequest, Presentation
+from card_envs._ui.display.presentation import Presentation
 from card_envs._util.limits import MAX_TEXT
-from card_envs.games.poker import advise
 from card_envs.games.set.show import SetCoach
-from tests.console.terminal import lines_of, piped, show_of
+from tests.commands import command, environment
+from tests.console.tables import lines_of
+from tests.constants import NAMES
+from tests.modules import write_module
 
-NAMES = [entry.name for entry in games.GAMES]
 
-
-def play(game, *arguments, typed=(), **settings):
+def play(game, *arguments, typed=()):
     opponents = [] if {"--opponents", "--simulations"} & set(arguments) else ["--opponents", "random"]
-    return piped("play", game, "--no-rules", "--seed", 1, *opponents, *arguments, typed=typed, **settings)
+    return command("play", game, "--no-rules", "--seed", 1, *opponents, *arguments, typed=typed)
 
 
 @pytest.mark.parametrize("game", NAMES)
@@ -38,7 +38,7 @@ def test_nonsense_prompts_again_and_the_end_of_input_leaves(game):
 
 @pytest.mark.parametrize("game", NAMES)
 def test_the_rules_come_first_unless_skipped(game):
-    assert piped("play", game, "--opponents", "random").out.split("\n")[0].count("rules") == 1
+    assert command("play", game, "--opponents", "random").out.split("\n")[0].count("rules") == 1
     assert "At any prompt" not in play(game).out
 
 
@@ -53,10 +53,6 @@ def test_control_characters_in_names_never_reach_the_screen():
     result = play("27", "--names", "a\x1b[31m\u202eb\x9b,:smile:", "--players", 3)
     assert "a?[31m?b?" in result.out
     assert ":smile:" in result.out
-
-
-def test_names_that_shorten_alike_can_be_told_apart():
-    assert Look().names(["x" * 20 + "a", "x" * 20 + "b", "y"]) == ["x" * 11 + "… 1", "x" * 11 + "… 2", "y"]
 
 
 @pytest.mark.parametrize("opponents", ["random", "advisor:20", "trained"])
@@ -88,18 +84,18 @@ def test_the_seed_fixes_cards_agents_and_hints(opponents):
 )
 def test_seating(tmp_path, arguments, names):
     typed = ["", "f", "d"] * 40
-    assert piped("play", *arguments.split(), "--seed", 1, "--record", "r", typed=typed).status == 0
+    assert command("play", *arguments.split(), "--seed", 1, "--record", "r", typed=typed).status == 0
     assert lines_of(tmp_path / "r")[0]["names"] == names
 
 
 def test_missing_names_are_asked_for_and_enter_seats_the_computer(tmp_path):
-    piped("play", "27", "--record", "r", typed=["3", "One", "", "Two", *["d"] * 12])
+    command("play", "27", "--record", "r", typed=["3", "One", "", "Two", *["d"] * 12])
     assert lines_of(tmp_path / "r")[0]["names"] == ["One", "trained", "Two"]
-    assert "Name of player 2 > Two" in piped("play", "draw", "--opponents", "human,caller", typed=["One", "Two"]).out
+    assert "Name of player 2 > Two" in command("play", "draw", "--opponents", "human,caller", typed=["One", "Two"]).out
 
 
 def test_people_take_turns_with_the_same_set_deck():
-    result = piped("play", "set", "--names", "A,B", typed=["y", *["d"] * 6, "s", "y", *["d"] * 6, "s"])
+    result = command("play", "set", "--names", "A,B", typed=["y", *["d"] * 6, "s", "y", *["d"] * 6, "s"])
     assert "Are you ready, B?" in result.out
     assert "A and B tied, on the same deck." in result.out
 
@@ -157,7 +153,7 @@ def test_a_bankrupt_person_may_watch_or_leave(tmp_path, answer, finished):
     assert "Another game?" in result.out
 
 
-def test_agents_are_given_only_what_their_seat_can_see(tmp_path, monkeypatch):
+def test_agents_are_given_only_what_their_seat_can_see(importable):
     source = """
 games = []
 class Searcher:
@@ -167,8 +163,7 @@ class Searcher:
 def make(env, seed):
     return Searcher()
 """
-    (tmp_path / "console_searcher.py").write_text(source)
-    monkeypatch.syspath_prepend(tmp_path)
+    write_module(importable, "console_searcher", source)
     assert play("poker", "--opponents", "console_searcher:make", typed=["s"]).status == 0
     real, handed = new_game("poker", 1), __import__("console_searcher").games[0]
     assert handed.text(real.seat) == real.text(real.seat)
@@ -176,103 +171,9 @@ def make(env, seed):
     assert handed.seed == 0
 
 
-POKER = {"players": 2, "setup": {"button": 1, "deck": "As Kd 9c 7h 2d"}}
-
-
-@pytest.mark.parametrize(
-    ("before", "typed", "move"),
-    [
-        *[([], typed, "discard 7h 2d") for typed in ("45", "4 5", "5,4", "D 45", "d4 5", "7h 2d", "DISCARD 7♥ 2♦")],
-        ([], "2d", "discard 2d"),
-        ([], "S", "stand"),
-        ([], "f", "fold"),
-        *[(["stand"] * 2, typed, "bet 7") for typed in ("b7", "b 7", "R 7", "Bet 7", "raise to 7")],
-        *[(["stand"] * 2, typed, "check") for typed in ("c", "k", "Check")],
-        *[(["stand"] * 2, typed, "all-in") for typed in ("a", "All In", "allin", "b 99")],
-        (["stand"] * 2, "b half", "bet 2"),
-        (["stand", "stand", "bet 4"], "r pot", "raise 14"),
-        (["stand", "stand", "bet 4"], "r min", "raise 8"),
-        (["stand", "stand", "bet 4"], "call 4", "call"),
-    ],
-)
-def test_poker_keys(before, typed, move):
-    game = new_game("poker", 0, **POKER)
-    for earlier in before:
-        game.play(earlier)
-    assert game.read(show_of(game).translate(game, typed)) == game.read(move)
-
-
-@pytest.mark.parametrize(
-    ("before", "typed"),
-    [
-        ([], "6"),
-        ([], "1 1"),
-        ([], "c"),
-        ([], "b 5"),
-        ([], "d"),
-        *[(["stand"] * 2, key) for key in ("45", "s", "d 1", "b")],
-    ],
-)
-def test_a_poker_key_of_another_phase_is_refused(before, typed):
-    game = new_game("poker", 0, **POKER)
-    for earlier in before:
-        game.play(earlier)
-    with pytest.raises(ValueError, match=r"\w"):
-        game.read(show_of(game).translate(game, typed))
-
-
-def test_the_hint_leaves_out_cards_that_were_thrown():
-    game = new_game("poker", 0, players=2, setup={"button": 1, "deck": "As Ks Qs Js 9s 3c 4c 5c 6c 8h 2d"})
-    for move in ("discard 9s", "stand", "check", "check"):
-        game.play(move)
-    best = show_of(game).hint(game, HintRequest(str))[2].plain.split()
-    chances = advise("As Ks Qs Js 2d", dead="9s")[0].chances
-    assert best[:5] == ["5", "A♠", "K♠", "Q♠", "J♠"]
-    assert best[-4] == f"{100 * chances['flush']:.1f}" == "15.2"  # 7 of 46
-
-
-def test_simulations_reach_the_hint():
-    assert "from 30 deals each" in play("poker", "--simulations", "30", typed=["h"]).out
-    assert "(exact)" in play("poker", typed=["h"]).out
-
-
-def test_a_miss_in_set_names_the_attribute_and_hints_come_a_card_at_a_time():
-    game = new_game("set", 0, setup={"deck": "1ec 1es 1ft 1et"})
-    show, after = show_of(game), game.clone()
-    after.play(show.translate(game, "123"))
-    (news,) = show.narrate(game, 0, after)
-    assert news.sentence.plain == "A missed with 1 2 3. The fill fails: empty, empty, full."
-    hints = [show.hint(game, HintRequest(str, earlier))[0].plain for earlier in range(3)]
-    assert "Start with 1;" in hints[0]
-    assert "Start with 1 and 2;" in hints[1]
-    assert hints[2] == "1 2 4 is a SET."
-
-
 def test_people_have_no_limit_on_steps_in_set():
-    result = piped("play", "set", "--seed", 1, typed=["y", *["1 2 3"] * 60])
+    result = command("play", "set", "--seed", 1, typed=["y", *["1 2 3"] * 60])
     assert result.out.count("You missed") == 60
-
-
-TYPED = st.one_of(
-    st.text(max_size=20),
-    st.lists(st.sampled_from([*"0123456789bcdkqrs,-²٣ ", "As", "1ec", "pot", "claim ", "discard ", "\x00"])).map(
-        "".join
-    ),
-)
-
-
-@pytest.mark.parametrize("name", NAMES)
-@settings(max_examples=150)
-@given(typed=TYPED, moves=st.integers(0, 5))
-def test_whatever_is_typed_is_a_move_or_a_clear_error(name, typed, moves):
-    game = new_game(name, 1)
-    for _ in range(moves):
-        game.play(33 if name in ("poker", "draw") and game.action_mask()[33] else game.action_mask().argmax())
-    try:
-        game.play(show_of(game).translate(game, typed))
-    except ValueError as error:
-        assert type(error) is ValueError
-        assert re.fullmatch(r"[^\n]{5,300}", str(error))
 
 
 @settings(max_examples=12)
@@ -298,7 +199,7 @@ def test_a_script_meets_no_question_that_a_terminal_would_ask(tmp_path):
     result = play("poker", "--opponents", "caller", "--players", 2, "--record", "r", typed=typed)
     hands = lines_of(tmp_path / "r")
     moves = [move for hand in hands for seat, move in hand["moves"] if seat == 0]
-    assert moves == ["fold", "stand", "check", "stand", "bet 5", "stand", "all-in"][: len(moves)]
+    assert moves == ["fold", "stand", "check", "stand", "bet 5"]  # the third hand is unfinished
     assert len(hands) > 1
     assert hands[0]["options"]["episode"] == "match"
     assert "You bet 5." in result.words
@@ -316,23 +217,6 @@ def test_a_tournament_takes_its_smallest_bet_from_the_blinds(tmp_path):
     assert (result.err, lines_of(tmp_path / "r")[0]["options"]["min_bet"]) == ("", 10)
 
 
-@pytest.mark.parametrize(
-    ("limit", "keys", "typed", "move", "rule"),
-    [
-        ("none", [("r N", "raise to 4-100"), ("a", "all-in")], "r pot", "raise 6", "at most all you have"),
-        ("pot", [("r N", "raise to 4-6")], "r pot", "raise 6", "at most the pot"),
-        ("fixed", [("r", "raise to 4")], "r", "raise 4", "2 in the first round and 4 in the last"),
-        ("fixed", [("r", "raise to 4")], "b pot", "raise 4", "4 bets a round"),
-    ],
-)
-def test_the_keys_and_the_rules_follow_the_limit(limit, keys, typed, move, rule):
-    game = new_game("draw", 0, players=2, limit=limit)
-    show = show_of(game)
-    assert show.keys(game) == [("c", "call 1"), *keys, ("f", "fold")]
-    assert game.read(show.translate(game, typed)) == game.read(move)
-    assert rule in " ".join(show.rules())
-
-
 def test_one_command_draws_until_the_last_round(tmp_path):
     result = play("27", "--opponents", "expert", "--record", "r", typed=["d", "dd", "d"])
     assert [move for seat, move in lines_of(tmp_path / "r")[0]["moves"] if seat == 0] == ["draw"] * 6
@@ -347,20 +231,23 @@ def test_set_ends_when_the_last_card_is_taken():
         typed.append(expert.words(game, moves))
         for move in moves:
             game.play(move)
-    result = piped("play", "set", "--seed", 3, typed=typed)
+    result = command("play", "set", "--seed", 3, typed=typed)
     assert "You found 9 SETs." in result.out
     assert "Another game?" in result.out
 
 
-@pytest.mark.parametrize("name", ["poker", "draw", "27"])
-def test_the_levels_are_in_order(name):
-    game = new_game(name, 0)
-
-    def won_from(level):
-        specs = levels.specs(level, game.ruleset, game.players - 1)
-        opponents = [levels.make_opponent(spec, game, 0) for spec in specs]
-        return evaluate(game.env_id, "trained", opponents=opponents, episodes=8000, seed=0)
-
-    easy, normal = won_from("easy"), won_from("normal")
-    assert easy.ci95[0] > 0
-    assert easy.mean > normal.mean
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
+def test_narrow_encodings_get_plain_cards_and_torch_stays_unloaded(encoding):
+    run = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "card_envs", "play", "poker", "--seed", "1", "--names", "Zoë山"],
+        input=b"\xff\x81\nhint\nfold\n",
+        capture_output=True,
+        env=environment(PYTHONIOENCODING=encoding),
+    )
+    assert run.returncode == 0, run.stderr[-500:]
+    text = run.stdout.decode(encoding)
+    assert re.search(r"Your hand: (.{14})", new_game("poker", 1).text(0))[1] in text
+    assert {"ascii": "Zoe?", "cp1252": "Zoë?"}[encoding] in text
+    assert "trained 3" in text
+    assert "\x1b" not in text
+    assert not re.search(rb"\| +(torch|PIL)\b", run.stderr)

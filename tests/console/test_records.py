@@ -5,6 +5,7 @@ import errno
 import io
 import json
 import os
+import resource
 import subprocess
 import sys
 from pathlib import Path
@@ -12,41 +13,30 @@ from pathlib import Path
 import gymnasium as gym
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from card_envs import RecordGames, games, make_agent
-from card_envs._ui.console import replay as viewer
+from card_envs import RecordGames, make_agent
 from card_envs._util.limits import MAX_RECORD_LINE
-from card_envs.cli.replay import replay
 from card_envs.records import lines
 from card_envs.records.lines import RECORD, Appender
-from card_envs.records.reading import FIELDS, CheckedRecord, Deal, read_record
+from card_envs.records.reading import FIELDS, Deal, read_record
 from card_envs.records.writing import Recorder
-from tests.console.terminal import lines_of, piped
-
-FIXTURES = Path(__file__).parents[1] / "fixtures"
-NAMES = [entry.name for entry in games.GAMES]
-
-
-def fixture(name):
-    return FIXTURES / f"record-1-{name}.jsonl"
+from tests.commands import command
+from tests.console.tables import lines_of, recorded
+from tests.constants import FOLD, NAMES
+from tests.playing import episode
+from tests.strategies import WITH_FIXTURES, json_values
 
 
 def run(env, episodes=1, **reset):
     """The learner's total reward."""
-    agent, total = make_agent("random", env, seed=0), 0
-    for episode in range(episodes):
-        observation, info = env.reset(**({} if episode else reset))
-        over = False
-        while not over:
-            observation, reward, *ends, info = env.step(agent(observation, info["action_mask"]))
-            total, over = total + reward, any(ends)
-    return total
+    agent = make_agent("random", env, seed=0)
+    return sum(episode(env, agent, **({} if number else reset))[1] for number in range(episodes))
 
 
 def check(path):
-    return json.loads(piped("replay", path, "--json").out)
+    return json.loads(command("replay", path, "--json").out)
 
 
 @pytest.mark.parametrize(
@@ -59,10 +49,10 @@ def check(path):
     ],
 )
 def test_records_of_format_1_replay_for_ever(name, deals, totals, words):
-    report = check(fixture(name))
+    report = check(recorded(name))
     assert (report["ok"], len(report["deals"])) == (True, deals)
     assert np.sum([deal["rewards"] for deal in report["deals"]], axis=0).tolist() == pytest.approx(totals)
-    assert words in piped("replay", fixture(name)).words
+    assert words in command("replay", recorded(name)).words
 
 
 @pytest.mark.parametrize(
@@ -74,7 +64,7 @@ def test_records_of_format_1_replay_for_ever(name, deals, totals, words):
         ("CardEnvs/Points27-v0", {"players": 3, "nearness": 0.3}, {"order": np.array([2, 1, 0])}),
     ],
 )
-def test_the_wrapper_records_what_was_played_and_changes_nothing(tmp_path, env_id, options, setup):
+def test_the_wrapper_records_what_was_played_and_changes_nothing(env_id, options, setup):
     total = run(RecordGames(gym.make(env_id, **options), "r"), 3, seed=1, options=setup)
     assert total == run(gym.make(env_id, **options), 3, seed=1, options=setup)
     report = check("r")
@@ -97,7 +87,7 @@ def test_a_batch_of_wrapped_matches_may_share_a_file():
     )
     envs.reset(seed=0)
     for _ in range(4):
-        envs.step(np.full(3, 32))
+        envs.step(np.full(3, FOLD))
     assert [deal["deal"] for deal in check("r")["deals"]] == [1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4]
 
 
@@ -114,7 +104,7 @@ def test_names_stay_text_and_are_never_imported(tmp_path):
     run(RecordGames(gym.make("CardEnvs/Poker-v0"), "r", names), seed=0)
     assert lines_of(tmp_path / "r")[0]["names"] == names
     assert (tmp_path / "r").read_text("utf-8").removesuffix("\n").isprintable()
-    out = piped("replay", "r").out
+    out = command("replay", "r").out
     assert "[bold]Zoë" in out
     assert "a?[2J????" in out
     assert "this" not in sys.modules
@@ -134,8 +124,8 @@ def test_names_stay_text_and_are_never_imported(tmp_path):
     ],
 )
 def test_a_record_that_was_saved_again_replays_the_same(tmp_path, save):
-    (tmp_path / "r").write_bytes(save(fixture("poker").read_text("utf-8")))
-    report, original = check("r"), check(fixture("poker"))
+    (tmp_path / "r").write_bytes(save(recorded("poker").read_text("utf-8")))
+    report, original = check("r"), check(recorded("poker"))
     assert report["ok"]
     assert [deal | {"line": 0} for deal in report["deals"]] == [deal | {"line": 0} for deal in original["deals"]]
 
@@ -162,9 +152,9 @@ def test_a_record_that_was_saved_again_replays_the_same(tmp_path, save):
     ],
 )
 def test_an_edit_is_named_and_the_lines_before_it_still_play(tmp_path, edit, cause):
-    first, second = lines_of(fixture("poker"))[:2]
+    first, second = lines_of(recorded("poker"))[:2]
     (tmp_path / "r").write_text(f"{json.dumps(first)}\n\n{json.dumps(edit(second))}\n")
-    result = piped("replay", "r")
+    result = command("replay", "r")
     assert (result.status, result.err.count("\n")) == (1, 1)
     assert result.err.startswith("error: r, line 3: ")
     assert cause in result.err
@@ -192,16 +182,16 @@ def test_a_line_that_cannot_be_read(tmp_path, content, cause):
 
 
 def test_a_line_is_seen_to_be_cut_off_wherever_the_cut_is():
-    line = fixture("draw").read_text("utf-8").splitlines()[0]
+    line = recorded("draw").read_text("utf-8").splitlines()[0]
     for length in range(1, len(line)):
         with pytest.raises(ValueError, match="is cut off"):
             lines.parse_line(line[:length].strip(), RECORD)
 
 
 def test_nothing_is_appended_onto_a_cut_off_line(tmp_path):
-    (tmp_path / "r").write_bytes(fixture("poker").read_bytes()[:-40])
+    (tmp_path / "r").write_bytes(recorded("poker").read_bytes()[:-40])
     run(RecordGames(gym.make("CardEnvs/Set-v0"), "r"), seed=0)
-    report, cut = check("r"), len(lines_of(fixture("poker")))
+    report, cut = check("r"), len(lines_of(recorded("poker")))
     assert report["errors"] == [{"line": cut, "cause": "the line is cut off"}]
     assert [deal["line"] for deal in report["deals"]] == [*range(1, cut), cut + 1]
 
@@ -209,22 +199,21 @@ def test_nothing_is_appended_onto_a_cut_off_line(tmp_path):
 @pytest.mark.parametrize("content", [b"# Notes\n", b'{"format": "card-envs results"}\n', "{}".encode("utf-16")])
 def test_another_kind_of_file_is_not_added_to(tmp_path, content):
     (tmp_path / "r").write_bytes(content)
-    result = piped("play", "set", "--record", "r")
+    result = command("play", "set", "--record", "r")
     assert result.status == 1
     assert "can't add to" in result.err
     assert (tmp_path / "r").read_bytes() == content
 
 
-def test_an_empty_record_and_a_missing_one(tmp_path):
-    piped("play", "set", "--record", "r")
-    assert piped("replay", "r") == (0, "0 deals played by the rules.\n", "")
-    assert piped("replay", "nothing") == (1, "", "error: nothing: No such file or directory\n")
+def test_an_empty_record_and_a_missing_one():
+    command("play", "set", "--record", "r")
+    assert command("replay", "r") == (0, "0 deals played by the rules.\n", "")
+    assert command("replay", "nothing") == (1, "", "error: nothing: No such file or directory\n")
 
 
 def test_a_full_disk_is_one_line_and_leaves_the_record_whole(tmp_path):
-    resource = pytest.importorskip("resource")
     arguments = ["play", "poker", "--opponents", "caller", "--record", "r"]
-    piped(*arguments, typed=["f"])
+    command(*arguments, typed=["f"])
     before = (tmp_path / "r").read_bytes()
     limit = len(before) + 100
     result = subprocess.run(
@@ -268,15 +257,15 @@ def test_after_ctrl_c_in_a_step_the_record_stays_sound(monkeypatch, when):
 
     env, append = RecordGames(gym.make("CardEnvs/Poker-v0", episode="match"), "r"), Appender.append
     env.reset(seed=0)
-    env.step(32)
+    env.step(FOLD)
     with monkeypatch.context() as patch:
         patch.setattr(*((Appender, "append") if when == "written" else (Recorder, "moved")), interrupted)
         with pytest.raises(KeyboardInterrupt):
-            env.step(32)
+            env.step(FOLD)
     with pytest.raises(gym.error.ResetNeeded):
-        env.step(32)
+        env.step(FOLD)
     env.reset()
-    env.step(32)
+    env.step(FOLD)
     assert check("r")["errors"] == []
     assert [deal["deal"] for deal in check("r")["deals"]] == ([1, 2, 1] if when == "written" else [1, 1])
 
@@ -287,11 +276,11 @@ def test_a_copy_records_only_once_it_has_a_seed_of_its_own():
     env.reset(seed=0)
     twin = copy.deepcopy(env)
     with pytest.warns(UserWarning, match="records nothing"):
-        twin.step(32)
+        twin.step(FOLD)
     twin.reset(seed=1)
     unused.reset(seed=2)
     for each in (env, twin, unused) * 2:
-        each.step(32)
+        each.step(FOLD)
     assert check("r")["errors"] == []
     assert [deal["seed"] for deal in check("r")["deals"]] == [0, 1, 2] * 2
 
@@ -299,28 +288,9 @@ def test_a_copy_records_only_once_it_has_a_seed_of_its_own():
 def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
     (tmp_path / "home").mkdir()
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
-    piped("play", "27", "--watch", "--record=~/r.jsonl", "--results=~/results.jsonl")
+    command("play", "27", "--watch", "--record=~/r.jsonl", "--results=~/results.jsonl")
     assert len(lines_of(tmp_path / "home/r.jsonl")) == len(lines_of(tmp_path / "home/results.jsonl")) > 0
     assert check("~/r.jsonl")["ok"]
-
-
-def test_replay_prints_each_deal_before_it_reads_the_next(monkeypatch, capsys):
-    def watched(path):
-        for entry in lines.read_lines(path):
-            printed.append(capsys.readouterr().out.count('"line"'))
-            yield entry
-
-    printed = []
-    monkeypatch.setattr("card_envs.records.reading.read_lines", watched)
-    replay(fixture("draw"), as_json=True)
-    assert printed == [0, 1, 1]
-
-
-def test_a_jump_far_back_reads_the_record_again(monkeypatch):
-    monkeypatch.setattr(viewer, "KEPT", 2)
-    cache = viewer._DealCache(CheckedRecord(fixture("draw")))
-    assert [cache.first_from(line).line for line in (3, 1, 2, 0)] == [3, 1, 2, 1]
-    assert cache.first_from(4) is None
 
 
 def test_a_read_only_folder_is_one_line_before_the_game(tmp_path, monkeypatch):
@@ -330,7 +300,7 @@ def test_a_read_only_folder_is_one_line_before_the_game(tmp_path, monkeypatch):
         return open(path, mode, *arguments, **settings)  # noqa: PTH123
 
     monkeypatch.setattr(Path, "open", refuse)
-    assert piped("play", "set", "--record", "r") == (1, "", f"error: {tmp_path / 'r'}: Read-only file system\n")
+    assert command("play", "set", "--record", "r") == (1, "", f"error: {tmp_path / 'r'}: Read-only file system\n")
 
 
 def test_a_line_too_long_to_read_is_not_written(tmp_path):
@@ -339,10 +309,8 @@ def test_a_line_too_long_to_read_is_not_written(tmp_path):
     assert (tmp_path / "r").read_bytes() == b""
 
 
-SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8) | st.just(10**400)
-KEYS = st.sampled_from(["players", "stacks", "blinds", "deck", "order", "button", "max_steps", "nearness", "x"])
-VALUES = st.recursive(SCALARS, lambda inner: st.lists(inner, max_size=4) | st.dictionaries(KEYS, inner), max_leaves=6)
-FUZZ = settings(max_examples=200, suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow])
+VALUES = json_values("players", "stacks", "blinds", "deck", "order", "button", "max_steps", "nearness", "x")
+FUZZ = settings(max_examples=200, suppress_health_check=WITH_FIXTURES)
 
 
 def assert_played_or_refused(path):
@@ -358,7 +326,7 @@ def assert_played_or_refused(path):
     merge=st.booleans(),
 )
 def test_any_value_in_any_field_is_played_or_refused(tmp_path, name, field, value, merge):
-    line = lines_of(fixture(name))[0]
+    line = lines_of(recorded(name))[0]
     if merge and type(value) is type(line.get(field)) is dict:
         value = line[field] | value
     (tmp_path / "r").write_text(json.dumps(line | {field: value}))
@@ -368,7 +336,7 @@ def test_any_value_in_any_field_is_played_or_refused(tmp_path, name, field, valu
 @FUZZ
 @given(name=st.sampled_from(NAMES), start=st.integers(0, 900), length=st.integers(0, 5), noise=st.binary(max_size=4))
 def test_damaged_bytes_are_played_or_refused(tmp_path, name, start, length, noise):
-    content = fixture(name).read_bytes().split(b"\n")[0]
+    content = recorded(name).read_bytes().split(b"\n")[0]
     start %= len(content)
     (tmp_path / "r").write_bytes(content[:start] + noise + content[start + length :])
     assert_played_or_refused("r")

@@ -1,4 +1,4 @@
-"""The screens and pictures, the render modes, and the `human` agent."""
+"""The screens and pictures, and the render modes."""
 
 import contextlib
 import copy
@@ -10,16 +10,16 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from card_envs import games, make_agent, new_game
+from card_envs import games, new_game
 from card_envs._ui import story
 from card_envs._ui.display.look import Look
 from card_envs._ui.display.screen import Scene, Screen, paragraphs
 from card_envs._ui.rendering import picture
 from card_envs.game import steps_of
 from card_envs.games.poker.show.screen import pots_so_far
-from tests.console.terminal import show_of
+from tests.console.tables import show_of
+from tests.constants import IDS
 
-IDS = [entry.env_id for entry in games.GAMES]
 TABLES = [
     ("poker", {"players": 6, "stacks": "random", "episode": "match"}),
     ("draw", {"players": 4, "episode": "match"}),
@@ -125,7 +125,7 @@ def test_a_showdown_in_a_match_names_the_hands_and_who_won_each_pot():
 
 
 @pytest.mark.parametrize(("name", "options"), [*TABLES[1:], ("poker", {"episode": "tournament"})])
-def test_every_table_fits_46_by_19(name, options):
+def test_a_table_of_up_to_four_seats_or_an_early_board_fits_46_by_19(name, options):
     game = new_game(name, 3, **options)
     show = story.presentation_of(name)(game.ruleset, ["trained 1"] * game.players, Look(width=46, height=19))
     for _, _, position in random_steps(game, 4 if name == "set" else 40):
@@ -192,54 +192,5 @@ def test_a_game_without_a_presentation_is_rendered_plainly(monkeypatch, capsys):
     assert len(np.unique(picture(new_game(IDS[0], 0), 0))) > 10
 
 
-@pytest.fixture
-def typing(monkeypatch):
-    return lambda *lines: monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"{line}\n" for line in lines)))
-
-
-def play_by_hand(env, **reset):
-    person, actions = make_agent("human", env), []
-    observation, info = env.reset(**reset)
-    while True:
-        actions.append(person(observation, info["action_mask"]))
-        observation, reward, terminated, truncated, info = env.step(actions[-1])
-        assert not info["illegal_action"]
-        if terminated or truncated:
-            return actions, reward
-
-
-@pytest.mark.parametrize("render_mode", ["human", None])
-def test_the_human_agent_plays_in_a_gym_loop(typing, capsys, render_mode):
-    env = gym.make("CardEnvs/FiveCardDraw-v0", players=2, opponents="caller", render_mode=render_mode)
-    typing("raise 5", "raise 6", "hint", "5", "check")
-    setup = {"button": 0, "deck": "As Ah Ad Ac 2c 3c 4d 8h 9s Jd"}
-    assert play_by_hand(env, seed=0, options=setup) == ([36, 16, 33], 6)
-    out = " ".join(capsys.readouterr().out.split())
-    assert "actions are fold, call, raise 4, raise 6, raise 10, all-in" in out
-    assert out.count("Seat 1 called 4.") == 1
-    assert out.count("hand 1 · draw") == 1
-
-
-def test_the_human_agent_makes_a_claim_in_three_steps(typing):
-    env = gym.make("CardEnvs/Set-v0", max_steps=3, render_mode="human")
-    typing("1 2 3")
-    assert play_by_hand(env, seed=0, options={"deck": "1ec 1es 1et"}) == ([0, 1, 2], 1)
-
-
-def test_the_human_agent_is_not_asked_when_the_hand_is_already_over(typing):
-    env = gym.make("CardEnvs/FiveCardDraw-v0", players=2, opponents=lambda seen, masks: np.full(len(seen), 32))
-    typing()
-    assert play_by_hand(env, seed=0, options={"button": 1}) == ([33], 1)
-
-
-def test_the_human_agent_takes_another_seat_and_any_amount(typing, capsys):
-    env = gym.make("CardEnvs/FiveCardDraw-v0", players=2, opponents="human")
-    typing("r 7")
-    env.reset(seed=0, options={"button": 1, "deck": "As Ah Ad Ac Kc 3c 4d 8h 9s Jd"})
-    assert "bet 7" in env.unwrapped.game.text(0)
-    out = capsys.readouterr().out
-    assert "jack high" in out
-    assert "│A " not in out
-    env.step(33)
-    with pytest.raises(SystemExit):
-        env.step(0)
+def test_names_that_shorten_alike_can_be_told_apart():
+    assert Look().names(["x" * 20 + "a", "x" * 20 + "b", "y"]) == ["x" * 11 + "… 1", "x" * 11 + "… 2", "y"]

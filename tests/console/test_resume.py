@@ -2,18 +2,18 @@
 
 import json
 import sys
-from pathlib import Path
 
 import pytest
 
 from card_envs.agents import PRETRAINED
-from tests.console.terminal import lines_of, piped
+from tests.commands import command
+from tests.console.tables import lines_of, recorded
 
 FOLDS = ["f", "f"]
 
 
 def play(arguments, typed=FOLDS, game="poker"):
-    return piped("play", game, "--no-rules", "--record", "r", *arguments.split(), typed=typed)
+    return command("play", game, "--no-rules", "--record", "r", *arguments.split(), typed=typed)
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ def test_a_match_goes_on_with_its_options_and_opponents(tmp_path, first, again, 
     result = play(f"{again} --resume")
     assert (result.status, result.err) == (0, "")
     assert "in 4 hands" in result.out
-    deals = json.loads(piped("replay", "r", "--json").out)["deals"]
+    deals = json.loads(command("replay", "r", "--json").out)["deals"]
     assert [deal["deal"] for deal in deals] == [1, 2, 3, 4]
     assert all((deal["names"], deal.get("agents")) == (deals[0]["names"], agents) for deal in deals)
     assert "its last match is finished" in play("--resume").err
@@ -72,7 +72,7 @@ def test_a_record_never_has_a_module_or_a_file_loaded(tmp_path, spec):
 
 
 def test_a_match_of_the_first_release_goes_on_and_counts_its_earlier_games(tmp_path):
-    first = (Path(__file__).parents[1] / "fixtures/record-1-27.jsonl").read_text("utf-8").splitlines()[0]
+    first = recorded("27").read_text("utf-8").splitlines()[0]
     (tmp_path / "r").write_text(f"{first}\n", "utf-8")
     result = play("--resume", ["d"] * 18, game="27")
     assert "Game 1 " in result.out

@@ -1,15 +1,16 @@
-"""Whole games through a real pseudo-terminal. Every screen is checked to fit 80 by 24."""
+"""Whole games through a real pseudo-terminal, on which no screen may scroll its top away."""
 
 import re
 import signal
-import subprocess
 import sys
 from itertools import combinations
 
 import pytest
 
 from card_envs import new_game
-from tests.console.terminal import Terminal, environment, lines_of, piped
+from tests.commands import command
+from tests.console.tables import lines_of
+from tests.console.terminal import Terminal
 
 MATCH = ("-o", "episode=match")
 
@@ -44,7 +45,7 @@ def test_poker_is_played_until_one_has_all_the_chips(tmp_path, game, players):
     assert "hand 1" in terminal.lines[0]
     terminal.type("quit")
     assert terminal.status == 0
-    assert piped("replay", "r.jsonl").status == 0
+    assert command("replay", "r.jsonl").status == 0
 
 
 def find_set(text):
@@ -149,7 +150,7 @@ def test_leaving_in_the_middle_of_a_hand_keeps_the_finished_ones(tmp_path, how):
         assert "\x1b[?1049l" in terminal.latest
         assert "in 2 hands" in terminal.latest
     assert [hand["deal"] for hand in lines_of(tmp_path / "r.jsonl")] == [1, 2]
-    assert piped("replay", "r.jsonl").status == 0
+    assert command("replay", "r.jsonl").status == 0
 
 
 def test_help_and_hints_fit_a_full_table_of_wide_names(tmp_path):
@@ -176,23 +177,6 @@ def test_news_that_does_not_fit_is_paged(tmp_path):
         terminal.type("")
     assert told > 10
     terminal.type("q")
-
-
-@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
-def test_narrow_encodings_get_plain_cards_and_torch_stays_unloaded(encoding):
-    run = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "card_envs", "play", "poker", "--seed", "1", "--names", "Zoë山"],
-        input=b"\xff\x81\nhint\nfold\n",
-        capture_output=True,
-        env=environment(PYTHONIOENCODING=encoding),
-    )
-    assert run.returncode == 0, run.stderr[-500:]
-    text = run.stdout.decode(encoding)
-    assert re.search(r"Your hand: (.{14})", new_game("poker", 1).text(0))[1] in text
-    assert {"ascii": "Zoe?", "cp1252": "Zoë?"}[encoding] in text
-    assert "trained 3" in text
-    assert "\x1b" not in text
-    assert not re.search(rb"\| +(torch|PIL)\b", run.stderr)
 
 
 def test_a_tournament_is_the_default_and_shows_its_level(tmp_path):
@@ -315,7 +299,7 @@ def test_agents_are_watched_to_the_end(tmp_path):
 
 def test_replay_steps_jumps_and_gives_hints_and_chances(tmp_path):
     typed = ["s", "c", "s", "c", "f", "f"]
-    piped("play", "poker", "--opponents", "caller", "--seed", 1, "--record", "r.jsonl", typed=typed)
+    command("play", "poker", "--opponents", "caller", "--seed", 1, "--record", "r.jsonl", typed=typed)
     terminal = Terminal(tmp_path, "replay", "r.jsonl", "--seat", "0", "--ascii")
     start = terminal.text
     assert cards_in(start) == cards_in(new_game("poker", 1).text(0))
@@ -342,18 +326,8 @@ def test_replay_steps_jumps_and_gives_hints_and_chances(tmp_path):
 
 
 def test_a_review_is_offered_and_steps_to_the_mistakes(tmp_path):
-    table = [
-        "--opponents",
-        "caller",
-        "--players",
-        2,
-        "--seed",
-        92,
-        "--no-rules",
-        "-o",
-        "episode=hand",
-    ]  # three of a kind
-    table += ["-o", "ante=40", "-o", "min_bet=2"]
+    table = ["--opponents", "caller", "--players", 2, "--no-rules", "--seed", 92]  # it deals three of a kind
+    table += ["-o", "episode=hand", "-o", "ante=40", "-o", "min_bet=2"]
     terminal = Terminal(tmp_path, "play", "poker", *table)
     terminal.type("s", "c", "s", "f", "y", "")
     assert "r to review" in terminal.prompt

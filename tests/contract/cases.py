@@ -1,11 +1,10 @@
 """What the contract covers: every registered id with its defaults, and with the options that change its course."""
 
-import numpy as np
 import pytest
 
 import card_envs
-from card_envs.agents import ruleset_of
 from card_envs.games import GAMES
+from tests.playing import Player
 
 MAIN_OPTIONS = {
     "poker": [
@@ -30,19 +29,6 @@ every_case = pytest.mark.parametrize(
         for options in [{}, *MAIN_OPTIONS.get(entry.name, [])]
     ],
 )
-
-
-class Player:
-    """The baseline with some random moves, so that games both get somewhere and stray."""
-
-    def __init__(self, env, seed=0):
-        self.baseline = card_envs.make_agent(ruleset_of(env).baseline, env, seed)
-        self.random = card_envs.make_agent("random", env, seed)
-        self.coin = np.random.default_rng(seed)
-
-    def __call__(self, observations, masks):
-        strays = self.coin.random(np.shape(masks)[:-1]) < 0.25
-        return np.where(strays, self.random(observations, masks), self.baseline(observations, masks))[()]
 
 
 def positions(env_id, options, count):

@@ -6,7 +6,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from card_envs.sb3 import make_vec_env
-from tests.contract.cases import Player, every_case
+from tests.contract.cases import every_case
+from tests.playing import Player
 
 GAMES = 4
 STEPS = 200

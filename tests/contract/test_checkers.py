@@ -1,6 +1,5 @@
 """The ecosystem's own checks of an environment."""
 
-import json
 import warnings
 
 import gymnasium as gym
@@ -19,9 +18,3 @@ def test_check_env_passes_without_warnings(env_id, options, check):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         check(env)
-
-
-@every_case
-def test_the_settled_options_survive_json(env_id, options):
-    settled = gym.make(env_id, **options).unwrapped.ruleset.options
-    assert gym.make(env_id, **json.loads(json.dumps(settled))).unwrapped.ruleset.options == settled

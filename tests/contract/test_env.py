@@ -1,13 +1,14 @@
 """The single environment: spaces, masks, seeds and copies."""
 
-import copy
-import pickle
+import json
 
 import gymnasium as gym
 import numpy as np
 import pytest
 
-from tests.contract.cases import Player, every_case, play_on
+from tests.constants import IDS
+from tests.contract.cases import every_case, play_on
+from tests.playing import Player, each_way_to_copy
 
 
 @every_case
@@ -60,9 +61,7 @@ def test_a_seed_fixes_all_that_follows_whatever_came_before(env_id, options):
 
 
 @every_case
-@pytest.mark.parametrize(
-    "duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))], ids=["copy", "pickle"]
-)
+@each_way_to_copy
 def test_a_copy_has_the_same_future_and_leaves_the_original_alone(env_id, options, duplicate):
     env, untouched = gym.make(env_id, **options), gym.make(env_id, **options)
     for each in (env, untouched):
@@ -72,8 +71,14 @@ def test_a_copy_has_the_same_future_and_leaves_the_original_alone(env_id, option
     assert future == play_on(env, observation, 60) == play_on(untouched, observation, 60)
 
 
-@every_case
-def test_an_unknown_option_lists_the_valid_ones(env_id, options):
+@pytest.mark.parametrize("env_id", IDS)
+def test_an_unknown_option_lists_the_valid_ones(env_id):
     valid = ", ".join(gym.make(env_id).unwrapped.ruleset.defaults)
     with pytest.raises(ValueError, match=valid):
-        gym.make(env_id, jokers=2, **options)
+        gym.make(env_id, jokers=2)
+
+
+@every_case
+def test_the_settled_options_survive_json(env_id, options):
+    settled = gym.make(env_id, **options).unwrapped.ruleset.options
+    assert gym.make(env_id, **json.loads(json.dumps(settled))).unwrapped.ruleset.options == settled

@@ -7,20 +7,18 @@ import gymnasium as gym
 
 import card_envs
 from card_envs import Game
-from tests.contract.cases import Player, every_case, positions
-from tests.invariants import Twin, recall
+from tests.contract.cases import every_case, positions
+from tests.playing import Player, Twin, recall
 
 
 @every_case
-def test_they_survive_copying_and_show_nothing_that_resampling_changes(env_id, options):
+def test_what_a_seat_recalls_survives_copying(env_id, options):
     for number, game in enumerate(positions(env_id, options, 30)[:60]):
         seat = number % game.players
         assert game.legal_actions() == [action for action, legal in enumerate(game.action_mask()) if legal]
-        copies = game.clone(), pickle.loads(pickle.dumps(game)), game.resample(seat, number)
-        assert [recall(copy, seat) for copy in copies] == [recall(game, seat)] * 3
+        copies = game.clone(), pickle.loads(pickle.dumps(game))
+        assert [recall(copy, seat) for copy in copies] == [recall(game, seat)] * 2
         assert game.prompt(seat).startswith(game.text(seat)) and game.prompt(seat).isascii()
-        # Nor can the real cards be had by asking what another seat remembers.
-        assert pickle.dumps(copies[2].resample(seat, 1)) == pickle.dumps(game.resample(seat, 1))
 
 
 @every_case

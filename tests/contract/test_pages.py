@@ -1,13 +1,13 @@
 """Each game's page in docs/ says what the code does."""
 
 import re
-from pathlib import Path
 
 import pytest
 
 from card_envs import games
+from tests.constants import ROOT
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = ROOT / "docs"
 
 every_game = pytest.mark.parametrize("entry", games.GAMES, ids=lambda entry: entry.name)
 

@@ -20,16 +20,17 @@ import card_envs
 from card_envs.agents import _sb3_zip as sb3_zip
 from card_envs.policy import Policy
 from card_envs.sb3 import export, make_vec_env
-from tests.helpers import DRAW, IDS, POKER, SET, command, refusal, spots
+from tests.commands import command, refusal
+from tests.constants import DRAW, IDS, POKER, SET
+from tests.playing import spots
+from tests.policies import randomise
 
 
 def new_model(env=POKER, algorithm=MaskablePPO, policy="MlpPolicy", **policy_kwargs):
-    """With weights as large as trained ones: a new model's chances are all but equal."""
     env = make_vec_env(env, 2) if isinstance(env, str) else env
     batches = {} if algorithm in (A2C, DQN) else {"n_steps": 8, "batch_size": 8, "n_epochs": 1}
     model = algorithm(policy, env, policy_kwargs={"net_arch": [16, 8]} | policy_kwargs, seed=0, **batches)
-    for weights in model.policy.parameters():
-        torch.nn.init.normal_(weights, std=0.3)
+    randomise(model.policy, 0.3)
     return model
 
 
@@ -291,13 +292,29 @@ def test_a_bad_zip_is_refused(name, content, reason, archive, monkeypatch):
         card_envs.make_agent(archive, POKER)
 
 
-def test_commands_seat_a_zip_or_say_why_not(archive, capsys):
-    status, output, _ = command(capsys, "eval", "draw", archive, "--opponents", archive, "--episodes", 8, "--json")
+def test_commands_seat_a_zip_or_say_why_not(archive):
+    status, output, _ = command("eval", "draw", archive, "--opponents", archive, "--episodes", 8, "--json")
     assert (status, json.loads(output)["episodes"]) == (0, 8)
-    assert "spaces are not those of CardEnvs/Set-v0" in refusal(capsys, "eval", "set", archive)
+    assert "spaces are not those of CardEnvs/Set-v0" in refusal("eval", "set", archive)
     replace(archive, "extra", b"", zipfile.ZIP_LZMA)
-    assert "other than deflate" in refusal(capsys, "eval", "poker", archive)
+    assert "other than deflate" in refusal("eval", "poker", archive)
     archive.write_bytes(archive.read_bytes()[:500])
-    assert "cut off" in refusal(capsys, "eval", "poker", archive)
+    assert "cut off" in refusal("eval", "poker", archive)
     archive.unlink()
-    assert "no such file" in refusal(capsys, "eval", "poker", archive)
+    assert "no such file" in refusal("eval", "poker", archive)
+
+
+def test_a_live_model_is_seated_as_it_is_or_the_error_names_the_way():
+    model = MaskablePPO("MlpPolicy", make_vec_env(POKER, 2), seed=0)
+    observations, masks = spots(POKER, steps=3)
+    chosen = card_envs.make_agent(model, POKER, deterministic=True)(observations, masks)
+    assert (chosen == model.predict(observations, action_masks=masks, deterministic=True)[0]).all()
+    assert card_envs.evaluate(POKER, model, episodes=8).episodes == 8
+    with pytest.raises(ValueError, match=r"agents/sb3_model\.py"):
+        card_envs.evaluate(POKER, DQN("MlpPolicy", gym.make(POKER), buffer_size=1))
+
+
+@pytest.mark.parametrize(("env_id", "options"), [(SET, {"attributes": 4}), (POKER, {"advice": False})])
+def test_a_model_without_an_env_is_seated_for_the_options_of_its_table(env_id, options, tmp_path):
+    (model := new_model(make_vec_env(env_id, 2, **options))).save(tmp_path / "model.zip")
+    assert_plays_as(model, MaskablePPO.load(tmp_path / "model.zip"), env_id, **options)

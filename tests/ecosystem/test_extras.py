@@ -6,8 +6,10 @@ import sys
 import pytest
 from sb3_contrib import MaskablePPO
 
+import card_envs
 from card_envs.sb3 import make_vec_env
-from tests.helpers import POKER, refusal
+from tests.commands import refusal
+from tests.constants import POKER
 
 
 def uninstall(monkeypatch, package):
@@ -29,12 +31,18 @@ def test_imports_name_their_extra(module, package, extra, monkeypatch):
 
 
 @pytest.mark.parametrize("arguments", [("eval", "poker", "caller"), ("ladder", "poker", "caller")])
-def test_commands_name_the_ray_extra(arguments, monkeypatch, capsys):
+def test_commands_name_the_ray_extra(arguments, monkeypatch):
     uninstall(monkeypatch, "ray")
-    assert 'pip install ".[ray]"' in refusal(capsys, *arguments, "--ray")
+    assert 'pip install ".[ray]"' in refusal(*arguments, "--ray")
 
 
-def test_a_zip_names_the_train_extra(tmp_path, monkeypatch, capsys):
+def test_a_zip_names_the_train_extra(tmp_path, monkeypatch):
     MaskablePPO("MlpPolicy", make_vec_env(POKER)).save(tmp_path / "model.zip")
     uninstall(monkeypatch, "torch")
-    assert 'pip install ".[train]"' in refusal(capsys, "eval", "poker", tmp_path / "model.zip")
+    assert 'pip install ".[train]"' in refusal("eval", "poker", tmp_path / "model.zip")
+
+
+def test_one_line_names_the_missing_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "numba_cuda", None)
+    with pytest.raises(ImportError, match=r"numba_cuda.*\[cuda\]"):
+        card_envs.AllSeats(POKER, 2, device="cuda")

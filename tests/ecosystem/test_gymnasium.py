@@ -9,21 +9,14 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers import vector as wrappers
 from packaging.version import Version
 
-from tests.helpers import IDS, POKER, pick
+from tests.constants import FOLD, IDS, POKER
+from tests.playing import rollout
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 
 def steps(env, count, seed=0):
-    """What each step of random legal play returns."""
-    generator, info = np.random.default_rng(0), env.reset(seed=seed)[1]
-    results = []
-    for _ in range(count):
-        results.append(env.step(pick(info["action_mask"], generator)))
-        _, _, terminated, truncated, info = results[-1]
-        if isinstance(env, gym.Env) and (terminated or truncated):
-            info = env.reset()[1]
-    return results
+    return [result for result in rollout(env, count, seed) if len(result) == 5]
 
 
 def assert_same(ours, theirs):
@@ -31,10 +24,9 @@ def assert_same(ours, theirs):
         np.testing.assert_equal(one[:4], other[:4])
 
 
-@pytest.mark.parametrize("mode", ["sync", "async"])
 @pytest.mark.parametrize("env_id", IDS)
-def test_batches_of_single_envs_agree_with_the_native_one(env_id, mode):
-    envs = gym.make_vec(env_id, 2, vectorization_mode=mode)
+def test_async_workers_agree_with_the_native_batch(env_id):
+    envs = gym.make_vec(env_id, 2, vectorization_mode="async")
     try:
         assert_same(steps(gym.make_vec(env_id, 2), 30, [4, 5]), steps(envs, 30, [4, 5]))
     finally:
@@ -84,7 +76,7 @@ def test_vector_wrappers_stack():
 
     envs = wrappers.DictInfoToList(gym.make_vec(POKER, 4, autoreset_mode=AutoresetMode.SAME_STEP))
     envs.reset(seed=0)
-    infos = envs.step(np.full(4, 32))[-1]  # all fold
+    infos = envs.step(np.full(4, FOLD))[-1]
     assert [info["final_obs"].shape for info in infos] == [envs.single_observation_space.shape] * 4
 
 

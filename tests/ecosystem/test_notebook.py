@@ -1,15 +1,18 @@
 """Tables and pictures, as a notebook shows them."""
 
+import base64
+import io
+import re
 from xml.etree import ElementTree
 
 import numpy as np
-import pytest
-from PIL import ImageColor
+from PIL import Image
 
 import card_envs
+from card_envs._ui.rendering import picture
 from card_envs.games.poker import advise
-from card_envs.games.poker.chart import BET_COLOURS, move_chances, policy_chart
-from tests.helpers import CALL, DRAW, FOLD
+from tests.constants import DRAW
+from tests.poker.spots import ACES, ROYAL, deal
 
 
 def cells(shown):
@@ -30,47 +33,8 @@ def test_a_ladder_is_a_table_with_the_users_names_as_text():
     assert " ".join(first).split() == str(ladder).splitlines()[-2].split()
 
 
-class Threshold:
-    """Folds all below a pair of sevens, and calls three times in four with the rest."""
-
-    def __init__(self, game):
-        self.strength = game.ruleset.layout.fields["strength"].start
-
-    def probabilities(self, observations, masks):
-        chances = np.zeros(masks.shape)
-        chances[:, CALL] = 0.75 * (observations[:, self.strength] > 2377.5 / 7462)
-        chances[:, FOLD] = 1 - chances[:, CALL]
-        return chances
-
-
-def test_the_chart_shows_each_classs_chances():
-    game = card_envs.new_game(DRAW, 0, players=2, limit="fixed")
-    chances = move_chances(Threshold(game), game)
-    assert chances["66"] == {"fold": 1, "call": 0, "raise 4": 0}
-    assert chances["77"] == chances["quads or better"] == {"fold": 0.25, "call": 0.75, "raise 4": 0}
-    bars = np.array(policy_chart(Threshold(game), game))[55:-45]
-    folds, calls = ((bars == ImageColor.getrgb(colour)).all(axis=2).sum() for colour in BET_COLOURS[:2])
-    assert calls / (folds + calls) == pytest.approx(np.mean([row["call"] for row in chances.values()]), abs=0.02)
-
-
-def test_a_deterministic_policy_is_charted_as_it_plays():
-    game = card_envs.new_game(DRAW, 0)
-    mixed, pure = (
-        move_chances(card_envs.make_agent("trained:1", game, deterministic=flag), game) for flag in (False, True)
-    )
-    assert all(pure[name][max(chances, key=chances.get)] == 1 for name, chances in mixed.items()) and mixed != pure
-
-
-def test_draws_are_told_apart_by_their_number_of_cards():
-    game = card_envs.new_game("poker", 0)
-    chances = move_chances(card_envs.make_agent("advisor", game), game)
-    assert [chances[name][move] for name, move in [("99", "draw 3"), ("aces up", "draw 1"), ("A flush", "stand")]] == [
-        1
-    ] * 3
-
-
-def test_the_chart_says_what_it_needs():
-    with pytest.raises(ValueError, match="make_agent"):
-        policy_chart("advisor", card_envs.new_game(DRAW))
-    with pytest.raises(ValueError, match="poker game in progress"):
-        policy_chart(card_envs.make_agent("expert", "27"), card_envs.new_game("27"))
+def test_a_game_prints_and_shows_in_a_notebook_what_the_seat_to_move_sees():
+    game = deal(DRAW, ROYAL, ACES)
+    assert str(game) == game.text() and game.text() in game._repr_html_()
+    png = base64.b64decode(re.search('base64,([^"]*)', game._repr_html_())[1])
+    np.testing.assert_equal(np.asarray(Image.open(io.BytesIO(png))), picture(game, game.seat))

@@ -8,26 +8,22 @@ import pytest
 import card_envs
 from card_envs import engine, games
 from docs.examples.ten import ruleset as ten
-from tests.engine.programs import ROOT, run
-from tests.helpers import POINTS, POKER, command, install_game, write_module
+from tests.commands import command
+from tests.constants import POINTS, POKER, ROOT
+from tests.modules import install_game, write_module
+from tests.programs import run
 
 TEN = "Outside/Ten-v3"
 
 
-@pytest.fixture(autouse=True)
-def forget_games():
-    known = games.GAMES.copy()
-    yield
-    for entry in games.GAMES[len(known) :]:
-        del gym.registry[entry.env_id]
-    games.GAMES[:] = known
+pytestmark = pytest.mark.usefixtures("forget_games")
 
 
 @pytest.mark.parametrize("ruleset", [ten.Ten, "docs.examples.ten.ruleset:Ten"])
-def test_a_registered_game_is_everywhere(ruleset, capsys):
+def test_a_registered_game_is_everywhere(ruleset):
     card_envs.register("Ten", TEN, ruleset)
     assert gym.make(TEN).reset(seed=0)[0].shape == gym.make_vec(TEN, 3).single_observation_space.shape == (7,)
-    printed = json.loads(command(capsys, "eval", "ten", "careful", "--seed", 0, "--json")[1])
+    printed = json.loads(command("eval", "ten", "careful", "--seed", 0, "--json")[1])
     assert printed["mean"] == card_envs.evaluate(TEN, "careful", seed=0).mean > 6
 
 
@@ -57,9 +53,8 @@ def test_a_refused_game_changes_nothing(arguments, reason):
     assert (games.GAMES, set(gym.registry)) == before
 
 
-def test_a_game_of_one_file_has_its_presentation_beside_it(tmp_path, monkeypatch):
-    monkeypatch.syspath_prepend(tmp_path)
-    write_module(tmp_path, "one_file", "from docs.examples.ten.ruleset import Ten\nclass Show: ...")
+def test_a_game_of_one_file_has_its_presentation_beside_it(importable):
+    write_module(importable, "one_file", "from docs.examples.ten.ruleset import Ten\nclass Show: ...")
     card_envs.register("ten", TEN, "one_file:Ten")
     assert (games.find("ten").part("Show").__module__, games.find("ten").part("Statistics")) == ("one_file", None)
 
@@ -79,11 +74,6 @@ card_envs.cli.main()
     heavy, warning, spaces, heading, _ = run("-c", program, PYTHONPATH=f"{tmp_path}:{ROOT}").splitlines()
     assert (heavy, spaces, heading) == ("False", "Discrete(2) Discrete(2)", "careful in CardEnvs/Ten-v0")
     assert warning.startswith("the installed game broken (no_such_module) is left out")
-
-
-def test_the_engine_offers_all_that_it_lists():
-    assert all(getattr(engine, name) is not None for name in engine.__all__)
-    assert engine.Presentation.__name__ == "Presentation" and not hasattr(engine, "numba")
 
 
 @pytest.mark.parametrize(("env_id", "options"), [("draw", {"players": 2}), (POINTS, {"players": 3, "max_games": 2})])

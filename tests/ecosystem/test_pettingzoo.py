@@ -1,3 +1,5 @@
+"""The PettingZoo view."""
+
 import copy
 import warnings
 
@@ -7,7 +9,8 @@ import pytest
 
 import card_envs
 from card_envs.pettingzoo import env as make
-from tests.helpers import DRAW, IDS, POINTS, POKER, pick
+from tests.constants import ALL_IN, CALL, DRAW, IDS, POINTS, POKER, STAND
+from tests.playing import episode, pick
 
 with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
     from pettingzoo.test import api_test, render_test, seed_test
@@ -74,35 +77,35 @@ def test_payouts_are_those_of_the_gymnasium_env(env_id):
     bot = card_envs.make_agent(env.ruleset.baseline, env)
     paid = []
     for seed in range(10):
-        observation, info = single.reset(seed=seed)
-        total, done = 0.0, False
-        while not done:
-            observation, reward, terminated, truncated, info = single.step(bot(observation, info["action_mask"]))
-            total, done = total + reward, terminated or truncated
+        total = episode(single, bot, seed=seed)[1]
         paid.append(total)
         assert play(env, bot, seed)[0][0] == total
     assert any(paid)
 
 
-def test_a_bankrupt_agent_leaves_at_once_and_a_limit_truncates_the_rest():
-    env = make(POKER, players=3, stacks=[1, 50, 50], episode="match", max_hands=2)
+def with_a_loser(max_hands):
+    env = make(POKER, players=3, stacks=[1, 50, 50], episode="match", max_hands=max_hands)
     env.reset(seed=0, options={"deck": "7s 5d 4c 3h 2s As Ah Ad Ac Kd"})
+    return env
+
+
+def test_a_bankrupt_agent_leaves_at_once_and_a_limit_truncates_the_rest():
+    env = with_a_loser(max_hands=2)
     endings = []
     for name in env.agent_iter():
         seen, reward, terminated, truncated, _ = env.last()
         if terminated or truncated:
             endings.append((name, terminated, truncated, env.game.done))
             assert name != "player_0" or reward == -1
-        env.step(None if terminated or truncated else 0 if seen["action_mask"][0] else 33)
+        env.step(None if terminated or truncated else STAND if seen["action_mask"][STAND] else CALL)
     assert endings[0] == ("player_0", True, False, False)
     assert sorted(endings[1:]) == [("player_1", False, True, True), ("player_2", False, True, True)]
 
 
 def test_a_bankruptcy_in_the_last_hand_leaves_all_truncated():
-    env = make(POKER, players=3, stacks=[1, 50, 50], episode="match", max_hands=1)
-    env.reset(seed=0, options={"deck": "7s 5d 4c 3h 2s As Ah Ad Ac Kd"})
+    env = with_a_loser(max_hands=1)
     while not env.game.done:
-        env.step(0 if env.last()[0]["action_mask"][0] else 33)
+        env.step(STAND if env.last()[0]["action_mask"][STAND] else CALL)
     assert (list(env.terminations.values()), all(env.truncations.values())) == ([True, False, False], True)
 
 
@@ -131,7 +134,7 @@ def test_a_masked_out_action_is_replaced_and_flagged():
     env.reset(seed=0)
     mover = env.agent_selection
     with pytest.warns(UserWarning, match="masked-out"):
-        env.step(38)
+        env.step(ALL_IN)
     assert env.infos[mover]["illegal_action"]
     assert env.agent_selection != mover
 

@@ -8,12 +8,8 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 
 import card_envs
 from card_envs import pettingzoo, sb3
-from tests.helpers import CALL, DRAW, FOLD, SMALLEST_RAISE
-
-
-def folder(observations, masks):
-    """Folds to any bet, and otherwise checks or stands."""
-    return np.where(masks[:, FOLD], FOLD, np.where(masks[:, CALL], CALL, 0))
+from tests.constants import CALL, DRAW, FOLD, SMALLEST_RAISE, STAND
+from tests.playing import Blind, folder
 
 
 def single(options, setup, action):
@@ -85,10 +81,8 @@ def test_the_views_of_all_seats_pay_on_the_last_fold(case, paid):
     assert game.done and all(env.terminations.values()) and turns.terminated[0]
 
 
-def test_both_count_in_the_evaluation():
-    def bettor(observations, masks):
-        return np.where(masks[:, SMALLEST_RAISE], SMALLEST_RAISE, folder(observations, masks))
-
+def test_won_bets_and_won_blinds_count_in_the_evaluation():
+    bettor = Blind(SMALLEST_RAISE, FOLD, CALL, STAND)
     assert card_envs.evaluate(DRAW, bettor, opponents=folder, episodes=20, **BET_AND_FOLD[0]).mean == 1
     # Once a deal it loses the small blind, and once it wins it without a turn.
     among_folders = card_envs.evaluate(DRAW, folder, opponents=folder, episodes=20)

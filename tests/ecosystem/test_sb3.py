@@ -15,7 +15,8 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecMonitor, VecNormalize
 
 from card_envs.sb3 import make_vec_env
-from tests.helpers import IDS, POINTS, POKER, pick
+from tests.constants import IDS, POINTS, POKER
+from tests.playing import pick
 
 TINY = {"n_steps": 16, "batch_size": 16, "n_epochs": 1, "policy_kwargs": {"net_arch": [8]}, "seed": 0}
 
@@ -88,7 +89,7 @@ def test_masked_training_never_makes_an_illegal_move(batch, tmp_path):
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:Training and eval env are not of the same type")
 @pytest.mark.parametrize("start_method", ["spawn", "forkserver"])
-def test_nor_does_it_in_subprocesses(start_method, tmp_path):
+def test_masked_training_works_in_subprocesses(start_method, tmp_path):
     env = SubprocVecEnv([monitored(POKER)], start_method)
     try:
         learn_with_masks(env, monitored(POKER)(), tmp_path)

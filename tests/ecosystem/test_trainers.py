@@ -4,17 +4,18 @@ from importlib.util import find_spec
 
 import pytest
 
-from tests.engine.programs import ROOT, run
-from tests.test_docs import CODE
+from tests.constants import ROOT
+from tests.pages import CODE
+from tests.programs import run
 
 PAGE = (ROOT / "docs/integrations.md").read_text(encoding="utf-8")
 
-# What must hold after each piece of code. Its environments raise on an illegal move.
+# What must hold after each piece of code. Tianshou's and TorchRL's environments raise on an illegal move.
 CHECKS = {
     "Tianshou": """
 steps = buffer[buffer.sample_indices(0)]
 assert len(steps) == 800 and steps.done.sum() > 100 and len(set(steps.act)) > 30
-assert steps.obs.mask[range(800), steps.act].all() and not steps.info.illegal_action.any()
+assert steps.obs.mask[range(800), steps.act].all()
 assert dqn.optim._optim.state
 """,
     "TorchRL": """

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import warnings
 
 import gymnasium as gym
 import numpy as np
@@ -11,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import card_envs
-from card_envs.games.poker.state import FOLD
 from card_envs.wrappers import MaskInObservation, TextEnv, move_in
-from tests.helpers import DRAW, IDS, POKER, SET, pick
+from tests.constants import DRAW, FOLD, IDS, POKER, SET, STAND
+from tests.playing import pick
 
 
 @pytest.mark.filterwarnings("ignore:.*different from the unwrapped")
@@ -136,3 +137,14 @@ def test_misuse_is_named():
     (env := TextEnv(gym.make(POKER))).reset()
     with pytest.raises(ValueError, match="must be text"):
         env.step(0)
+
+
+def test_an_unreadable_reply_leaves_the_warning_for_an_opponents_illegal_move():
+    env = TextEnv(
+        gym.make(POKER, players=2, opponents=lambda seen, masks: np.where(masks[:, STAND], STAND, 7)), tries=1
+    )
+    env.reset(seed=0, options={"button": 1})
+    with warnings.catch_warnings(action="error"):
+        env.step("dance")
+    with pytest.warns(UserWarning, match="masked-out"):
+        env.step("check")

@@ -9,17 +9,16 @@ import torch
 
 import card_envs
 from card_envs._table import Table
-from tests.engine.policies import random_policy
-from tests.helpers import pick
-from tests.poker.spots import DRAW, POKER
+from tests.constants import DRAW, POINTS, POKER, SET
+from tests.playing import pick
+from tests.policies import random_policy
 
-SET, POINTS27 = "CardEnvs/Set-v0", "CardEnvs/Points27-v0"
 BATCHES = [
     (POKER, {"opponents": ["advisor:2", "random", "bluffer"], "stacks": "random", "episode": "match"}),
     (DRAW, {"opponents": "trained:1", "advice": False, "limit": "pot", "autoreset_mode": "SameStep"}),
     (DRAW, {"players": 2, "setup": {"deck": "As Ks", "button": 1}, "limit": "fixed", "copy": False}),
     (SET, {"attributes": 4, "max_episode_steps": 5, "autoreset_mode": "Disabled"}),
-    (POINTS27, {"players": 3, "opponents": ["expert", random_policy("27")]}),
+    (POINTS, {"players": 3, "opponents": ["expert", random_policy("27")]}),
 ]
 
 
@@ -111,7 +110,7 @@ def check_bad_input_on_a_gpu():
 if __name__ == "__main__":
     for batch in BATCHES:
         check_batch("cuda", 3, 8, *batch)
-    check_all_seats("cuda", 2, 12, POINTS27)
+    check_all_seats("cuda", 2, 12, POINTS)
     check_what_training_uses("cuda")
     check_bad_input_on_a_gpu()
     print("the same")

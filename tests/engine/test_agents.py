@@ -7,13 +7,19 @@ from collections import defaultdict
 import gymnasium as gym
 import numpy as np
 import pytest
+from stable_baselines3.common.vec_env import VecNormalize
 
 import card_envs
-from card_envs import games
+from card_envs import games, pettingzoo
 from card_envs.agents import PRETRAINED, Seated, _trained, has_trained, is_agents_fault, make_agent
 from card_envs.policy import Policy
-from tests.helpers import command, write_module
-from tests.poker.spots import CALL, DRAW, POKER, STAND, deal
+from card_envs.sb3 import make_vec_env
+from tests.commands import command, refusal
+from tests.constants import ALL_IN, DRAW, POKER, SET, STAND
+from tests.modules import write_module
+from tests.playing import passive, spots
+from tests.poker.spots import deal
+from tests.policies import random_policy
 
 
 class Diarist:
@@ -28,7 +34,7 @@ class Diarist:
             if start:
                 self.episodes[key].append([])
             self.episodes[key][-1].append(observation)
-        return np.where(masks[:, CALL], CALL, STAND)
+        return passive(observations, masks)
 
 
 @pytest.mark.parametrize("mode", ["vector_entry_point", "sync"])
@@ -37,7 +43,7 @@ def test_an_id_follows_one_seat_of_one_game_and_a_start_its_first_decision(mode)
     envs = gym.make_vec(POKER, 3, mode, players=3, opponents=agent, episode="match", max_hands=2)
     _, info = envs.reset(seed=0)
     for _ in range(17):  # two matches of eight decisions, and the reset between them
-        *_, info = envs.step(np.where(info["action_mask"][:, CALL], CALL, STAND))
+        *_, info = envs.step(passive(None, info["action_mask"]))
     assert [[len(episode) for episode in episodes] for episodes in agent.episodes.values()] == [[8, 8]] * 6
     ranks = games.load(POKER).layout.fields["ranks"]
     for episode in (episode for episodes in agent.episodes.values() for episode in episodes):
@@ -45,10 +51,7 @@ def test_an_id_follows_one_seat_of_one_game_and_a_start_its_first_decision(mode)
 
 
 def test_an_agent_with_memory_is_evaluated_and_asked_move_by_move():
-    def forgetful(observations, masks):
-        return np.where(masks[:, CALL], CALL, STAND)
-
-    results = [card_envs.evaluate(DRAW, agent, episodes=40, seed=0) for agent in (Diarist(), forgetful)]
+    results = [card_envs.evaluate(DRAW, agent, episodes=40, seed=0) for agent in (Diarist(), passive)]
     assert results[0].mean == results[1].mean
     game, seated = deal(POKER), Seated(Diarist())
     while not game.done:
@@ -66,7 +69,7 @@ def test_a_bad_choice_is_replaced_and_counted(move):
     env.reset(seed=0, options={"button": 1})
     with pytest.warns(UserWarning, match="an agent's illegal move .* was replaced"):
         assert not env.step(STAND)[4]["illegal_action"]
-    env.step(38)
+    env.step(ALL_IN)
     assert env.game.history() == [(0, "stand"), (1, "stand"), (0, "all-in"), (1, "fold")]
     assert env.table.replaced[0, :2].tolist() == [0, 2]
 
@@ -90,11 +93,10 @@ def test_stop_iteration_from_an_agent_is_an_error(method):
         ("import absent", False),
     ],
 )
-def test_a_bug_in_a_users_agent_is_told_from_a_refusal(source, is_bug, tmp_path, monkeypatch):
-    monkeypatch.syspath_prepend(tmp_path)
-    (tmp_path / f"{tmp_path.name}.py").write_text(source)
+def test_a_bug_in_a_users_agent_is_told_from_a_refusal(source, is_bug, importable):
+    write_module(importable, importable.name, source)
     with pytest.raises((ValueError, OSError)) as caught:
-        card_envs.evaluate(DRAW, f"{tmp_path.name}:make", episodes=8)
+        card_envs.evaluate(DRAW, f"{importable.name}:make", episodes=8)
     assert is_agents_fault(caught.value) == is_bug
 
 
@@ -156,11 +158,70 @@ def test_a_path_may_start_at_home(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("error", ["ValueError", "FileNotFoundError"])
-def test_a_bug_in_a_users_agent_keeps_its_traceback(error, tmp_path, monkeypatch, capsys):
-    monkeypatch.syspath_prepend(tmp_path)
+def test_a_bug_in_a_users_agent_keeps_its_traceback(error, importable):
     write_module(
-        tmp_path, name := f"raises_{error}", f"def make(env, seed): return bug\ndef bug(*_): raise {error}('oops')"
+        importable, name := f"raises_{error}", f"def make(env, seed): return bug\ndef bug(*_): raise {error}('oops')"
     )
     with pytest.raises((ValueError, OSError), match="oops") as raised:
-        command(capsys, "eval", "poker", f"{name}:make")
+        command("eval", "poker", f"{name}:make")
     assert raised.traceback[-1].name == "bug"
+
+
+def test_a_factory_gets_an_env_with_its_fields_wherever_it_is_seated():
+    observations, masks = spots(POKER, steps=1)
+    places = [
+        POKER,
+        gym.make(POKER),
+        gym.make_vec(POKER, 2),
+        gym.make_vec(POKER, 2, vectorization_mode="sync"),
+        VecNormalize(make_vec_env(POKER, 2)),
+        pettingzoo.env(POKER),
+        card_envs.AllSeats(POKER, 2),
+        card_envs.new_game(POKER),
+    ]
+    moves = {card_envs.make_agent("agents.advisor:make", place, seed=0)(observations[0], masks[0]) for place in places}
+    assert len(moves) == 1
+
+
+def test_a_spec_that_cannot_be_seated_gets_one_line(importable):
+    write_module(importable, "half_written", "def make(env, seed): pass")
+    assert "No module named 'absent'" in refusal("eval", "poker", "absent:make")
+    assert "has no function build" in refusal("eval", "poker", "half_written:build")
+    assert "must return a callable" in refusal("eval", "poker", "half_written:make")
+    assert "only poker" in refusal("eval", "set", "agents.advisor:make")
+
+
+@pytest.mark.parametrize("trained_with", [True, False])
+def test_a_policy_gets_the_advice_that_it_was_trained_with_at_any_table(trained_with):
+    policy = random_policy(options={"advice": trained_with}, sample=False)
+    results = [
+        card_envs.evaluate(POKER, agent, opponents=[policy, "advisor", "random"], episodes=400, seed=0, advice=advice)
+        for advice in (True, False)
+        for agent in (policy, card_envs.make_agent(policy, gym.make(POKER, advice=not advice)))
+    ]
+    assert len(set(results)) == 1
+
+
+@pytest.mark.parametrize("game", ["poker", "set", "27"])
+def test_the_random_agent_chooses_alike_for_a_batch_and_row_by_row(game):
+    together, alone = (card_envs.make_agent("random", game, seed=0) for _ in range(2))
+    masks = np.random.default_rng(0).random((200, alone.ruleset.action_count)) < np.linspace(0, 1, 200)[:, None]
+    observations = np.zeros((200, alone.ruleset.layout.size))
+    assert together(observations, masks).tolist() == list(map(alone, observations, masks))
+
+
+def test_a_policy_samples_legal_actions_by_their_chances():
+    game = card_envs.new_game(DRAW, 0)
+    agent = card_envs.make_agent(random_policy(hidden=2), game, seed=0)
+    observations, masks = np.tile(game.observation(), (20_000, 1)), np.tile(game.action_mask(), (20_000, 1))
+    shares = np.bincount(agent(observations, masks), minlength=39) / 20_000
+    assert np.array_equal(shares > 0, game.action_mask())
+    assert shares == pytest.approx(agent.probabilities(observations[:1], masks[:1])[0], abs=0.015)
+    for luck in (0, np.nextafter(1, 0)):
+        assert game.action_mask()[agent.act_with(observations[:1], masks[:1], np.array([luck]))]
+
+
+def test_an_agent_for_one_deck_is_refused_by_the_other():
+    small = card_envs.make_agent("greedy", gym.make(SET))
+    with pytest.raises(ValueError, match="made for"):
+        card_envs.make_agent(small, gym.make(SET, attributes=4))

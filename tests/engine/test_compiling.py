@@ -7,7 +7,8 @@ import time
 import pytest
 
 from card_envs.engine import _cache as cache
-from tests.engine.programs import ROOT, finish, run, start
+from tests.constants import ROOT
+from tests.programs import finish, run, start
 
 HELPER = """
 from card_envs.engine.jit import rule
@@ -33,14 +34,13 @@ BOLD_TEN = """
 import card_envs
 from card_envs.engine.driver import Rules, compile_rules
 from card_envs.engine.jit import rule
-from card_envs.games import GAMES, Entry
 from docs.examples.ten import ruleset as ten
 
 @rule
 def write_mask(state, mask):
     mask[0] = mask[1] = 1
 
-GAMES.append(Entry("ten", "CardEnvs/Ten-v0", "docs.examples.ten", "Ten"))
+card_envs.register("ten", "CardEnvs/Ten-v0", ten.Ten)
 first = card_envs.new_game("ten").action_mask()
 others = ten.passive_move, ten.observe, ten.bot_at_table, ten.bot_from_observation
 ten.Ten.kernels = compile_rules(Rules(ten.begin, ten.play, write_mask, *others))
@@ -122,46 +122,3 @@ def test_old_versions_of_an_entry_are_cleared_away(tmp_path, monkeypatch):
         os.utime(entry, (time.time() - 2 * cache.STALE_SECONDS,) * 2)
     cache.store("table", "new", b"new")
     assert sorted(entry.name for entry in tmp_path.rglob("*.bin")) == ["other.old.bin", "table.new.bin"]
-
-
-def test_importing_is_light_and_only_the_game_in_use_is_loaded():
-    program = """
-import sys, card_envs, gymnasium
-print(sorted({"numba", "torch"} & set(sys.modules)))
-gymnasium.make("CardEnvs/Points27-v0").reset()
-print("torch" in sys.modules, {name.split(".")[2] for name in sys.modules if name.startswith("card_envs.games.")})
-"""
-    assert run("-c", program).splitlines() == ["[]", "False {'points27'}"]
-
-
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-def test_a_forked_child_steps_after_its_parent_did():
-    program = """
-import os, signal, gymnasium, numpy, card_envs
-envs = gymnasium.make_vec("CardEnvs/Poker-v0", 1024, threads=2)
-envs.reset(seed=0)
-def step():
-    return envs.step(envs.action_masks().argmax(axis=1))[0].sum()
-step()
-if child := os.fork():
-    assert os.waitpid(child, 0)[1] == 0
-else:
-    signal.alarm(60)
-print(step())
-"""
-    child, parent = run("-c", program).splitlines()
-    assert child == parent
-
-
-def test_the_rules_run_as_python_and_give_the_same_games(tmp_path):
-    program = """
-import gymnasium, card_envs
-rivals = ["advisor", "random", "trained:1"]
-for game, spec, opponents in [("Points27", "expert", "expert"), ("Set", "greedy", None), ("Poker", "random", rivals)]:
-    envs = gymnasium.make_vec(f"CardEnvs/{game}-v0", 2, opponents=opponents)
-    agent, (observations, infos) = card_envs.make_agent(spec, envs, seed=0), envs.reset(seed=0)
-    for _ in range(12):
-        observations, rewards, _, _, infos = envs.step(agent(observations, infos["action_mask"]))
-        print(rewards, infos["action_mask"].sum(), observations.sum().round(1))
-"""
-    assert run("-c", program, NUMBA_DISABLE_JIT=1, NUMBA_CACHE_DIR=tmp_path) == run("-c", program)

@@ -1,7 +1,6 @@
 """`device=`. Without a GPU, its kernels are compiled to PTX and linked, and its back end runs in the simulator."""
 
 import re
-import sys
 from importlib.util import find_spec
 from types import SimpleNamespace
 
@@ -15,9 +14,10 @@ import card_envs
 from card_envs import games
 from card_envs.engine._network import LAYER
 from card_envs.engine.driver import REPORT, journal_dtype
+from tests.constants import DRAW, IDS, POKER
 from tests.engine import devices
-from tests.engine.devices import BATCHES, DRAW, POINTS27, POKER, SET
-from tests.engine.programs import run
+from tests.engine.devices import BATCHES
+from tests.programs import run
 
 HOPPER = (9, 0)
 
@@ -32,7 +32,7 @@ def test_a_batch_of_tensors_plays_as_numpy_does(device, env_id, options):
 
 
 @each_device
-@pytest.mark.parametrize("env_id", [POKER, DRAW, SET, POINTS27])
+@pytest.mark.parametrize("env_id", IDS)
 def test_all_seats_with_tensors_play_as_numpy_does(device, env_id):
     devices.check_all_seats(device, 300, 30, env_id)
 
@@ -103,12 +103,6 @@ def test_each_game_compiles_for_a_gpu(game, monkeypatch):
 def test_an_unknown_device_is_refused(device):
     with pytest.raises(ValueError, match="device must be"):
         gym.make_vec(POKER, 2, device=device)
-
-
-def test_one_line_names_the_missing_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "numba_cuda", None)
-    with pytest.raises(ImportError, match=r"numba_cuda.*\[cuda\]"):
-        card_envs.AllSeats(POKER, 2, device="cuda")
 
 
 @needs_the_extra

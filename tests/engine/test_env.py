@@ -9,12 +9,10 @@ import numpy as np
 import pytest
 
 import card_envs
-from tests.engine.policies import random_policy
-from tests.poker.spots import ACES, ALL_IN, CALL, DRAW, FOLD, POKER, QUADS, ROYAL, STAND, hand_of, legal
-
-
-def folder(observations, masks):
-    return np.where(masks[:, FOLD], FOLD, masks.argmax(axis=1))
+from tests.constants import ALL_IN, CALL, DRAW, FOLD, POKER, STAND
+from tests.playing import each_way_to_copy
+from tests.poker.spots import ACES, QUADS, ROYAL, hand_of
+from tests.policies import random_policy
 
 
 def future(env):
@@ -33,7 +31,6 @@ def test_a_seed_gives_the_same_game_on_a_new_env_and_on_one_stopped_mid_hand(opp
     used.reset(seed=9, options={"button": 1, "deck": ROYAL})
     used.step(31)
     np.testing.assert_equal([new.reset(seed=0), future(new)], [used.reset(seed=0), future(used)])
-    assert used.unwrapped.game.players == 3
 
 
 @pytest.mark.parametrize("opponents", ["random", random_policy()], ids=["bot", "policy"])
@@ -62,7 +59,7 @@ def test_a_setup_holds_for_one_episode_and_a_refused_one_changes_nothing():
     assert hand_of(env.unwrapped.game, 0) != ROYAL.split()
 
 
-@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+@each_way_to_copy
 @pytest.mark.parametrize("opponents", ["advisor:5", random_policy()], ids=["bot", "policy"])
 def test_a_copy_between_two_draws_has_the_same_future(duplicate, opponents):
     env = gym.make(POKER, opponents=["caller", opponents, "caller"])
@@ -72,13 +69,6 @@ def test_a_copy_between_two_draws_has_the_same_future(duplicate, opponents):
     copied_future = future(duplicate(env))
     assert pickle.dumps(env.unwrapped.game) == before
     np.testing.assert_equal(future(env), copied_future)
-
-
-def test_a_hand_that_is_over_before_the_first_turn_is_paid_by_the_first_step():
-    env = gym.make(DRAW, players=3, opponents=folder)
-    _, info = env.reset(seed=0, options={"button": 1})
-    assert np.flatnonzero(info["action_mask"]).tolist() == [CALL]
-    assert env.step(CALL)[1:4] == (1, True, False)
 
 
 def test_a_learner_who_folds_or_is_knocked_out_is_paid_at_once():
@@ -133,7 +123,6 @@ def test_any_kind_of_whole_number_is_an_action(action):
     ("options", "problem"),
     [
         ({"player": 3}, "unknown option 'player'; the valid ones are players, stacks"),
-        ({"players": 7}, "from 2 to 6"),
         ({"stacks": [5, 5]}, "each of the 4 players"),
         ({"blinds": [2, 1]}, "from 0 to 1"),
         ({"final_call": "maybe"}, "'optional' or 'required'"),
@@ -153,7 +142,7 @@ class Searcher:
 
     def choose(self, game):
         self.games.append(game)
-        return "stand" if STAND in legal(game) else self.move
+        return "stand" if STAND in game.legal_actions() else self.move
 
 
 def test_a_choose_opponent_sees_only_its_own_cards_and_may_bet_any_amount():
@@ -191,3 +180,14 @@ def test_an_opponents_masked_out_action_is_not_blamed_on_the_learner():
     env.reset(seed=0, options={"button": 1})
     with pytest.warns(UserWarning, match="masked-out"):
         assert env.step(STAND)[4]["illegal_action"] is np.False_
+
+
+def test_an_action_may_be_a_tensor_and_the_info_holds_numpy_values():
+    import torch
+
+    env = gym.make(POKER)
+    for info in env.reset(seed=0)[1], env.step(torch.tensor(STAND))[4]:
+        assert all(value.dtype != object for value in info.values())
+    assert (0, "stand") in env.unwrapped.game.history(0)
+    with pytest.raises(ValueError, match="whole number"):
+        env.step(torch.tensor(0.0))

@@ -1,24 +1,11 @@
-"""`Game`: moves in words, copies, and errors."""
+"""`Game`: moves in words, setups, and errors."""
 
-import copy
 import pickle
 
 import pytest
 
-import card_envs
-from card_envs._util.limits import MAX_CHIPS
-from tests.poker.spots import ACES, DRAW, POKER, ROYAL, TWICE_POT, deal, hand_of, legal, play
-
-
-@pytest.mark.parametrize(
-    "duplicate", [card_envs.Game.clone, copy.copy, copy.deepcopy, lambda game: pickle.loads(pickle.dumps(game))]
-)
-def test_a_copy_has_the_same_future_and_leaves_the_original_alone(duplicate):
-    game = deal(POKER, moves=[7, 31, "check, check"])
-    before = game.text(0)
-    twin = play(duplicate(game), 31, 31, "check, check")
-    assert twin.done and game.text(0) == before
-    assert play(game, 31, 31, "check, check").text(0) == twin.text(0)
+from tests.constants import DRAW, POKER
+from tests.poker.spots import ACES, ROYAL, deal, hand_of
 
 
 @pytest.mark.parametrize(
@@ -69,12 +56,6 @@ def test_an_illegal_move_says_why_and_changes_nothing(earlier, move, reason):
     assert pickle.dumps(game) == before
 
 
-def test_the_words_for_each_legal_action_play_it():
-    for game in (deal(POKER), deal(DRAW), deal(POKER, moves=[0, 0]), deal(DRAW, moves=["raise 60"])):
-        for action in legal(game):
-            assert play(game.clone(), action).text(0) == play(game.clone(), game.move_text(action)).text(0)
-
-
 def test_the_deck_of_a_setup_deals_seat_by_seat_and_then_replacements():
     game = deal(DRAW, ROYAL, ACES, then="2c 2d", moves=["call, check, discard As, discard Kh"])
     assert (hand_of(game, 0), hand_of(game, 1)) == (["Ks", "Qs", "Js", "Ts", "2c"], ["Ah", "Ad", "3s", "2h", "2d"])
@@ -86,11 +67,3 @@ def test_a_seat_must_be_at_the_table(seat):
     for method in (game.observation, game.text, game.resample, game.is_out):
         with pytest.raises(ValueError, match="seat must be a whole number from 0 to 1"):
             method(seat)
-
-
-@pytest.mark.filterwarnings("error")
-def test_words_for_the_largest_pot_do_not_overflow():
-    game = deal(DRAW, players=6, stacks=MAX_CHIPS, ante=MAX_CHIPS - 10, blinds=None, min_bet=2)
-    assert game.move_text(TWICE_POT) == f"bet {12 * (MAX_CHIPS - 10)}"
-    with pytest.raises(ValueError, match="the most you can put in this round is 10"):
-        game.play(TWICE_POT)

@@ -1,19 +1,14 @@
 """What a game remembers of its deal. tests/contract/test_history.py has what holds for every game."""
 
-import base64
-import io
-import re
-
 import gymnasium as gym
-import numpy as np
 import pytest
-from PIL import Image
 
 import card_envs
-from card_envs._ui.rendering import picture
 from card_envs.engine.driver import JOURNAL_MOVES
 from card_envs.games.poker.cards import names
-from tests.poker.spots import ACES, DRAW, POKER, ROYAL, deal, play
+from tests.constants import DRAW, POKER
+from tests.playing import play
+from tests.poker.spots import ACES, ROYAL, deal
 
 DREW = "call, check, discard As Ks, stand"
 
@@ -106,10 +101,3 @@ def test_a_batch_keeps_no_journal_unless_an_agent_may_ask():
     assert envs.table._backend.journals.nbytes == 0
     with pytest.raises(ValueError, match="no history"):
         envs.table.game().resample(0).history()
-
-
-def test_a_game_prints_and_shows_in_a_notebook_what_the_seat_to_move_sees():
-    game = deal(DRAW, ROYAL, ACES)
-    assert str(game) == game.text() and game.text() in game._repr_html_()
-    png = base64.b64decode(re.search('base64,([^"]*)', game._repr_html_())[1])
-    np.testing.assert_equal(np.asarray(Image.open(io.BytesIO(png))), picture(game, game.seat))

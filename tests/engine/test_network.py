@@ -1,8 +1,6 @@
 """The compiled forward pass, against plain NumPy."""
 
-import pickle
 from dataclasses import replace
-from itertools import pairwise
 
 import gymnasium as gym
 import numpy as np
@@ -12,10 +10,10 @@ import card_envs
 from card_envs import games
 from card_envs.agents import PolicyAgent
 from card_envs.engine._network import tanh
-from card_envs.policy import Layer, Scaling
-from tests.engine.policies import SUMS, encoded_policy, random_policy
-from tests.helpers import pick, spots
-from tests.poker.spots import DRAW, POKER
+from card_envs.policy import Policy, Scaling
+from tests.constants import DRAW, POKER
+from tests.playing import rollout, spots
+from tests.policies import SUMS, encoded_policy, random_policy
 
 
 def assert_agrees_with_numpy(policy, observations, masks):
@@ -31,22 +29,16 @@ def assert_agrees_with_numpy(policy, observations, masks):
 @pytest.mark.parametrize("activation", ["relu", "tanh"])
 @pytest.mark.parametrize("hidden", [[], [1], [64, 65], [200, 63, 130]])
 def test_networks_of_any_shape(hidden, activation):
-    generator = np.random.default_rng(0)
-    layers = [
-        Layer(
-            generator.standard_normal((outputs, inputs), "f4") / inputs**0.5, generator.standard_normal(outputs, "f4")
-        )
-        for inputs, outputs in pairwise([180, *hidden, 39])
-    ]
-    layers[0].weight[:, ::3] = 0
-    policy = replace(random_policy(activation=activation), layers=layers)
+    generator, policy = np.random.default_rng(0), random_policy(hidden=hidden, activation=activation)
+    for weight, _ in policy.layers:
+        weight *= 2 / weight.shape[1] ** 0.5
+    policy.layers[0].weight[:, ::3] = 0
     assert_agrees_with_numpy(policy, *spots())
     scaling = Scaling(*(generator.random(180, "f4") + 0.1 for _ in range(3)))
     assert_agrees_with_numpy(replace(policy, scaling=scaling, restriction="sensible"), *spots())
 
 
-def test_rows_that_share_their_features_still_get_their_own_slices(monkeypatch):
-    monkeypatch.setattr(type(games.load(POKER)), "encoders", {"sums": SUMS})
+def test_rows_that_share_their_features_still_get_their_own_slices(with_encoder):
     observations, masks = (np.repeat(array, 6, axis=0) for array in spots())
     observations[:, 4] = np.arange(len(observations)) % 6 / 5
     assert_agrees_with_numpy(encoded_policy(), observations, masks)
@@ -67,15 +59,9 @@ def test_tanh_is_exact_to_rounding():
     np.testing.assert_allclose([tanh(value) for value in values], np.tanh(values.astype(float)), atol=3e-7)
 
 
-def play(env_id, opponents, size=48, steps=40, **options):
-    envs, generator = gym.make_vec(env_id, size, opponents=opponents, **options), np.random.default_rng(0)
-    observations, infos = envs.reset(seed=0)
-    seen = [observations]
-    for _ in range(steps):
-        masks = infos["action_mask"]
-        observations, *results, infos = envs.step(pick(masks, generator))
-        seen += [observations, *results, infos["illegal_action"]]
-    return b"".join(array.tobytes() for array in seen)
+def played(env_id, opponents, size=48, steps=40, **options):
+    results = rollout(gym.make_vec(env_id, size, opponents=opponents, **options), steps)
+    return b"".join(array.tobytes() for *arrays, infos in results for array in (*arrays, infos["illegal_action"]))
 
 
 def asked_by_the_table(monkeypatch):
@@ -96,21 +82,28 @@ MIXED = ["trained:1", "advisor", random_policy(options={"advice": False}, sample
     ],
 )
 def test_a_policy_plays_the_same_inside_the_kernel_as_when_the_table_asks_it(monkeypatch, env_id, opponents, options):
-    inside = play(env_id, opponents, **options)
+    inside = played(env_id, opponents, **options)
     asked_by_the_table(monkeypatch)
-    assert play(env_id, opponents, **options) == inside
+    assert played(env_id, opponents, **options) == inside
 
 
 def test_the_table_does_not_ask_a_policy_that_plays_inside_the_kernel(monkeypatch):
     monkeypatch.delattr(PolicyAgent, "act_with")
-    play(DRAW, MIXED, advice=False)
+    played(DRAW, MIXED, advice=False)
     asked_by_the_table(monkeypatch)
     with pytest.raises(AttributeError, match="act_with"):
-        play(DRAW, MIXED)
+        played(DRAW, MIXED)
 
 
-def test_a_copy_of_a_table_with_policies_plays_on_alike():
-    envs = gym.make_vec(POKER, 8, opponents="trained:1")
-    actions = envs.reset(seed=0)[1]["action_mask"].argmax(axis=1)
-    twin = pickle.loads(pickle.dumps(envs))
-    assert np.array_equal(twin.step(actions)[0], envs.step(actions)[0])
+def test_a_network_reads_its_encoder_and_uses_the_slices_of_the_variant(with_encoder, tmp_path):
+    encoded_policy().save(tmp_path / "policy.safetensors")
+    policy = Policy.load(tmp_path / "policy.safetensors")
+    observations = card_envs.AllSeats(POKER, 50).reset(seed=0).observations
+    (first, first_bias), (second, second_bias), (last, last_bias) = policy.layers
+    assert len(set(SUMS(observations)[1])) > 3
+    for observation, logits in zip(observations, policy.logits(observations), strict=True):
+        features = np.zeros(SUMS.size, np.float32)
+        variant = SUMS.encode(observation, features)
+        hidden = np.maximum(first[variant // 3] @ features + first_bias[variant // 3], 0)
+        expected = last[variant] @ np.maximum(second @ hidden + second_bias, 0) + last_bias[variant]
+        assert logits == pytest.approx(expected, abs=1e-3)

@@ -4,7 +4,6 @@ import json
 import math
 import os
 from dataclasses import replace
-from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
@@ -14,14 +13,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import card_envs
-from card_envs import games
 from card_envs._util.limits import MAX_POLICY_BYTES
 from card_envs._util.tensor_files import read_tensor_file
 from card_envs.policy import HEADER_KEY, Layer, Policy, Scaling
-from tests.engine.policies import SUMS, encoded_policy, random_policy
-from tests.poker.spots import DRAW, POKER
+from tests.constants import FIXTURES, POKER
+from tests.policies import encoded_policy, random_policy
+from tests.strategies import json_values
 
-FIXTURES = Path(__file__).parents[1] / "fixtures"
 FORMAT_1 = FIXTURES / "policy-format-1.safetensors"
 
 
@@ -41,29 +39,9 @@ def test_a_file_of_format_1_chooses_as_it_always_did():
     assert choices_of(FORMAT_1) == json.loads((FIXTURES / "policy-format-1.choices.json").read_text())
 
 
-@pytest.fixture
-def with_encoder(monkeypatch):
-    ruleset = type(games.load(POKER))
-    monkeypatch.setattr(ruleset, "encoders", {"sums": SUMS})
-
-
 def test_a_file_of_format_2_chooses_as_it_always_did(with_encoder):
     choices = choices_of(FIXTURES / "policy-format-2.safetensors")
     assert choices == json.loads((FIXTURES / "policy-format-2.choices.json").read_text())
-
-
-def test_a_network_reads_its_encoder_and_uses_the_slices_of_the_variant(with_encoder, tmp_path):
-    encoded_policy().save(tmp_path / "policy.safetensors")
-    policy = Policy.load(tmp_path / "policy.safetensors")
-    observations = card_envs.AllSeats(POKER, 50).reset(seed=0).observations
-    (first, first_bias), (second, second_bias), (last, last_bias) = policy.layers
-    assert len(set(SUMS(observations)[1])) > 3
-    for observation, logits in zip(observations, policy.logits(observations), strict=True):
-        features = np.zeros(SUMS.size, np.float32)
-        variant = SUMS.encode(observation, features)
-        hidden = np.maximum(first[variant // 3] @ features + first_bias[variant // 3], 0)
-        expected = last[variant] @ np.maximum(second @ hidden + second_bias, 0) + last_bias[variant]
-        assert logits == pytest.approx(expected, abs=1e-3)
 
 
 def test_only_a_policy_with_an_encoder_is_written_as_format_2(tmp_path):
@@ -82,7 +60,7 @@ def test_only_a_policy_with_an_encoder_is_written_as_format_2(tmp_path):
     ],
 )
 def test_what_could_not_be_read_back_is_not_written(tmp_path, monkeypatch, changes, problem):
-    monkeypatch.setattr("card_envs.policy.MAX_POLICY_BYTES", 2**20)
+    monkeypatch.setattr("card_envs._util.tensor_files.MAX_POLICY_BYTES", 2**20)
     with pytest.raises(ValueError, match=problem):
         replace(random_policy(), **changes).save(tmp_path / "policy.safetensors")
     assert not list(tmp_path.iterdir())
@@ -106,18 +84,7 @@ def test_a_saved_policy_is_read_back(tmp_path, half):
     assert loaded.logits(observations) == pytest.approx(expected, abs=0.02 if half else 1e-4)
 
 
-def test_a_policy_samples_legal_actions_by_their_chances():
-    game = card_envs.new_game(DRAW, 0)
-    agent = card_envs.make_agent(random_policy(hidden=2), game, seed=0)
-    observations, masks = np.tile(game.observation(), (20_000, 1)), np.tile(game.action_mask(), (20_000, 1))
-    shares = np.bincount(agent(observations, masks), minlength=39) / 20_000
-    assert np.array_equal(shares > 0, game.action_mask())
-    assert shares == pytest.approx(agent.probabilities(observations[:1], masks[:1])[0], abs=0.015)
-    for luck in (0, np.nextafter(1, 0)):
-        assert game.action_mask()[agent.act_with(observations[:1], masks[:1], np.array([luck]))]
-
-
-def refusal(path):
+def reason_against(path):
     with pytest.raises(ValueError) as error:
         gym.make(POKER, opponents=str(path))
     assert str(error.value).isprintable() and path.name in str(error.value)
@@ -134,12 +101,12 @@ def rewritten(path, header=(), tensors=()):
 @pytest.mark.parametrize("length", [0, 4, 8, 100, -1000, -1])
 def test_a_cut_off_file_is_refused(tmp_path, length):
     (tmp_path / "cut.safetensors").write_bytes(FORMAT_1.read_bytes()[:length])
-    assert "cut off" in refusal(tmp_path / "cut.safetensors")
+    assert "cut off" in reason_against(tmp_path / "cut.safetensors")
 
 
 def test_a_policy_for_another_game_is_refused(tmp_path):
     random_policy("set").save(tmp_path / "set.safetensors")
-    assert "a policy for 'CardEnvs/Set-v0', not for CardEnvs/Poker-v0" in refusal(tmp_path / "set.safetensors")
+    assert "a policy for 'CardEnvs/Set-v0', not for CardEnvs/Poker-v0" in reason_against(tmp_path / "set.safetensors")
 
 
 @pytest.mark.parametrize(
@@ -163,17 +130,17 @@ def test_a_policy_for_another_game_is_refused(tmp_path):
     ],
 )
 def test_what_is_wrong_with_a_file_is_named(tmp_path, changes, problem):
-    assert problem in refusal(rewritten(tmp_path / "bad.safetensors", **changes))
+    assert problem in reason_against(rewritten(tmp_path / "bad.safetensors", **changes))
 
 
 def test_other_things_at_the_path_are_refused(tmp_path):
-    assert "no such file" in refusal(tmp_path / "missing.safetensors")
-    assert "not a file" in refusal(tmp_path)
+    assert "no such file" in reason_against(tmp_path / "missing.safetensors")
+    assert "not a file" in reason_against(tmp_path)
     safetensors.numpy.save_file({"weight": np.zeros(1)}, tmp_path / "foreign.safetensors")
-    assert "no card_envs.policy header" in refusal(tmp_path / "foreign.safetensors")
+    assert "no card_envs.policy header" in reason_against(tmp_path / "foreign.safetensors")
     (tmp_path / "huge.safetensors").touch()
     os.truncate(tmp_path / "huge.safetensors", MAX_POLICY_BYTES + 1)  # sparse, so it takes no room
-    assert "limit of 256 MB" in refusal(tmp_path / "huge.safetensors")
+    assert "limit of 256 MB" in reason_against(tmp_path / "huge.safetensors")
 
 
 def test_weights_that_overflow_never_become_a_move():
@@ -201,11 +168,7 @@ def plays_or_is_refused(path):
         assert math.isfinite(result.mean)
 
 
-JSON = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8),
-    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.sampled_from(["advice", "players", ""]), inner),
-    max_leaves=4,
-)
+JSON = json_values("advice", "players", "")
 HEADER_KEYS = ["format", "env_id", "observation_version", "shape", "activation", "sample", "options", "restriction"]
 HEADER_KEYS += ["encoder"]
 TENSOR_NAMES = [f"layers.{layer}.{part}" for layer in range(3) for part in Layer._fields] + ["scaling.mean"]

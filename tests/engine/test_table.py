@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 
 import card_envs
-from card_envs import games, pettingzoo
+from card_envs import pettingzoo
 from card_envs._table import Table
 from card_envs.engine import _cpu
-from tests.poker.spots import ACES, CALL, DRAW, FOLD, POKER, ROYAL, STAND, deal, hand_of
+from tests.constants import CALL, DRAW, FOLD, POKER, STAND
+from tests.poker.spots import ACES, ROYAL, deal, hand_of
 
 SETUP = {"button": 1, "deck": ROYAL}
 
@@ -47,24 +48,6 @@ def test_a_setup_holds_through_autoresets(mode):
 def test_np_random_seed_repeats_an_unseeded_deal(make):
     env = make(DRAW)
     np.testing.assert_equal(env.reset(), make(DRAW).reset(seed=env.np_random_seed))
-
-
-def test_an_action_may_be_a_tensor_and_the_info_holds_numpy_values():
-    import torch
-
-    env = gym.make(POKER)
-    for info in env.reset(seed=0)[1], env.step(torch.tensor(STAND))[4]:
-        assert all(value.dtype != object for value in info.values())
-    assert (0, "stand") in env.unwrapped.game.history(0)
-    with pytest.raises(ValueError, match="whole number"):
-        env.step(torch.tensor(0.0))
-
-
-def test_options_as_people_type_them():
-    typed = games.load(POKER, final_call="Required", blinds="10/20", min_bet=" Auto", stacks="Random", limit="POT")
-    clean = games.load(POKER, final_call="required", blinds=[10, 20], min_bet=20, stacks="random", limit="pot")
-    assert typed.options == clean.options
-    assert games.load("set", max_steps="Auto").options == games.load("set").options
 
 
 def test_the_step_that_settles_a_hand_tells_what_was_shown():

@@ -10,21 +10,9 @@ import pytest
 from gymnasium.vector import AutoresetMode
 
 import card_envs
-from tests.engine.policies import random_policy
-from tests.helpers import pick
-from tests.poker.spots import CALL, DRAW, FOLD, POKER, STAND
-
-
-def history(envs, seed=0, steps=25):
-    generator = np.random.default_rng(0)
-    seen = [envs.reset(seed=seed)]
-    for _ in range(steps):
-        masks = np.array(envs.call("action_masks") if hasattr(envs, "envs") else envs.action_masks())
-        seen.append(envs.step(pick(masks, generator)))
-        ended = seen[-1][2] | seen[-1][3]
-        if envs.metadata["autoreset_mode"] is AutoresetMode.DISABLED and ended.any():
-            seen.append(envs.reset(options={"reset_mask": ended}))
-    return seen
+from tests.constants import ALL_IN, CALL, DRAW, FOLD, POKER, STAND
+from tests.playing import each_way_to_copy, passive, rollout
+from tests.policies import random_policy
 
 
 def plain(value):
@@ -54,7 +42,7 @@ def test_the_batch_agrees_with_single_envs_in_gymnasiums_own_batch(env_id, optio
     singles = gym.vector.SyncVectorEnv([lambda: gym.make(env_id, **options)] * 6, autoreset_mode=mode)
     assert (native.observation_space, native.action_space) == (singles.observation_space, singles.action_space)
     seeds = [5, 0, 2**64 - 1, 7, 7, 1]
-    for ours, theirs in zip(history(native, seeds), history(singles, seeds), strict=True):
+    for ours, theirs in zip(rollout(native, seed=seeds), rollout(singles, seed=seeds), strict=True):
         if len(ours) == 2:  # a reset: Gymnasium has no info for the games that go on, and we repeat their masks
             ours[1]["_action_mask"] = ours[1]["_illegal_action"] = theirs[1]["_action_mask"]
         else:  # TimeLimit calls an episode truncated even on the step that ends it
@@ -91,13 +79,13 @@ def test_batches_with_neighbouring_seeds_share_no_deal():
 
 @pytest.mark.parametrize("opponents", ["random", "advisor:2", random_policy()], ids=["random", "sampling", "policy"])
 def test_results_do_not_depend_on_threads(opponents):
-    one, four = (history(gym.make_vec(POKER, 1030, threads=n, opponents=opponents), steps=8) for n in (1, 4))
+    one, four = (rollout(gym.make_vec(POKER, 1030, threads=n, opponents=opponents), steps=8) for n in (1, 4))
     np.testing.assert_equal(one, four)
 
 
 def test_two_python_threads_step_two_batches():
     def play(seed):
-        return history(gym.make_vec(DRAW, 600, threads=2, opponents="advisor:2"), seed)
+        return rollout(gym.make_vec(DRAW, 600, threads=2, opponents="advisor:2"), seed=seed)
 
     with ThreadPoolExecutor(2) as pool:
         np.testing.assert_equal(list(pool.map(play, [0, 1], timeout=300)), [play(0), play(1)])
@@ -110,7 +98,7 @@ def test_arrays_from_one_step_outlast_the_next(mode):
     copied = copy.deepcopy(kept)
     if mode is not AutoresetMode.DISABLED:
         envs.step(envs.action_masks().argmax(axis=1))
-    history(envs, seed=1)
+    rollout(envs, seed=1)
     assert pickle.dumps(plain(kept)) == pickle.dumps(plain(copied))
 
 
@@ -140,11 +128,11 @@ def test_masked_out_actions_are_flagged_game_by_game_but_not_on_a_reset_step():
 def test_a_callable_opponent_is_asked_for_all_its_seats_and_games_at_once():
     sizes = []
 
-    def passive(observations, masks):
+    def counting(observations, masks):
         sizes.append(len(masks))
-        return np.where(masks[:, STAND], STAND, CALL)
+        return passive(observations, masks)
 
-    gym.make_vec(POKER, 1000, opponents=passive).reset(seed=0, options={"button": 0})
+    gym.make_vec(POKER, 1000, opponents=counting).reset(seed=0, options={"button": 0})
     assert sizes == [1000] * 3
 
 
@@ -155,24 +143,14 @@ def test_a_choose_opponent_plays_in_a_batch_as_a_callable_does():
         def choose(self, game):
             return game.move_text(advisor(game.observation(), game.action_mask()))
 
-    np.testing.assert_equal(*(history(gym.make_vec(POKER, 5, opponents=agent)) for agent in (Chooser(), "advisor")))
+    np.testing.assert_equal(*(rollout(gym.make_vec(POKER, 5, opponents=agent)) for agent in (Chooser(), "advisor")))
 
 
-@pytest.mark.parametrize("trained_with", [True, False])
-def test_a_policy_gets_the_advice_that_it_was_trained_with_at_any_table(trained_with):
-    policy = random_policy(options={"advice": trained_with}, sample=False)
-    results = [
-        card_envs.evaluate(POKER, agent, opponents=[policy, "advisor", "random"], episodes=400, seed=0, advice=advice)
-        for advice in (True, False)
-        for agent in (policy, card_envs.make_agent(policy, gym.make(POKER, advice=not advice)))
-    ]
-    assert len(set(results)) == 1
-
-
-@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda envs: pickle.loads(pickle.dumps(envs))])
-def test_a_copy_of_a_batch_has_the_same_future(duplicate):
-    envs = gym.make_vec(POKER, 8, opponents="random")
-    history(envs, steps=2)
+@each_way_to_copy
+@pytest.mark.parametrize("opponents", ["random", "trained:1"])
+def test_a_copy_of_a_batch_has_the_same_future(duplicate, opponents):
+    envs = gym.make_vec(POKER, 8, opponents=opponents)
+    rollout(envs, steps=2)
     twin = duplicate(envs)
     for _ in range(10):
         actions = envs.action_masks().argmax(axis=1)
@@ -186,8 +164,6 @@ def test_without_copy_a_step_overwrites_its_arrays_and_plays_the_same():
         actions = infos["action_mask"].argmax(axis=1)
         observations, *_, infos = reusing.step(actions)
         assert observations is first and np.array_equal(observations, fresh.step(actions)[0])
-    all_seats = card_envs.AllSeats(POKER, 2, copy=False)
-    assert all_seats.reset(seed=0).observations is all_seats.step([0, 0]).observations
 
 
 def test_the_batch_answers_as_gymnasiums_own_does():
@@ -207,13 +183,5 @@ def test_the_batch_answers_as_gymnasiums_own_does():
 def test_after_a_same_step_reset_an_illegal_action_belongs_to_the_final_info():
     envs = gym.make_vec(POKER, 2, autoreset_mode="SameStep", max_episode_steps=1)
     envs.reset(seed=0)
-    infos = envs.step([38, 0])[-1]
+    infos = envs.step([ALL_IN, STAND])[-1]
     assert infos["final_info"]["illegal_action"].tolist() == [True, False] and not infos["illegal_action"].any()
-
-
-@pytest.mark.parametrize("game", ["poker", "set", "27"])
-def test_the_random_agent_chooses_alike_for_a_batch_and_row_by_row(game):
-    together, alone = (card_envs.make_agent("random", game, seed=0) for _ in range(2))
-    masks = np.random.default_rng(0).random((200, alone.ruleset.action_count)) < np.linspace(0, 1, 200)[:, None]
-    observations = np.zeros((200, alone.ruleset.layout.size))
-    assert together(observations, masks).tolist() == list(map(alone, observations, masks))

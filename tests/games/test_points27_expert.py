@@ -9,9 +9,9 @@ import pytest
 import card_envs
 from card_envs._table import Table
 from card_envs.games.points27 import solo_model
+from card_envs.games.points27.state import DRAW
+from tests.constants import POINTS
 
-POINTS27 = "CardEnvs/Points27-v0"
-DRAW = 0
 BEST_CHANCE = {2: Fraction(29662, 115115), 3: Fraction(1219, 4921)}  # by the number of suits
 
 
@@ -38,7 +38,7 @@ def chance_of_27(suits, moves):
 
 @pytest.mark.parametrize("suits", [2, 3])
 def test_no_way_of_playing_reaches_27_more_often_than_the_expert(suits):
-    game = card_envs.new_game(POINTS27, 0, players=suits)
+    game = card_envs.new_game(POINTS, 0, players=suits)
     expert, state = card_envs.make_agent("expert", game), game.state
 
     def experts_move(hand, drawn, rounds):
@@ -69,7 +69,7 @@ def test_the_solo_model_is_worth_the_best_chance(suits):
 def test_the_solo_model_follows_a_seat_of_the_real_game():
     model, chooser = solo_model(), np.random.default_rng(0)
     for seed in range(50):
-        game, state = card_envs.new_game(POINTS27, seed, max_games=1, setup={"order": [0, 1]}), model.start
+        game, state = card_envs.new_game(POINTS, seed, max_games=1, setup={"order": [0, 1]}), model.start
         for _ in range(5):
             assert sorted(model.P[state]) == game.legal_actions()
             game.play(action := chooser.choice(game.legal_actions()))
@@ -79,9 +79,9 @@ def test_the_solo_model_follows_a_seat_of_the_real_game():
 
 
 def share_on_27(spec, players):
-    ruleset = card_envs.games.load(POINTS27, players=players, max_games=1)
+    ruleset = card_envs.games.load(POINTS, players=players, max_games=1)
     table, hits = Table(ruleset, 10_000), []
-    table.seat([card_envs.make_agent(spec, POINTS27)] * players)
+    table.seat([card_envs.make_agent(spec, POINTS)] * players)
     table.seed(0)
     for _ in range(50):
         table.deal(None, ruleset.no_outputs)

@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 import card_envs
+from card_envs.games.points27.state import DRAW
+from tests.constants import POINTS
+from tests.playing import fields
 
-POINTS27 = "CardEnvs/Points27-v0"
-DRAW = 0
 # Six draws each. Any four of them fit in three suits, and two that don't both hit fit in two.
 HITS = ["A 2 3 4 7 10", "A 2 3 5 7 9", "A 2 3 6 6 9"]
 MISSES = ["4 5 8 10 J Q", "8 9 10 J Q K", "8 J Q K K 5"]
@@ -22,14 +23,14 @@ def deck_for(*hands):
 
 def after_one_game(*hands, **options):
     setup = {"order": list(range(len(hands))), "deck": deck_for(*hands)}
-    game = card_envs.new_game(POINTS27, 0, players=len(hands), setup=setup, **options)
+    game = card_envs.new_game(POINTS, 0, players=len(hands), setup=setup, **options)
     for _ in range(6 * len(hands)):
         game.play("draw")
     return game
 
 
 def seen(game, field, seat=None):
-    return game.observation(seat)[game.ruleset.layout.fields[field]].tolist()
+    return fields(game, seat)[field].tolist()
 
 
 def pool(game):
@@ -52,7 +53,7 @@ def games_won(game):
 def test_the_highest_number_plays_first_and_only_tied_players_draw_again(players):
     longest, numbers, orders = 0, set(), Counter()
     for seed in range(600):
-        game = card_envs.new_game(POINTS27, seed, players=players)
+        game = card_envs.new_game(POINTS, seed, players=players)
         lots = game.state.lots[: game.state.lot_rounds, :players].T.tolist()
         for own in lots:
             for done, lot in enumerate(own):
@@ -68,11 +69,11 @@ def test_the_highest_number_plays_first_and_only_tied_players_draw_again(players
 
 @pytest.mark.parametrize(("players", "suits"), [(2, 2), (3, 3), (4, 3)])
 def test_the_pool_is_sized_for_the_players(players, suits):
-    assert pool(card_envs.new_game(POINTS27, 0, players=players)) == [suits] * 13
+    assert pool(card_envs.new_game(POINTS, 0, players=players)) == [suits] * 13
 
 
 def test_a_discard_leaves_the_hand_and_does_not_return_to_the_pool():
-    game = card_envs.new_game(POINTS27, 0, setup={"order": [1, 0], "deck": "K 5 A 10"})
+    game = card_envs.new_game(POINTS, 0, setup={"order": [1, 0], "deck": "K 5 A 10"})
     assert game.action_mask().tolist() == [1] + [0] * 13
     for _ in range(4):
         game.play("draw")
@@ -136,7 +137,7 @@ def test_a_player_left_out_of_a_tie_break_stays_out_and_pays_once():
 
 
 def test_a_learner_who_is_knocked_out_is_paid_at_once():
-    env = gym.make(POINTS27, players=3, opponents=lambda observations, masks: np.full(len(masks), DRAW))
+    env = gym.make(POINTS, players=3, opponents=lambda observations, masks: np.full(len(masks), DRAW))
     env.reset(seed=0, options={"order": [1, 0, 2], "deck": deck_for(HITS[0], MISSES[0], HITS[1])})
     assert [env.step(DRAW)[1:4] for _ in range(6)] == [(0, False, False)] * 5 + [(-0.5, True, False)]
     assert not env.unwrapped.game.done
@@ -145,7 +146,7 @@ def test_a_learner_who_is_knocked_out_is_paid_at_once():
 def test_the_limit_of_games_truncates_unless_the_last_one_has_a_sole_winner():
     assert after_one_game(*MISSES[:2], max_games=1).truncated
     assert not after_one_game(HITS[0], MISSES[0], max_games=1).truncated
-    env = gym.make(POINTS27, max_games=3, opponents=lambda observations, masks: 13 - masks[:, ::-1].argmax(axis=1))
+    env = gym.make(POINTS, max_games=3, opponents=lambda observations, masks: 13 - masks[:, ::-1].argmax(axis=1))
     env.reset(seed=0)
     steps = [env.step(np.flatnonzero(env.unwrapped.action_masks())[-1])[1:4] for _ in range(18)]
     assert steps == [(0, False, False)] * 17 + [(0, False, True)]
@@ -156,11 +157,11 @@ def test_nearness_charges_for_the_distance_from_27_and_evaluation_refuses_it():
     assert game.returns == pytest.approx([-2 * 1 / 2, -2 * 23 / 24])
     assert after_one_game(HITS[0], MISSES[0], nearness=2).returns == pytest.approx([1, -1 - 2 * 23 / 24])
     with pytest.raises(ValueError, match="training aid"):
-        card_envs.evaluate(POINTS27, "expert", nearness=0.1)
+        card_envs.evaluate(POINTS, "expert", nearness=0.1)
 
 
 def test_the_observation_lists_the_players_in_the_order_of_play_from_the_observer():
-    game = card_envs.new_game(POINTS27, 0, players=3, setup={"order": [2, 0, 1], "deck": "K Q 2 5 Q"})
+    game = card_envs.new_game(POINTS, 0, players=3, setup={"order": [2, 0, 1], "deck": "K Q 2 5 Q"})
     for _ in range(5):
         game.play("draw")
     assert seen(game, "hand", 0) == pytest.approx([0] * 11 + [2 / 3, 0])
@@ -178,17 +179,17 @@ def test_the_observation_lists_the_players_in_the_order_of_play_from_the_observe
 
 def test_a_setup_holds_for_the_first_game_and_is_gone_from_a_resampled_one():
     setup = {"order": [1, 0], "deck": deck_for(*MISSES[:2])}
-    game = card_envs.new_game(POINTS27, 0, setup=setup)
+    game = card_envs.new_game(POINTS, 0, setup=setup)
 
     def draws(game):
         return [game.play("draw") or int(game.state.last_drawn) for _ in range(12)]
 
     resampled, first, second = draws(game.resample(0, seed=1)), draws(game), draws(game)
     assert first[:4] == [4, 8, 5, 9] and first not in (resampled, second)
-    env = gym.make(POINTS27)
+    env = gym.make(POINTS)
     for seed in range(5):
         env.reset(options=setup)
-        assert np.array_equal(env.reset(seed=seed)[0], gym.make(POINTS27).reset(seed=seed)[0])
+        assert np.array_equal(env.reset(seed=seed)[0], gym.make(POINTS).reset(seed=seed)[0])
 
 
 @pytest.mark.parametrize(
@@ -203,7 +204,7 @@ def test_a_setup_holds_for_the_first_game_and_is_gone_from_a_resampled_one():
     ],
 )
 def test_an_illegal_move_says_why_and_changes_nothing(move, reason):
-    game = card_envs.new_game(POINTS27, 0)
+    game = card_envs.new_game(POINTS, 0)
     before = game.state.tobytes()
     with pytest.raises(ValueError, match=reason):
         game.play(move)
@@ -225,4 +226,4 @@ def test_an_illegal_move_says_why_and_changes_nothing(move, reason):
 )
 def test_bad_options_name_the_limit(options, reason):
     with pytest.raises(ValueError, match=reason):
-        card_envs.new_game(POINTS27, **options)
+        card_envs.new_game(POINTS, **options)

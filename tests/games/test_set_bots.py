@@ -10,12 +10,12 @@ import pytest
 import card_envs
 from card_envs.games.set.cards import names, sets_among
 from card_envs.games.set.state import board, deck_left
-
-SET = "CardEnvs/Set-v0"
+from tests.constants import SET
+from tests.playing import fields
 
 
 def cards_in(game, field):
-    return frozenset(np.flatnonzero(game.observation()[game.ruleset.layout.fields[field]]).tolist())
+    return frozenset(np.flatnonzero(fields(game)[field]).tolist())
 
 
 def move(game, bot):

@@ -10,10 +10,11 @@ import pytest
 import card_envs
 from card_envs.games.set.cards import names, sets_among, third_card
 from card_envs.games.set.state import board
+from tests.constants import SET
+from tests.playing import fields
 
-SET = "CardEnvs/Set-v0"
 DEAL, STOP = 27, 28
-NAMES = ["".join(letters) for letters in product("123", "efs", "cst")]
+CARDS = ["".join(letters) for letters in product("123", "efs", "cst")]
 NO_SET = "1ec 1es 1fc 1fs 2ec 2es 2ft 2st 3ft"
 
 
@@ -29,12 +30,8 @@ def on_board(game):
     return [names(game.ruleset.cards)[card] for card in board(game.state)]
 
 
-def seen(game, field):
-    return game.observation()[game.ruleset.layout.fields[field]]
-
-
 def cards_in(plane):
-    return {NAMES[card] for card in np.flatnonzero(plane)}
+    return {CARDS[card] for card in np.flatnonzero(plane)}
 
 
 def without_set(chosen, allowed, size):
@@ -62,7 +59,7 @@ def last_refill_leaves_no_set():
                     return [" ".join(triple), *rest]
         return None
 
-    claims = split([card for card in NAMES if card not in NO_SET])
+    claims = split([card for card in CARDS if card not in NO_SET])
     return " ".join([*claims, NO_SET]), claims
 
 
@@ -74,15 +71,15 @@ def test_the_sets_are_those_in_which_each_attribute_is_all_the_same_or_all_diffe
 
 
 def test_cards_are_numbered_by_number_then_fill_then_shape_then_colour():
-    assert list(names(27)) == NAMES
-    assert list(names(81)) == [name + colour for name in NAMES for colour in "rgp"]
+    assert list(names(27)) == CARDS
+    assert list(names(81)) == [name + colour for name in CARDS for colour in "rgp"]
 
 
 def test_2106_boards_have_no_set_and_dealing_on_them_is_free():
     boards = list(without_set([], 2**27 - 1, 9))
-    assert (len(boards), math.comb(27, 9)) == (2106, 4_686_825)
+    assert len(boards) == 2106
     for cards in boards[::10]:
-        game = scripted([NAMES[card] for card in cards])
+        game = scripted([CARDS[card] for card in cards])
         game.play("deal")
         assert game.returns == [0]
 
@@ -119,12 +116,12 @@ def test_a_refill_takes_the_places_that_were_emptied():
 
 
 def test_a_board_of_twelve_is_not_refilled_and_the_next_deal_closes_its_gaps():
-    game = scripted(NAMES)
+    game = scripted(CARDS)
     game.play("deal")
     game.play("claim 1fc 1fs 1ft")
     assert "  1ec 1es 1et\n  --- --- ---\n  1sc 1ss 1st\n  2ec 2es 2et" in game.text()
     game.play("deal")
-    assert on_board(game) == NAMES[:3] + NAMES[12:15] + NAMES[6:12]
+    assert on_board(game) == CARDS[:3] + CARDS[12:15] + CARDS[6:12]
 
 
 @pytest.mark.parametrize(("attributes", "deals"), [(3, 6), (4, 23)])
@@ -140,38 +137,38 @@ def test_the_board_can_hold_the_whole_deck_and_only_then_may_the_player_stop(att
 
 
 def test_a_wrong_claim_costs_and_leaves_the_board_alone():
-    game = scripted(NAMES, wrong_claim=-0.25)
+    game = scripted(CARDS, wrong_claim=-0.25)
     game.play("claim 1ec 1es 1fc")
-    assert (game.returns, on_board(game)) == ([-0.25], NAMES[:9])
+    assert (game.returns, on_board(game)) == ([-0.25], CARDS[:9])
     assert "Last claim: 1ec 1es 1fc, not a SET (fill, shape)" in game.text()
 
 
 def test_a_claim_finishes_the_picks_made_so_far_and_a_deal_drops_them():
-    game = scripted(NAMES)
+    game = scripted(CARDS)
     game.play("pick 1es")
     with pytest.raises(ValueError, match="must include what you have already picked: 1es"):
         game.play("claim 1fc 1fs 1ft")
     with pytest.raises(ValueError, match="already picked 1es"):
-        game.play(NAMES.index("1es"))
+        game.play(CARDS.index("1es"))
     dealt = game.clone()
     dealt.play("deal")
-    assert not seen(dealt, "picked").any()
+    assert not fields(dealt)["picked"].any()
     game.play("CLAIM 1EC, 1es, 1et")
     assert game.returns == [1]
 
 
 def test_the_observation_and_mask_show_the_cards_and_not_the_sets():
-    game = scripted(NAMES)
+    game = scripted(CARDS)
     game.play("claim 1ec 1es 1et")
     game.play("pick 1fc")
     game.play("pick 1fs")
-    assert cards_in(seen(game, "board")) == set(NAMES[3:12])
-    assert cards_in(seen(game, "picked")) == {"1fc", "1fs"}
-    assert cards_in(seen(game, "unseen")) == set(NAMES[12:])
+    assert cards_in(fields(game)["board"]) == set(CARDS[3:12])
+    assert cards_in(fields(game)["picked"]) == {"1fc", "1fs"}
+    assert cards_in(fields(game)["unseen"]) == set(CARDS[12:])
     assert game.observation()[3 * 27 :].tolist() == pytest.approx([0, 0, 1, 15 / 18, 157 / 162])
     assert np.flatnonzero(game.action_mask()).tolist() == [*range(5, 12), DEAL]
 
-    barren, rich = scripted(NO_SET), scripted(NAMES)
+    barren, rich = scripted(NO_SET), scripted(CARDS)
     assert np.array_equal(barren.observation()[3 * 27 :], rich.observation()[3 * 27 :])
     assert np.array_equal(barren.action_mask()[DEAL:], rich.action_mask()[DEAL:])
 
@@ -187,10 +184,10 @@ def test_repeating_one_wrong_claim_is_truncated_at_the_limit(options, limit):
 
 
 def test_without_a_limit_a_game_goes_on():
-    game = scripted(NAMES, max_steps=None)
+    game = scripted(CARDS, max_steps=None)
     for _ in range(200):
         game.play("claim 1ec 1es 1fc")
-    assert not game.done and seen(game, "steps_left") == 1
+    assert not game.done and fields(game)["steps_left"] == 1
 
 
 @pytest.mark.parametrize("max_steps", [18, 162], ids=["on the last step allowed", "in good time"])
@@ -198,7 +195,7 @@ def test_a_last_refill_that_leaves_no_set_terminates_on_that_step(max_steps):
     deck, claims = last_refill_leaves_no_set()
     env = gym.make(SET, max_steps=max_steps)
     env.reset(seed=0, options={"deck": deck})
-    steps = [env.step(NAMES.index(card))[1:4] for card in " ".join(claims).split()]
+    steps = [env.step(CARDS.index(card))[1:4] for card in " ".join(claims).split()]
     assert steps[-1] == (1, True, False)
     assert not any(terminated or truncated for _, terminated, truncated in steps[:-1])
 
@@ -212,9 +209,9 @@ def test_without_auto_stop_the_player_decides_and_only_then_hears_what_was_misse
     game.play("stop")
     assert game.done and game.text().endswith("SETs left on the board: none")
 
-    game = scripted(NAMES, auto_stop=False)
+    game = scripted(CARDS, auto_stop=False)
     for start in range(0, 24, 3):
-        game.play("claim " + " ".join(NAMES[start : start + 3]))
+        game.play("claim " + " ".join(CARDS[start : start + 3]))
     game.play("stop")
     assert game.text().endswith("SETs left on the board: 3sc 3ss 3st")
 
@@ -222,7 +219,7 @@ def test_without_auto_stop_the_player_decides_and_only_then_hears_what_was_misse
 @pytest.mark.filterwarnings("ignore:a masked-out action")
 def test_the_passive_move_never_scores():
     env = gym.make(SET)
-    env.reset(seed=0, options={"deck": NAMES})  # the three lowest cards are a SET
+    env.reset(seed=0, options={"deck": CARDS})  # the three lowest cards are a SET
     assert [env.step(STOP)[1] for _ in range(3)] == [0, 0, -0.1]
     for _ in range(6):
         env.step(DEAL)
@@ -231,10 +228,10 @@ def test_the_passive_move_never_scores():
 
 def test_a_setup_holds_for_one_episode_and_is_gone_from_a_resampled_game():
     env = gym.make(SET)
-    env.reset(seed=0, options={"deck": NAMES})
+    env.reset(seed=0, options={"deck": CARDS})
     other = env.unwrapped.game.resample(0, seed=1)
     other.play("deal")
-    assert on_board(other)[:9] == NAMES[:9] and on_board(other)[9:] != NAMES[9:12]
+    assert on_board(other)[:9] == CARDS[:9] and on_board(other)[9:] != CARDS[9:12]
     assert np.array_equal(env.reset(seed=0)[0], gym.make(SET).reset(seed=0)[0])
 
 
@@ -253,7 +250,7 @@ def test_a_setup_holds_for_one_episode_and_is_gone_from_a_resampled_game():
     ],
 )
 def test_an_illegal_move_says_why_and_changes_nothing(move, reason):
-    game = scripted(NAMES)
+    game = scripted(CARDS)
     before = game.state.tobytes()
     with pytest.raises(ValueError, match=reason):
         game.play(move)
@@ -278,9 +275,3 @@ def test_an_illegal_move_says_why_and_changes_nothing(move, reason):
 def test_bad_options_name_the_limit(options, reason):
     with pytest.raises(ValueError, match=reason):
         card_envs.new_game(SET, **options)
-
-
-def test_an_agent_for_one_deck_is_refused_by_the_other():
-    small = card_envs.make_agent("greedy", gym.make(SET))
-    with pytest.raises(ValueError, match="made for"):
-        card_envs.make_agent(small, gym.make(SET, attributes=4))

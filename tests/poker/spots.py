@@ -5,11 +5,11 @@ from itertools import chain, combinations
 import numpy as np
 
 import card_envs
+from tests.constants import CALL, DRAW, POKER, STAND
+from tests.playing import play
 
-POKER, DRAW = "CardEnvs/Poker-v0", "CardEnvs/FiveCardDraw-v0"
 RANKS, SUITS = "AKQJT98765432", "shdc"
 DECK = [rank + suit for rank in RANKS for suit in SUITS]
-STAND, FOLD, CALL, SMALLEST_RAISE, HALF_POT, POT, TWICE_POT, ALL_IN = 0, *range(32, 39)
 
 # Hands that share no card.
 ROYAL = "As Ks Qs Js Ts"
@@ -17,22 +17,22 @@ QUADS = "9s 9h 9d 9c 2s"
 STRAIGHTS = ("8h 7d 6c 5s 4h", "8d 7c 6s 5h 4d", "8c 7s 6h 5d 4c")  # they tie
 ACES = "Ah Ad Kh 3s 2h"
 QUEEN_HIGH = "Qh Jd Tc 3h 2d"
+NINES, JUNK = "9s 9h 9d 4c 2d", "Js 8h 6d 4h 2c"  # these two share none with each other
+VARIED_TABLES = [
+    (POKER, {}),
+    (POKER, {"final_call": "required", "stacks": "random", "players": 6, "advice": False}),
+    (POKER, {"blinds": [2, 5], "min_bet": 1, "stacks": 1_000_000, "players": 2}),
+    (DRAW, {"episode": "match", "stacks": "random", "players": 3}),
+    (DRAW, {"final_call": "optional", "min_bet": 7, "stacks": 15}),
+]
 
 
-def deal(env_id, *hands, then="", button=None, moves=(), seed=0, **options):
+def deal(env_id, *hands, then="", button=None, moves=(), **options):
     """A game with these hands from seat 0 on, then the cards in `then`. By default seat 0 is left of the button."""
     stacks = options.get("stacks")
     players = options.setdefault("players", len(stacks) if isinstance(stacks, list) else max(len(hands), 2))
     setup = {"button": players - 1 if button is None else button, "deck": " ".join([*hands, then])}
-    return play(card_envs.new_game(env_id, seed, setup=setup, **options), *moves)
-
-
-def play(game, *moves):
-    """Each of `moves` is an action, or moves in words with commas between."""
-    for move in moves:
-        for part in move.split(",") if isinstance(move, str) else [move]:
-            game.play(part)
-    return game
+    return play(card_envs.new_game(env_id, 0, setup=setup, **options), *moves)
 
 
 def stand_and_check(game):
@@ -40,15 +40,6 @@ def stand_and_check(game):
     while not game.done:
         game.play(STAND if game.action_mask()[STAND] else CALL)
     return game
-
-
-def legal(game):
-    return np.flatnonzero(game.action_mask()).tolist()
-
-
-def fields(game, seat=None):
-    observation = game.observation(seat)
-    return {name: observation[place] for name, place in game.ruleset.layout.fields.items()}
 
 
 def hand_of(game, seat):
@@ -69,17 +60,3 @@ def deck_with_ties(chooser):
     ranks = chooser.sample(RANKS, 5)
     hands = [[rank + SUITS[(hand + place) % 4] for place, rank in enumerate(ranks)] for hand in range(4)]
     return " ".join(card for hand in hands for card in hand)
-
-
-class Blind:
-    """Makes the first legal one of some actions."""
-
-    def __init__(self, *actions):
-        self.preference = np.zeros(39)
-        self.preference[list(actions)] = range(len(actions), 0, -1)
-
-    def __call__(self, observations, masks):
-        return (masks * self.preference).argmax(axis=1)
-
-    def probabilities(self, observations, masks):
-        return np.eye(39)[self(observations, masks)]

@@ -10,7 +10,9 @@ import pytest
 
 import card_envs
 from card_envs.games.poker import CATEGORIES, advise, evaluate_hand
-from tests.poker.spots import DECK, POKER, all_hands, fields, hand_of
+from tests.constants import POKER
+from tests.playing import fields
+from tests.poker.spots import DECK, all_hands, hand_of
 
 
 def by_action(choices):

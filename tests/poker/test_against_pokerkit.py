@@ -9,7 +9,8 @@ import pytest
 from pokerkit import Automation
 
 import card_envs
-from tests.poker.spots import ALL_IN, DRAW, FOLD, POKER, SMALLEST_RAISE, STAND, deck_with_ties, hand_of
+from tests.constants import ALL_IN, DRAW, FOLD, POKER, SMALLEST_RAISE, STAND
+from tests.poker.spots import deck_with_ties, hand_of
 
 HANDS = 1000
 STRUCTURES = {

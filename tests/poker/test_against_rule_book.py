@@ -5,8 +5,9 @@ import random
 import pytest
 
 import card_envs
+from tests.constants import ALL_IN, CALL, DRAW, FOLD, POKER, SMALLEST_RAISE
 from tests.poker import rule_book
-from tests.poker.spots import ALL_IN, CALL, DRAW, FOLD, POKER, SMALLEST_RAISE, deck_with_ties, hand_of, legal
+from tests.poker.spots import deck_with_ties, hand_of
 
 EPISODES = 500
 
@@ -19,7 +20,7 @@ def follow_hand(game, hand, chooser, stand_pat):
     while turn:
         assert (game.done, game.seat) == (False, turn.seat)
         offered = {action: total for action, total in enumerate(turn.menu, SMALLEST_RAISE) if total}
-        assert legal(game) == [
+        assert game.legal_actions() == [
             *range(32 * turn.drawing),
             *[FOLD] * turn.may_fold,
             *[CALL] * (not turn.drawing),

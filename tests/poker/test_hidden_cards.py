@@ -9,7 +9,10 @@ import numpy as np
 import pytest
 
 import card_envs
-from tests.poker.spots import ACES, CALL, DECK, DRAW, FOLD, POKER, QUADS, ROYAL, deal, fields, hand_of, legal, play
+from tests.constants import CALL, DRAW, FOLD, POKER
+from tests.invariants import checked_resample
+from tests.playing import fields, play
+from tests.poker.spots import ACES, DECK, QUADS, ROYAL, deal, hand_of
 
 
 def positions(env_id, seed, **options):
@@ -18,7 +21,7 @@ def positions(env_id, seed, **options):
     game = card_envs.new_game(env_id, seed, **options)
     yield game
     while not game.done:
-        actions = legal(game)
+        actions = game.legal_actions()
         game.play(chooser.choice([*actions[-6:], *[CALL if CALL in actions else 31] * 6]))
         yield game
 
@@ -36,12 +39,7 @@ def test_a_resampled_game_looks_the_same_and_keeps_every_card_once(env_id, optio
     for seed in range(12):
         for number, game in enumerate(positions(env_id, seed, **options)):
             for seat in {game.seat, number % game.players}:
-                twin = game.resample(seat, number)
-                assert sorted(places_of_cards(twin)) == list(range(52))
-                assert np.array_equal(twin.observation(seat), game.observation(seat))
-                assert (twin.text(seat), legal(twin), twin.returns) == (game.text(seat), legal(game), game.returns)
-                # Two different truths give the same copy, so the copy can't depend on the truth.
-                assert pickle.dumps(twin.resample(seat, 7)) == pickle.dumps(game.resample(seat, 7))
+                assert sorted(places_of_cards(checked_resample(game, seat, number))) == list(range(52))
 
 
 def test_a_copy_does_not_tell_which_places_an_opponent_threw():
@@ -60,7 +58,7 @@ def test_resampled_games_can_be_played_out_and_resampled_for_other_seats():
         game, chooser = card_envs.new_game(POKER, seed, players=6), random.Random(seed)
         while not game.done:
             game = game.resample(chooser.randrange(6), seed)
-            actions = legal(game)
+            actions = game.legal_actions()
             game.play(chooser.choices([FOLD, CALL if CALL in actions else chooser.randrange(15, 32)], [1, 20])[0])
             assert sorted(places_of_cards(game)) == list(range(52))
         assert sum(game.returns) == 0
@@ -81,8 +79,7 @@ def test_recycled_discards_can_only_be_with_those_who_drew_since():
 
 
 @pytest.mark.parametrize("bot", ["advisor", "advisor:20", "caller", "bluffer", "random"])
-def test_bots_and_the_learner_see_the_same_whatever_the_others_hold(bot):
-    """The learner sees the bot's first draw and bet, and then it folds."""
+def test_a_bot_plays_the_same_whatever_the_others_hold(bot):
     steps = []
     for learner, third in [(ROYAL, QUADS), (QUADS, ROYAL)]:
         env = gym.make(POKER, players=3, opponents=[bot, "caller"])

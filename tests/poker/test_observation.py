@@ -1,4 +1,4 @@
-"""The value of each field, in spots that are worked out by hand."""
+"""The observation's fields, in scripted spots."""
 
 import gymnasium as gym
 import numpy as np
@@ -6,7 +6,9 @@ import pytest
 
 from card_envs._util.limits import MAX_CHIPS
 from card_envs.games.poker import advise, evaluate_hand
-from tests.poker.spots import ACES, DECK, DRAW, POKER, QUADS, ROYAL, deal, fields, play
+from tests.constants import DRAW, POKER
+from tests.playing import fields, play
+from tests.poker.spots import ACES, DECK, QUADS, ROYAL, deal
 
 
 def chips(*amounts, min_bet=2):

@@ -5,29 +5,9 @@ import random
 import pytest
 
 import card_envs
-from card_envs.games.poker import evaluate_hand
-from tests.poker.spots import (
-    ACES,
-    ALL_IN,
-    CALL,
-    DRAW,
-    FOLD,
-    HALF_POT,
-    POKER,
-    POT,
-    QUADS,
-    QUEEN_HIGH,
-    ROYAL,
-    SMALLEST_RAISE,
-    STRAIGHTS,
-    TWICE_POT,
-    deal,
-    fields,
-    hand_of,
-    legal,
-    play,
-    stand_and_check,
-)
+from tests.constants import ALL_IN, CALL, DRAW, FOLD, HALF_POT, POKER, POT, SMALLEST_RAISE, TWICE_POT
+from tests.playing import fields, play
+from tests.poker.spots import ACES, QUADS, QUEEN_HIGH, ROYAL, STRAIGHTS, deal, hand_of, stand_and_check
 
 
 def unforced(*hands, moves=(), **options):
@@ -60,7 +40,7 @@ def test_odd_chips_go_one_each_from_the_left_of_the_button(button, returns):
 def test_two_all_in_players_get_the_second_draw_and_no_more_bets():
     game = deal(POKER, ROYAL, ACES, moves=["stand, stand, all-in, call"])
     for seat in (0, 1):
-        assert (game.seat, legal(game)) == (seat, list(range(33)))
+        assert (game.seat, game.legal_actions()) == (seat, list(range(33)))
         game.play("stand")
     assert game.done and game.returns == [100, -100]
 
@@ -75,7 +55,7 @@ def test_a_player_short_of_the_ante_draws_and_wins_only_what_they_covered():
 
 def test_a_short_all_in_does_not_reopen_the_betting():
     game = unforced(stacks=[16, 100, 19, 100], moves="all-in, call, all-in, call")
-    assert (game.seat, legal(game)) == (1, [FOLD, CALL])
+    assert (game.seat, game.legal_actions()) == (1, [FOLD, CALL])
     assert "3 to call" in game.text()
     for move in ("raise 40", "all-in", "check", ALL_IN):
         with pytest.raises(ValueError, match=r"hasn't grown by a full raise|3 to call"):
@@ -84,13 +64,13 @@ def test_a_short_all_in_does_not_reopen_the_betting():
 
 def test_two_short_all_ins_that_add_up_to_a_full_raise_reopen_it():
     game = unforced(stacks=[100, 15, 20, 100], moves="bet 10, all-in, all-in, call")
-    assert game.move_text(SMALLEST_RAISE) == "raise 30" and SMALLEST_RAISE in legal(game)
+    assert game.move_text(SMALLEST_RAISE) == "raise 30" and SMALLEST_RAISE in game.legal_actions()
 
 
 def test_sizes_beyond_the_stack_are_masked_out():
     game = unforced(stacks=[80, 200], moves="bet 50, call, stand, stand")
-    assert legal(game) == [CALL, SMALLEST_RAISE, ALL_IN]
-    for action in legal(game):
+    assert game.legal_actions() == [CALL, SMALLEST_RAISE, ALL_IN]
+    for action in game.legal_actions():
         assert play(game.clone(), action).seat == 1
 
 
@@ -98,11 +78,11 @@ def test_a_pot_sized_raise_first_calls():
     game = deal(DRAW, players=3, button=0)
     sizes = [game.move_text(action) for action in (SMALLEST_RAISE, HALF_POT, POT, TWICE_POT)]
     assert sizes == ["raise 4", "raise 4", "raise 7", "raise 12"]
-    assert legal(game) == [FOLD, CALL, SMALLEST_RAISE, POT, TWICE_POT, ALL_IN]
+    assert game.legal_actions() == [FOLD, CALL, SMALLEST_RAISE, POT, TWICE_POT, ALL_IN]
 
 
 def test_all_in_stays_among_equal_sizes():
-    assert legal(deal(DRAW, stacks=[7, 50, 50], button=0)) == [FOLD, CALL, SMALLEST_RAISE, ALL_IN]
+    assert deal(DRAW, stacks=[7, 50, 50], button=0).legal_actions() == [FOLD, CALL, SMALLEST_RAISE, ALL_IN]
 
 
 def test_with_two_players_the_button_acts_first_and_then_last():
@@ -110,7 +90,7 @@ def test_with_two_players_the_button_acts_first_and_then_last():
     seats = []
     while not game.done:
         seats.append(game.seat)
-        game.play(CALL if CALL in legal(game) else "stand")
+        game.play(CALL if CALL in game.legal_actions() else "stand")
     assert seats == [0, 1, 1, 0, 1, 0]
 
 
@@ -156,7 +136,7 @@ def test_six_players_swap_five_cards_twice(seed):
     ever_dealt, out_of_play = {card for seat in range(6) for card in hand_of(game, seat)}, set()
     while not game.done:
         seat, before = game.seat, set(hand_of(game, game.seat))
-        if CALL in legal(game):
+        if CALL in game.legal_actions():
             game.play(CALL)
             continue
         folding = seed % 2 and chooser.random() < 0.1
@@ -177,8 +157,5 @@ def test_a_match_moves_the_button_past_a_bankrupt_seat():
     assert fields(game, 1)["button"][0] == 1 and hand_of(game, 0) == []
 
 
-def test_ranking():
-    assert evaluate_hand("As 2d 3c 4h 5s").category == "straight"
-    assert evaluate_hand("As 2d 3c 4h 5s").strength == evaluate_hand("As Ad Ac Kh Qs").strength + 1
-    assert evaluate_hand("Qs Kd Ac 2h 3s").title == "ace high"
+def test_kickers_decide_between_flushes():
     assert stand_and_check(deal(POKER, "Ah Jh 9h 6h 3h", "As Js 9s 6s 2s")).returns == [1, -1]

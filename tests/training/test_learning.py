@@ -9,9 +9,11 @@ import torch
 import card_envs
 from card_envs._table import Table
 from card_envs.agents import PolicyAgent
+from tests.training.trainers import finished_training
 from train import settings
 from train.arena import Arena
 from train.ppo import Learner, log_chances
+from train.schedules import annealed
 from train.torch_loop import Moves, TorchLoop
 from train.trainer import Trainer
 
@@ -19,10 +21,7 @@ SMALL = {"envs": 64, "batch": 64}
 
 
 def trained(game, opponents=None, options=None, **changes):
-    trainer = Trainer(settings.for_game(game, options or {}, opponents, changes))
-    while trainer.steps < trainer.settings.steps:
-        trainer.learn_rollout()
-    return trainer
+    return finished_training(Trainer(settings.for_game(game, options or {}, opponents, changes)))
 
 
 @pytest.mark.slow
@@ -111,9 +110,7 @@ def test_each_seat_is_credited_with_its_own_chips_and_a_cut_episode_is_bootstrap
 def test_the_torch_loop_learns_against_fixed_opponents():
     trainer = Trainer(settings.for_game("draw", {}, "advisor", {"steps": 80_000}))
     trainer.loop = TorchLoop(trainer.arena, trainer.learner)  # as on a GPU
-    while trainer.steps < trainer.settings.steps:
-        trainer.learn_rollout()
-    assert trainer.measure(8000).ci95[0] > 2
+    assert finished_training(trainer).measure(8000).ci95[0] > 2
 
 
 class TableWithoutData:
@@ -162,3 +159,12 @@ def test_a_seed_repeats_a_run():
     first, again, other = (trained("draw", "self", steps=1500, seed=seed, **SMALL).policy() for seed in (1, 1, 2))
     assert np.array_equal(first.layers[0].weight, again.layers[0].weight)
     assert not np.array_equal(first.layers[0].weight, other.layers[0].weight)
+
+
+def test_a_schedule_may_start_or_end_at_zero():
+    assert [annealed(span, 0.5) for span in ([4, 1], [4, 0], [0, 4], [3])] == pytest.approx([2, 2, 2, 3])
+
+
+def test_a_mix_of_another_games_tables_is_refused():
+    with pytest.raises(ValueError, match="are for poker"):
+        Trainer(settings.for_game("27", {}, None, {"tables": "poker"}))

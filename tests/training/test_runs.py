@@ -1,15 +1,11 @@
 """Runs in a folder: their files, resuming, and the commands."""
 
-import json
-import os
 import re
 import shutil
 import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -17,17 +13,15 @@ import torch
 
 import card_envs
 from card_envs.policy import Policy
+from tests import programs
+from tests.commands import command, refusal
 from tests.console.terminal import Terminal
-from tests.helpers import command, refusal
+from tests.constants import FIXTURES, ROOT
+from tests.training.trainers import TINY, TINY_FLAGS
 from train import checkpoint, exploit, run, settings, sweep
 from train.__main__ import app as train_app
 from train.folder import claimed
-from train.games.poker import tightest_restriction
 from train.torch_loop import TorchLoop
-
-ROOT = Path(__file__).parents[2]
-TINY = {"envs": 32, "batch": 64, "hidden": [8], "interval": 500, "episodes": 40}
-TINY_FLAGS = ["--set=envs=32", "--set=batch=64", "--set=hidden=8", "--set=interval=500", "--set=episodes=40"]
 
 
 def tiny(opponents="self", **changes):
@@ -64,7 +58,7 @@ def test_on_a_terminal_the_results_stay_clear_of_the_progress_bar(tmp_path):
 def test_a_checkpoint_restores_weights_optimiser_schedule_and_pool(finished, tmp_path):
     source, trainer = finished
     saved = checkpoint.load(source / run.CHECKPOINT)
-    restored = checkpoint.restore(saved, saved.settings)
+    restored = checkpoint.restore(saved, saved.settings, "cpu")
     checkpoint.save(tmp_path / "again", restored, saved.curve)
     assert (tmp_path / "again").read_bytes() == (source / run.CHECKPOINT).read_bytes()
     assert {name.partition(".")[0] for name in saved.tensors} == {"model", "optimizer", "pool"}
@@ -91,21 +85,26 @@ def test_a_run_is_replaced_only_when_asked(folder):
     assert checkpoint.load(folder / run.CHECKPOINT).settings.seed == 5
 
 
-def test_a_second_run_in_a_folder_is_refused(folder, capsys):
+def test_a_second_run_in_a_folder_is_refused(folder):
     with claimed(folder, resume=True):
         for flag in ("--resume", "--overwrite"):
-            assert "another run is writing" in refusal(capsys, "draw", "--out", folder, flag, app=train_app)
-        assert "another run is writing" in refusal(capsys, "draw", "--out", folder, app=sweep.app)
+            assert "another run is writing" in refusal("draw", "--out", folder, flag, app=train_app)
+        assert "another run is writing" in refusal("draw", "--out", folder, app=sweep.app)
     with exploit.reserved(folder / "x"):
-        assert "another run is writing" in refusal(capsys, "27", "expert", "--out", folder / "x", app=exploit.app)
+        assert "another run is writing" in refusal("27", "expert", "--out", folder / "x", app=exploit.app)
 
 
 @pytest.mark.parametrize(
     ("game", "opponents", "changes", "complaint"),
     [
-        ("27", None, {"hidden": [4096, 4096]}, "checkpoint.safetensors would take 463 MB, and the limit is 256"),
-        ("27", "self", {"hidden": [1024, 1024], "pool": 64}, "checkpoint.safetensors would take"),
-        ("set", None, {"hidden": [300, 300]}, "policy.safetensors would take"),
+        (
+            "27",
+            None,
+            {"hidden": [4096, 4096]},
+            "checkpoint.safetensors comes to 463 MB, which is larger than the limit of 256",
+        ),
+        ("27", "self", {"hidden": [1024, 1024], "pool": 64}, "checkpoint.safetensors comes to"),
+        ("set", None, {"hidden": [300, 300]}, "policy.safetensors comes to"),
         ("27", None, {"seed": np.int64(1)}, "must be plain data"),
     ],
 )
@@ -117,9 +116,9 @@ def test_a_run_whose_files_couldnt_be_read_back_is_refused_at_the_start(tmp_path
 
 def test_diverged_weights_never_replace_a_checkpoint(folder):
     saved = checkpoint.load(folder / run.CHECKPOINT)
-    trainer = checkpoint.restore(saved, saved.settings)
+    trainer = checkpoint.restore(saved, saved.settings, "cpu")
     next(trainer.learner.critic.parameters()).data[0] = np.inf
-    with pytest.raises(ValueError, match="diverged"):
+    with pytest.raises(ValueError, match="NaN or infinite"):
         checkpoint.save(folder / run.CHECKPOINT, trainer, saved.curve)
     assert checkpoint.load(folder / run.CHECKPOINT).steps == saved.steps
 
@@ -138,18 +137,18 @@ def test_poker_trains_without_a_restriction(none):
         assert trainer.policy().restriction is None
 
 
-def test_a_tilde_in_out_is_the_home_folder(tmp_path, monkeypatch, capsys):
+def test_a_tilde_in_out_is_the_home_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.chdir(tmp_path)
     for app, arguments in [(train_app, ["--out=~/a"]), (exploit.app, ["~/a/policy.safetensors", "--out=~/b"])]:
-        assert command(capsys, "27", *arguments, "--steps=2", *TINY_FLAGS, app=app)[0] == 0
+        assert command("27", *arguments, "--steps=2", *TINY_FLAGS, app=app)[0] == 0
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a", "b"]
 
 
 def test_a_run_resumes_in_the_other_loop(tmp_path):
     run.start(tmp_path, tiny("advisor", steps=2))
     saved = checkpoint.load(tmp_path / run.CHECKPOINT)
-    trainer = checkpoint.restore(saved, saved.settings)
+    trainer = checkpoint.restore(saved, saved.settings, "cpu")
     trainer.loop = TorchLoop(trainer.arena, trainer.learner)  # as on a GPU
     trainer.learn_rollout()
     checkpoint.save(tmp_path / run.CHECKPOINT, trainer, saved.curve)
@@ -161,8 +160,9 @@ def test_a_run_resumes_in_the_other_loop(tmp_path):
 def test_a_run_goes_on_in_the_cuda_simulator(tmp_path):
     pytest.importorskip("numba_cuda")
     run.start(tmp_path, tiny("advisor", steps=2, envs=2, rollout=3))
-    arguments = sys.executable, "-m", "train", "draw", "--out", tmp_path, "--resume", "--steps=12", "--device=cuda"
-    subprocess.run(arguments, cwd=ROOT, env=os.environ | {"NUMBA_ENABLE_CUDASIM": "1"}, check=True)
+    programs.run(
+        "-m", "train", "draw", "--out", tmp_path, "--resume", "--steps=12", "--device=cuda", NUMBA_ENABLE_CUDASIM=1
+    )
     assert run.resume(tmp_path, {"steps": 24}).steps >= 24
     assert len(checkpoint.load(tmp_path / run.CHECKPOINT).curve) == 3
 
@@ -195,7 +195,7 @@ def test_a_checkpoint_never_has_code_imported(tmp_path):
 
 @pytest.mark.parametrize("version", [1, 2])
 def test_a_checkpoint_of_each_format_resumes(tmp_path, version):
-    shutil.copy(ROOT / f"tests/fixtures/checkpoint-format-{version}.safetensors", tmp_path / run.CHECKPOINT)
+    shutil.copy(FIXTURES / f"checkpoint-format-{version}.safetensors", tmp_path / run.CHECKPOINT)
     saved = checkpoint.load(tmp_path / run.CHECKPOINT)
     assert run.resume(tmp_path, {"steps": saved.steps + 1}).steps > saved.steps >= 1000
 
@@ -238,43 +238,6 @@ def test_a_stopped_run_goes_on_from_its_checkpoint(tmp_path, stop):
     assert card_envs.evaluate("poker", tmp_path / run.POLICY, episodes=4).episodes == 4
 
 
-@pytest.mark.slow
-def test_the_exploiter_finds_the_advisors_weakness(capsys):
-    _, output, _ = command(capsys, "draw", "advisor", "--steps", 80_000, "--json", app=exploit.app)
-    assert json.loads(output)["ci95"][0] > 2
-
-
-class Remembering:
-    def __init__(self, env, seed):
-        self.known = set()
-
-    def act_with_memory(self, observations, masks, ids, starts):
-        assert self.known >= set(ids[~starts].tolist())
-        self.known |= set(ids.tolist())
-        return masks.argmax(axis=1)
-
-
-@pytest.mark.parametrize(
-    ("agent", "option"),
-    [
-        ("advisor", "limit=fixed"),
-        ("trained:1", "limit=pot"),
-        ("caller", "episode=tournament"),
-        ("memory:make", "ante=1"),
-    ],
-)
-def test_the_exploiter_meets_every_kind_of_table(agent, option, capsys, monkeypatch):
-    monkeypatch.setitem(sys.modules, "memory", SimpleNamespace(make=Remembering))
-    arguments = "poker", agent, "-o", option, "--steps=300", "--episodes=8", "--json", *TINY_FLAGS[:3]
-    assert json.loads(command(capsys, *arguments, app=exploit.app)[1])["steps"] == 384
-
-
-def test_the_exploiter_keeps_its_optional_bets_against_an_agent_that_can_be_scared():
-    assert tightest_restriction("poker", "random", {}) == {}
-    assert tightest_restriction("poker", "advisor", {}) == {"restriction": "sound"}
-    assert tightest_restriction("27", "expert", {}) == {}
-
-
 @pytest.mark.parametrize(
     ("app", "arguments", "complaint"),
     [
@@ -285,28 +248,13 @@ def test_the_exploiter_keeps_its_optional_bets_against_an_agent_that_can_be_scar
         (exploit.app, ["set", "greedy"], "played alone"),
     ],
 )
-def test_errors_are_one_line(app, arguments, complaint, capsys, tmp_path, monkeypatch):
+def test_errors_are_one_line(app, arguments, complaint, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert complaint in refusal(capsys, *arguments, app=app)
+    assert complaint in refusal(*arguments, app=app)
     assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
 @pytest.mark.parametrize(("app", "arguments"), [(train_app, ["27"]), (exploit.app, ["27", "expert"])])
-def test_cuda_says_what_is_missing(app, arguments, capsys):
-    assert re.search(r"GPU|\[cuda\]", refusal(capsys, *arguments, "--device", "cuda", app=app))
-
-
-def test_a_sweep_keeps_each_seeds_run(tmp_path, capsys):
-    arguments = "poker", "--seeds", "3,4", *TINY_FLAGS, "--json", "--steps", 256, "--out", tmp_path
-    status, output, _ = command(capsys, *arguments, app=sweep.app)
-    runs = json.loads(output)["runs"]
-    assert (status, [one["seed"] for one in runs]) == (0, [3, 4])
-    first, second = (card_envs.make_agent(one["policy"], "poker").policy for one in runs)
-    assert (first.settings["seed"], second.settings["seed"]) == (3, 4)
-    assert (first.layers[0].weight != second.layers[0].weight).any()
-
-    assert "already holds a run" in refusal(capsys, *arguments, app=sweep.app)
-    for seeds in ("1,1", "", "a,b", "-1"):
-        assert "seed" in refusal(capsys, "poker", "--out", tmp_path, "--seeds", seeds, app=sweep.app)
-    assert "--seeds" in refusal(capsys, "poker", "--out", tmp_path, "--set", "seed=1", app=sweep.app)
+def test_cuda_says_what_is_missing(app, arguments):
+    assert re.search(r"GPU|\[cuda\]", refusal(*arguments, "--device", "cuda", app=app))

@@ -6,6 +6,8 @@ import torch
 
 import card_envs
 from card_envs.policy import Policy
+from tests.policies import randomise
+from tests.training.trainers import finished_training
 from train import settings
 from train.games.set import SetView
 from train.games.set.networks import DeepLineNetwork, LineNetwork, set_lines
@@ -25,8 +27,7 @@ def test_the_set_networks_follow_a_shuffle_of_attribute_values(kind):
     assert set_lines(27).shape == (117, 27)
     torch.manual_seed(0)
     network = kind(81, [4, 4, 4], 29)
-    for weights in network.parameters():
-        torch.nn.init.normal_(weights, std=0.2)
+    randomise(network, 0.2)
     shuffled = np.arange(27).reshape(3, 3, 3)[[2, 0, 1]][:, [0, 2, 1]].transpose(1, 2, 0).flatten()
     planes = random_planes(5)
     plain, moved = network(planes.flatten(1)), network(planes[:, :, shuffled].flatten(1))
@@ -36,8 +37,7 @@ def test_the_set_networks_follow_a_shuffle_of_attribute_values(kind):
 def test_the_deep_network_exports_what_it_computes():
     torch.manual_seed(0)
     network, inputs = DeepLineNetwork(81, [2, 3], 29), random_planes(20).flatten(1)
-    for weights in network.parameters():
-        torch.nn.init.normal_(weights, std=0.2)
+    randomise(network, 0.2)
     exported = Policy("", "", network.dense_layers(), "relu", False).logits(inputs.numpy())
     np.testing.assert_allclose(exported, network(inputs).detach(), atol=1e-3)
 
@@ -61,6 +61,4 @@ def test_the_expert_has_no_regret_where_it_looks_ahead_and_greedy_loses_its_regr
 def test_set_is_learned_from_regrets():
     changes = {"supervised": True, "steps": 16_000, "hidden": [4], "envs": 64, "rollout": 16, "learning_rate": 0.02}
     trainer = Trainer(settings.for_game("set", {}, None, changes, {"batch": 64, "epochs": 2}))
-    while trainer.steps < trainer.settings.steps:
-        trainer.learn_rollout()
-    assert trainer.measure(200).mean > 4  # random play scores -4.7
+    assert finished_training(trainer).measure(200).mean > 4  # random play scores -4.7

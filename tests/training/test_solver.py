@@ -2,11 +2,9 @@
 
 import shutil
 import signal
-from pathlib import Path
 
 import numpy as np
 import pytest
-from typer.testing import CliRunner
 
 import card_envs
 from card_envs.engine.jit import record_dtype
@@ -16,6 +14,8 @@ from card_envs.games.poker.ranges.choices import MOVES
 from card_envs.games.poker.ranges.classes import CLASSES
 from card_envs.games.poker.ranking import tables
 from card_envs.policy import Policy
+from tests.commands import command
+from tests.constants import FIXTURES
 from train.solve import run, sampling, stakes
 from train.solve.__main__ import app
 from train.solve.learner import ILLEGAL, Decisions, Learner, logits_of
@@ -24,8 +24,8 @@ from train.solve.settings import Settings, for_game
 from train.solve.solver import Solver
 from train.solve.tree import NODE_FIELDS, NONE, back_up
 
-FIXTURES = Path(__file__).parents[1] / "fixtures"
-SMALL = ["-o", "players=2", "-o", "limit=fixed", "--set", "hidden=4", "--set", "trees=2", "--set", "teaching_steps=0"]
+HEADS_UP = ["-o", "players=2", "-o", "limit=fixed", "--set", "teaching_steps=0"]
+SMALL = [*HEADS_UP, "--set", "hidden=4", "--set", "trees=2"]
 
 
 @pytest.fixture(autouse=True)
@@ -36,7 +36,7 @@ def quick(monkeypatch):
 
 
 def solve(folder, *arguments):
-    return CliRunner().invoke(app, ["draw", "--out", str(folder), *map(str, arguments)], catch_exceptions=False)
+    return command("draw", "--out", folder, *arguments, app=app)
 
 
 def strategy_of(learner, features, masks):
@@ -135,8 +135,7 @@ def test_a_range_that_has_all_but_vanished_keeps_a_tree_finite():
 
 @pytest.mark.slow
 def test_a_short_solve_is_far_less_exploitable_than_the_advisor(tmp_path):
-    small = "--set", "hidden=32", "--set", "trees=8", "--set", "teaching_steps=0"
-    solve(tmp_path, "--iterations", 400, "-o", "players=2", "-o", "limit=fixed", *small)
+    solve(tmp_path, "--iterations", 400, *HEADS_UP, "--set", "hidden=32", "--set", "trees=8")
     assert (tmp_path / "curve.png").stat().st_size
     solved, advisor = (
         card_envs.exploitability("draw", agent, limit="fixed", episodes=2, seed=0).model
@@ -168,15 +167,21 @@ def test_the_heads_up_table_has_even_stacks_however_random_is_typed():
 
 
 @pytest.mark.slow
-def test_ctrl_c_while_teaching_leaves_a_policy_and_replaces_none(tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(run, "taught", lambda *_: signal.raise_signal(signal.SIGINT))
-    with pytest.raises(KeyboardInterrupt):
-        run.Run(tmp_path, for_game("draw", {"limit": "fixed"}).changed({"iterations": 1, "hidden": [8]})).solve()
-    assert (tmp_path / "policy.safetensors").exists() and "Continue with --resume" in capsys.readouterr().err
-    (tmp_path / "policy.safetensors").write_bytes(b"taught")
-    with pytest.raises(KeyboardInterrupt):
-        run.Run.resumed(tmp_path, {}).solve()
-    assert (tmp_path / "policy.safetensors").read_bytes() == b"taught"
+def test_ctrl_c_while_teaching_leaves_this_runs_policy_unless_a_taught_one_is_there(tmp_path, monkeypatch):
+    def interrupt_teaching(*arguments):
+        monkeypatch.setattr(run, "taught", lambda *_: signal.raise_signal(signal.SIGINT))
+        assert "Continue with --resume" in solve(tmp_path, *arguments).err
+        return policy.read_bytes()
+
+    (policy := tmp_path / "policy.safetensors").write_bytes(b"of another run")
+    assert (
+        interrupt_teaching("--overwrite", "-o", "limit=fixed", "--iterations", 1, "--set", "hidden=8")
+        != b"of another run"
+    )
+    monkeypatch.setattr(run, "taught", lambda solver, _: solver.solution())
+    assert solve(tmp_path, "--resume").status == 0
+    taught = policy.read_bytes()
+    assert interrupt_teaching("--resume", "--iterations", 2) == taught
 
 
 def test_a_preset_follows_the_options_however_they_are_typed():
@@ -197,11 +202,9 @@ def test_an_interrupted_solve_resumes_to_the_same_policy(tmp_path, monkeypatch):
             signal.raise_signal(signal.SIGINT)
 
     monkeypatch.setattr(Solver, "iterate", interrupted)
-    assert solve(tmp_path / "parts", "--iterations", 6, *SMALL).exit_code
-    with pytest.raises(ValueError, match="only its length"):
-        solve(tmp_path / "parts", "--resume", "--seed", 1)
-    with pytest.raises(ValueError, match="already holds a run"):
-        solve(tmp_path / "parts")
+    assert solve(tmp_path / "parts", "--iterations", 6, *SMALL).status
+    assert "can change only iterations" in solve(tmp_path / "parts", "--resume", "--seed", 1).err
+    assert "already holds a run" in solve(tmp_path / "parts").err
     solve(tmp_path / "parts", "--resume")
     whole, parts = (Policy.load(tmp_path / name / "policy.safetensors").tensors() for name in ("whole", "parts"))
     assert all(np.array_equal(whole[name], parts[name]) for name in whole)

@@ -1,3 +1,5 @@
+"""`ladder`, and its command."""
+
 import json
 from dataclasses import asdict
 
@@ -5,28 +7,30 @@ import pytest
 
 import card_envs
 from card_envs import games
-from tests.helpers import command, refusal, write_policy
+from tests.commands import command, refusal
+from tests.constants import NAMES
+from tests.policies import random_policy
 
 
-def ladder(capsys, *arguments):
-    status, output, errors = command(capsys, "ladder", *arguments)
+def ladder(*arguments):
+    status, output, errors = command("ladder", *arguments)
     assert (status, errors) == (0, "")
     return output
 
 
-@pytest.mark.parametrize("game", [entry.name for entry in games.GAMES])
-def test_by_default_all_of_a_games_agents_play_within_80_columns(game, capsys):
+@pytest.mark.parametrize("game", NAMES)
+def test_by_default_all_of_a_games_agents_play_within_80_columns(game):
     rules = games.load(game)
     agents = {"random", "trained", *rules.bots}
-    lines = ladder(capsys, game, "--episodes", 12, "--seed", 0).splitlines()
+    lines = ladder(game, "--episodes", 12, "--seed", 0).splitlines()
     assert max(map(len, lines)) <= 80
     assert agents <= {line.split()[0] for line in lines if line}
     assert sum(line.count("±") for line in lines) == len(agents) ** (1 if rules.players == 1 else 2)
 
 
-def test_each_result_is_what_evaluate_gives(capsys):
+def test_each_result_is_what_evaluate_gives():
     arguments = "poker", "bluffer", "advisor", "--episodes", 300, "-o", "players=3"
-    report = json.loads(ladder(capsys, *arguments, "--json"))
+    report = json.loads(ladder(*arguments, "--json"))
     assert (report["agents"], report["options"]["players"], len(report["results"])) == (["advisor", "bluffer"], 3, 4)
     for entry in report["results"]:
         agent, opponents = entry.pop("agent"), entry.pop("opponents")
@@ -34,7 +38,7 @@ def test_each_result_is_what_evaluate_gives(capsys):
         assert entry == json.loads(json.dumps(asdict(result)))
 
     result = card_envs.evaluate("poker", "advisor", opponents="bluffer", episodes=300, seed=1, players=3)
-    heading, first_row, _ = ladder(capsys, *arguments, "--seed", 1).splitlines()[-3:]
+    heading, first_row, _ = ladder(*arguments, "--seed", 1).splitlines()[-3:]
     assert heading.split() == ["advisor", "bluffer"]
     assert first_row.split() == [
         "advisor",
@@ -45,8 +49,8 @@ def test_each_result_is_what_evaluate_gives(capsys):
     ]
 
 
-def test_a_game_played_alone_has_one_column(capsys):
-    report = json.loads(ladder(capsys, "set", "random", "greedy", "--episodes", 20, "--json"))
+def test_a_game_played_alone_has_one_column():
+    report = json.loads(ladder("set", "random", "greedy", "--episodes", 20, "--json"))
     assert [(entry["agent"], entry["opponents"]) for entry in report["results"]] == [("random", None), ("greedy", None)]
     assert report["agents"] == ["greedy", "random"]
 
@@ -61,11 +65,11 @@ def test_agents_without_names_are_refused():
             card_envs.ladder("poker", agents)
 
 
-def test_many_agents_and_long_names_still_fit(tmp_path, capsys, monkeypatch):
+def test_many_agents_and_long_names_still_fit(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    write_policy(name := "[bold]a rather long name.safetensors")
+    random_policy().save(name := "[bold]a rather long name.safetensors")
     agents = [name, *(f"advisor:{number}" for number in range(1, 7))]
-    output = ladder(capsys, "poker", *agents, "--episodes", 1, "-o", "stacks=100000000")
+    output = ladder("poker", *agents, "--episodes", 1, "-o", "stacks=100000000")
     assert max(map(len, output.splitlines())) <= 80
     assert (output.count("±inf"), output.count(name)) == (49, 1)
 
@@ -80,5 +84,5 @@ def test_many_agents_and_long_names_still_fit(tmp_path, capsys, monkeypatch):
         (["poker", "advisor", "-o", "colour=red"], "unknown option"),
     ],
 )
-def test_bad_input_gets_one_line(arguments, reason, capsys):
-    assert reason in refusal(capsys, "ladder", *arguments)
+def test_bad_input_gets_one_line(arguments, reason):
+    assert reason in refusal("ladder", *arguments)

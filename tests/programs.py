@@ -3,9 +3,8 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 
-ROOT = Path(__file__).parents[2]
+from tests.constants import ROOT
 
 
 def start(*arguments, cwd=ROOT, **environment):

@@ -1,18 +1,16 @@
-"""Ray, on a local cluster of two workers. Starting one takes seconds, so all that needs it shares one test."""
+"""Ray. Starting a local cluster takes seconds, so all that needs one shares one test."""
 
 import contextlib
 import functools
 import json
 import os
 import socket
-import subprocess
 import sys
 import threading
 import time
 from pathlib import Path
 from unittest.mock import patch
 
-import gymnasium as gym
 import pytest
 import ray
 
@@ -21,11 +19,13 @@ from card_envs import games
 from card_envs.evaluation import _cluster as cluster
 from card_envs.evaluation import _evaluate as evaluation
 from card_envs.evaluation import _user_code as user_code
-from tests.engine.programs import ROOT, run, start
-from tests.helpers import POKER, command, install_game, refusal, write_module, write_policy
+from tests.commands import command, refusal
+from tests.constants import POKER, ROOT
+from tests.modules import install_game, write_module
+from tests.policies import random_policy
+from tests.programs import run, start
+from tests.training.trainers import TINY_FLAGS
 from train import sweep
-
-TINY_RUNS = "poker", "--seeds", "3,4", "--set", "envs=16", "--set", "batch=64", "--set", "episodes=40", "--json"
 
 AGENTS = """
     import os
@@ -78,14 +78,14 @@ def client_server(cluster_address):
 
 
 @pytest.mark.slow
-def test_a_cluster_of_two_workers(tmp_path, monkeypatch, capsys, subtests):
+def test_a_cluster_of_two_workers(tmp_path, monkeypatch, subtests, forget_games):
     monkeypatch.setattr(evaluation, "DEALS_PER_CHUNK", 16)
     monkeypatch.setattr(cluster, "QUEUED", 3)
     monkeypatch.setattr(sys, "path", sys.path.copy())
-    marker, environment = tmp_path / "died", dict(os.environ)
+    marker = tmp_path / "died"
     write_module(tmp_path, "carried", AGENTS.format(driver=os.getpid(), marker=str(marker)))
     write_module(tmp_path, "carried_helper", "BIAS = 0.01")
-    write_policy(tmp_path / "policy.safetensors")
+    random_policy().save(tmp_path / "policy.safetensors")
     (site := tmp_path / "site").mkdir()
     install_game(site)
     monkeypatch.setenv("PYTHONPATH", f"{site}:{ROOT}")
@@ -93,7 +93,9 @@ def test_a_cluster_of_two_workers(tmp_path, monkeypatch, capsys, subtests):
     def evaluate(agent, **arguments):
         return card_envs.evaluate(POKER, agent, episodes=500, seed=1, **arguments)
 
-    with cluster.connected(workers=2):
+    monkeypatch.setenv("RAY_OVERRIDE_RESOURCES", '{"CPU": 2}')
+    environment = dict(os.environ)
+    with cluster.connected(True):
         monkeypatch.chdir(tmp_path)  # only now, so that the workers know nothing of this folder
 
         with subtests.test("it keeps to this machine"):
@@ -102,7 +104,7 @@ def test_a_cluster_of_two_workers(tmp_path, monkeypatch, capsys, subtests):
             ]
             assert "dashboard" not in ray._private.worker._global_node.all_processes
             ((process, folder, reporting),) = cluster.map_jobs(
-                lambda _: (os.getpid(), Path.cwd(), os.environ["RAY_USAGE_STATS_ENABLED"]), [0], ray=True
+                lambda _: (os.getpid(), Path.cwd(), os.environ["RAY_USAGE_STATS_ENABLED"]), [0], True, ()
             )
             assert process != os.getpid() and folder != tmp_path and reporting == "0"
 
@@ -113,7 +115,7 @@ def test_a_cluster_of_two_workers(tmp_path, monkeypatch, capsys, subtests):
 
         with subtests.test("a lost worker changes nothing"):
             arguments = "eval", "poker", "carried:fragile", "--episodes", 500, "--seed", 1, "--json", "--ray"
-            assert json.loads(command(capsys, *arguments)[1])["ci95"] == list(evaluate("carried:make").ci95)
+            assert json.loads(command(*arguments)[1])["ci95"] == list(evaluate("carried:make").ci95)
             assert marker.exists()
 
         with subtests.test("edited code replaces what the workers hold"):
@@ -134,24 +136,23 @@ def test_a_cluster_of_two_workers(tmp_path, monkeypatch, capsys, subtests):
         with subtests.test("commands print the same"):
             for name in ("eval", "ladder"):
                 arguments = name, "poker", "carried:make", *(["caller"] * (name == "ladder")), "--episodes", 200
-                at_home = command(capsys, *arguments, "--seed", 1)
-                assert at_home[0] == 0 and command(capsys, *arguments, "--ray", "--seed", 1) == at_home
+                at_home = command(*arguments, "--seed", 1)
+                assert at_home[0] == 0 and command(*arguments, "--ray", "--seed", 1) == at_home
 
         with subtests.test("outside games are there, installed or registered"):
-            assert list(cluster.map_jobs(lambda name: games.find(name).env_id, ["ten"], ray=True)) == [
+            assert list(cluster.map_jobs(lambda name: games.find(name).env_id, ["ten"], True, ())) == [
                 "CardEnvs/Ten-v0"
             ]
             write_module(tmp_path, "carried_game", "from docs.examples.ten.ruleset import Ten\nclass Dix(Ten): ...")
             sys.path.append(str(tmp_path))
-            with patch.object(games, "GAMES", games.GAMES.copy()), patch.dict(gym.registry):
-                card_envs.register("dix", "Dix-v0", "carried_game:Dix")
-                measure = functools.partial(card_envs.evaluate, "dix", "careful", episodes=40, seed=1)
-                assert measure(ray=True) == measure()
+            card_envs.register("dix", "Dix-v0", "carried_game:Dix")
+            measure = functools.partial(card_envs.evaluate, "dix", "careful", episodes=40, seed=1)
+            assert measure(ray=True) == measure()
 
         with subtests.test("another process joins by address"):
             address = ray.get_runtime_context().gcs_address
             arguments = f"eval poker carried:make --episodes 64 --seed 1 --json --ray {address}".split()
-            output = subprocess.check_output([sys.executable, "-B", "-m", "card_envs", *arguments])
+            output = run("-B", "-m", "card_envs", *arguments, cwd=tmp_path)
             expected = card_envs.evaluate(POKER, "carried:make", episodes=64, seed=1)  # one chunk, here as there
             assert json.loads(output)["ci95"] == list(expected.ci95)
 
@@ -160,10 +161,18 @@ def test_a_cluster_of_two_workers(tmp_path, monkeypatch, capsys, subtests):
             assert json.loads(output)["ci95"] == list(expected.ci95)
 
         with subtests.test("a sweep comes home, and resumes"):
-            arguments = *TINY_RUNS, "--opponents", "policy.safetensors,carried:make,caller"
+            arguments = (
+                "poker",
+                "--seeds",
+                "3,4",
+                "--json",
+                *TINY_FLAGS,
+                "--opponents",
+                "policy.safetensors,carried:make,caller",
+            )
             for steps in (["--steps", 256], ["--steps", 512, "--resume"]):
-                away = command(capsys, *arguments, *steps, "--out", "away", "--ray", app=sweep.app)
-                home = command(capsys, *arguments, *steps, "--out", "home", app=sweep.app)
+                away = command(*arguments, *steps, "--out", "away", "--ray", app=sweep.app)
+                home = command(*arguments, *steps, "--out", "home", app=sweep.app)
                 assert (away[0], away[1].replace("away", "home")) == (0, home[1]), away[2]
             for file in ("seed-3/policy.safetensors", "seed-4/checkpoint.safetensors", "seed-4/curve.png"):
                 assert Path("away", file).read_bytes() == Path("home", file).read_bytes()
@@ -187,30 +196,29 @@ def test_a_cluster_of_two_workers(tmp_path, monkeypatch, capsys, subtests):
         (["poker", "caller", "--ray=ray://head:10001"], "ray://head:10001"),
     ],
 )
-def test_the_address_is_optional(arguments, address, capsys):
+def test_the_address_is_optional(arguments, address):
     with patch.object(cluster, "map_jobs", side_effect=lambda function, jobs, *_: map(function, jobs)) as map_jobs:
-        assert command(capsys, "eval", *arguments, "--episodes", 4)[0] == 0
+        assert command("eval", *arguments, "--episodes", 4)[0] == 0
     assert map_jobs.call_args.args[2] == address
 
 
-def test_an_address_is_handed_to_ray_once_it_answers(capsys):
+def test_an_address_is_handed_to_ray_once_it_answers():
     with socket.socket() as ours, patch.object(ray, "init") as init, patch.object(ray, "shutdown") as shutdown:
         ours.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{ours.getsockname()[1]}"
-        assert f"can't reach Ray at {address}" in refusal(capsys, "eval", "poker", "caller", "--ray", address)
-        assert "HOST:PORT" in refusal(capsys, "eval", "poker", "caller", "--ray=nowhere")
+        assert f"can't reach Ray at {address}" in refusal("eval", "poker", "caller", "--ray", address)
+        assert "HOST:PORT" in refusal("eval", "poker", "caller", "--ray=nowhere")
         ours.listen()
         with cluster.connected(address):
             assert (init.call_count, init.call_args.args, shutdown.called) == (1, (address,), False)
         assert shutdown.called
 
 
-def test_only_the_users_own_code_travels(tmp_path, monkeypatch):
-    (tmp_path / "own").mkdir()
-    write_module(tmp_path / "own", "agent", "import numpy")
-    write_module(tmp_path / "own", "used_later", "")
-    write_module(tmp_path, "unrelated", "")
-    monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.chdir(tmp_path / "own")
+def test_only_the_users_own_code_travels(importable, monkeypatch):
+    (importable / "own").mkdir()
+    write_module(importable / "own", "agent", "import numpy")
+    write_module(importable / "own", "used_later", "")
+    write_module(importable, "unrelated", "")
+    monkeypatch.chdir(importable / "own")
     __import__("own.agent")
     assert user_code.collect(["own.agent", "numpy", "json"]).keys() == {"own/agent.py", "own/used_later.py"}

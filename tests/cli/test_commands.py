@@ -1,14 +1,17 @@
 """`card-envs advise` and `card-envs eval`."""
 
 import json
+from dataclasses import asdict
 
 import pytest
 
 import card_envs
+from card_envs import evaluate
 from card_envs.games.poker import advise
-from tests.engine.policies import random_policy
-from tests.engine.programs import run
-from tests.helpers import command, refusal
+from tests.commands import command, refusal
+from tests.constants import POINTS
+from tests.policies import random_policy
+from tests.programs import run
 
 
 def test_advise_prints_a_table_in_any_encoding():
@@ -18,25 +21,25 @@ def test_advise_prints_a_table_in_any_encoding():
     assert best[-4] == f"{100 * 7 / 46:.1f}" and best[-1] == f"{100 / 46:.1f}"
 
 
-def test_advise_prints_json(capsys):
-    status, output, _ = command(capsys, "advise", "Ah Qs Jd 7h 5c", "--simulations", 100, "--seed", 3, "--json")
+def test_advise_prints_json():
+    status, output, _ = command("advise", "Ah Qs Jd 7h 5c", "--simulations", 100, "--seed", 3, "--json")
     expected = [choice._asdict() for choice in advise("Ah Qs Jd 7h 5c", 100, seed=3)]
     assert (status, json.loads(output)) == (0, json.loads(json.dumps(expected)))
 
 
-def test_eval_gives_what_evaluate_gives(capsys, tmp_path):
+def test_eval_gives_what_evaluate_gives(tmp_path):
     random_policy().save(path := tmp_path / "a policy, new.safetensors")
     arguments = ["eval", "draw", path, "--opponents", "caller,advisor:3", "--episodes", 50, "--seed", 1]
     arguments += ["-o", "players=3", "-o", "stacks=[20, 30, 40]", "-o", "blinds=2,4"]
     rules = {"players": 3, "stacks": [20, 30, 40], "blinds": [2, 4]}
     expected = card_envs.evaluate("draw", path, opponents=["caller", "advisor:3"], episodes=50, seed=1, **rules)
-    printed = json.loads(command(capsys, *arguments, "--json")[1])
+    printed = json.loads(command(*arguments, "--json")[1])
     assert (printed["mean"], tuple(printed["ci95"]), printed["episodes"]) == (expected.mean, expected.ci95, 51)
-    assert str(expected) in command(capsys, *arguments)[1]
+    assert str(expected) in command(*arguments)[1]
 
 
-def test_an_infinite_interval_is_valid_json(capsys):
-    assert json.loads(command(capsys, "eval", "poker", "random", "--episodes", 1, "--json")[1])["ci95"] == [None, None]
+def test_an_infinite_interval_is_valid_json():
+    assert json.loads(command("eval", "poker", "random", "--episodes", 1, "--json")[1])["ci95"] == [None, None]
 
 
 @pytest.mark.parametrize(
@@ -58,6 +61,14 @@ def test_an_infinite_interval_is_valid_json(capsys):
         (["eval", "poker", "random", "-o", "seed=1"], "the valid ones are players"),
     ],
 )
-def test_an_error_is_one_line(capsys, arguments, problem):
-    errors = refusal(capsys, *arguments)
+def test_an_error_is_one_line(arguments, problem):
+    errors = refusal(*arguments)
     assert errors.startswith("error: ") and errors[:-1].isprintable() and problem in errors
+
+
+def test_eval_prints_the_details():
+    expected = evaluate(POINTS, "random", episodes=10, seed=0, details=True)
+    printed = json.loads(command("eval", "27", "random", "--episodes", 10, "--seed", 0, "--details", "--json")[1])
+    assert printed == asdict(expected) | {"ci95": list(expected.ci95), "returns": expected.returns.tolist()}
+    lines = command("eval", "draw", "caller", "--opponents", "caller", "--episodes", 40, "--details")[1]
+    assert ["plays", "1.000", "1.000", "0.000", "1.000"] in [line.split() for line in lines.splitlines()]

@@ -1,4 +1,4 @@
-"""Users' own agents, and the examples in agents/."""
+"""The examples in agents/."""
 
 import runpy
 import sys
@@ -8,14 +8,15 @@ import numpy as np
 import pytest
 import torch
 from sb3_contrib import MaskablePPO, RecurrentPPO
-from stable_baselines3 import DQN, PPO
+from stable_baselines3 import PPO
 from stable_baselines3.common.vec_env import VecNormalize
 
 import card_envs
 from agents import advisor, cfr, language_model, recurrent, sb3_model, search
-from card_envs import pettingzoo
 from card_envs.sb3 import export, make_vec_env
-from tests.helpers import DRAW, IDS, POINTS, POKER, SET, refusal, spots, write_module
+from tests.constants import DRAW, IDS, POINTS, POKER, SET
+from tests.playing import spots
+from tests.policies import randomise
 
 
 @pytest.mark.parametrize(
@@ -34,7 +35,7 @@ def test_the_example_advisor_chooses_as_the_built_in_one(env_id, options):
     assert expected.min() < 32 and {32, 33} <= set(expected) and expected.max() > 33
 
 
-def test_so_it_breaks_even_with_it_on_every_deal():
+def test_the_example_advisor_ties_with_the_built_in_one_on_every_deal():
     agent = advisor.Advisor(gym.make(DRAW), simulations=None)
     returns = card_envs.evaluate(DRAW, agent, episodes=200, seed=0, on_illegal="raise", details=True).returns
     assert returns.any() and not returns.sum(axis=1).any()
@@ -91,8 +92,7 @@ def test_a_live_model_plays_as_its_export(algorithm, tmp_path):
 
 def test_a_recurrent_model_remembers_each_seat_as_its_own_predict_does():
     model = RecurrentPPO("MlpLstmPolicy", make_vec_env(POKER), policy_kwargs={"lstm_hidden_size": 8}, seed=0)
-    for weights in model.policy.parameters():
-        torch.nn.init.normal_(weights, std=0.3)
+    randomise(model.policy, 0.3)
     agent, states, generator = recurrent.RecurrentAgent(model, deterministic=True), {}, np.random.default_rng(0)
     mattered = 0
     for observations in spots(POKER, steps=12, games_at_once=3)[0].reshape(12, 3, -1):
@@ -103,7 +103,7 @@ def test_a_recurrent_model_remembers_each_seat_as_its_own_predict_does():
             assert action == expected
             mattered += action != model.predict(observation, deterministic=True)[0]
     assert mattered
-    assert card_envs.evaluate(POKER, agent, opponents=agent, episodes=40, seed=0, on_illegal="raise").illegal == 0
+    assert card_envs.evaluate(POKER, agent, opponents=agent, episodes=40, seed=0, on_illegal="raise").episodes == 40
 
 
 @pytest.mark.filterwarnings("ignore:an agent's illegal move")
@@ -142,31 +142,6 @@ def test_the_examples_run(name, arguments, monkeypatch, capsys):
     assert "95% interval" in capsys.readouterr().out
 
 
-def test_a_factory_gets_an_env_with_its_fields_wherever_it_is_seated():
-    observations, masks = spots(POKER, steps=1)
-    places = [
-        POKER,
-        gym.make(POKER),
-        gym.make_vec(POKER, 2),
-        gym.make_vec(POKER, 2, vectorization_mode="sync"),
-        VecNormalize(make_vec_env(POKER, 2)),
-        pettingzoo.env(POKER),
-        card_envs.AllSeats(POKER, 2),
-        card_envs.new_game(POKER),
-    ]
-    moves = {card_envs.make_agent("agents.advisor:make", place, seed=0)(observations[0], masks[0]) for place in places}
-    assert len(moves) == 1
-
-
-def test_a_spec_that_cannot_be_seated_gets_one_line(tmp_path, monkeypatch, capsys):
-    monkeypatch.syspath_prepend(tmp_path)
-    write_module(tmp_path, "half_written", "def make(env, seed): pass")
-    assert "No module named 'absent'" in refusal(capsys, "eval", "poker", "absent:make")
-    assert "has no function build" in refusal(capsys, "eval", "poker", "half_written:build")
-    assert "must return a callable" in refusal(capsys, "eval", "poker", "half_written:make")
-    assert "only poker" in refusal(capsys, "eval", "set", "agents.advisor:make")
-
-
 def test_cfr_learns_which_hands_to_fold_and_is_seated():
     agent = cfr.Cfr(gym.make(DRAW, **cfr.TABLE), iterations=200, seed=0)
 
@@ -178,13 +153,3 @@ def test_cfr_learns_which_hands_to_fold_and_is_seated():
     assert result.ci95[0] > 0
     with pytest.raises(ValueError, match="players=2 and limit=fixed"):
         card_envs.make_agent("agents.cfr:make", DRAW)
-
-
-def test_a_live_model_is_seated_as_it_is_or_the_error_names_the_way():
-    model = MaskablePPO("MlpPolicy", make_vec_env(POKER, 2), seed=0)
-    observations, masks = spots(POKER, steps=3)
-    chosen = card_envs.make_agent(model, POKER, deterministic=True)(observations, masks)
-    assert (chosen == model.predict(observations, action_masks=masks, deterministic=True)[0]).all()
-    assert card_envs.evaluate(POKER, model, episodes=8).episodes == 8
-    with pytest.raises(ValueError, match=r"agents/sb3_model\.py"):
-        card_envs.evaluate(POKER, DQN("MlpPolicy", gym.make(POKER), buffer_size=1))

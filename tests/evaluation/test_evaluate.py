@@ -1,4 +1,4 @@
-"""`evaluate`: duplicate deals, its counts and its interval."""
+"""`evaluate`: duplicate deals, its counts and its details."""
 
 import math
 from collections import Counter
@@ -10,8 +10,9 @@ import pytest
 
 import card_envs
 from card_envs import evaluate
-from tests.engine.policies import random_policy
-from tests.poker.spots import CALL, DRAW, POKER, STAND
+from tests.constants import CALL, DRAW, POKER
+from tests.playing import folder, passive
+from tests.policies import random_policy
 
 
 @pytest.mark.parametrize("options", [{}, {"stacks": "random", "players": 5}, {"stacks": [5, 50, 500], "players": 3}])
@@ -29,7 +30,7 @@ def test_the_agent_plays_each_deal_once_from_every_seat():
             for observation in observations[observations[:, places["phase"].start] == 1]:
                 parts = [observation[places[name]] for name in ("ranks", "suits", "button", "stacks")]
                 seen[np.concatenate(parts).tobytes()] += 1
-            return np.where(masks[:, STAND], STAND, CALL)
+            return passive(observations, masks)
 
         return agent
 
@@ -47,20 +48,8 @@ def test_episodes_round_up_to_whole_deals(asked, played):
 
 
 def test_matches_that_are_cut_short_count():
-    def folder(observations, masks):
-        return np.full(len(masks), 32)
-
     result = evaluate(POKER, folder, opponents="caller", episodes=8, seed=0, episode="match", max_hands=5)
     assert (result.mean, result.episodes, result.truncated, result.win_rate) == (-5, 8, 8, 0)
-
-
-def test_the_interval_covers_the_truth_95_times_in_100():
-    def measure(episodes, seed):
-        return evaluate(POKER, "random", opponents="caller", episodes=episodes, seed=seed, players=2)
-
-    truth = measure(400_000, seed=1000).mean
-    intervals = [measure(200, seed).ci95 for seed in range(600)]
-    assert 0.92 < np.mean([low <= truth <= high for low, high in intervals]) < 0.98
 
 
 def test_it_agrees_with_playing_the_env():
@@ -94,3 +83,46 @@ def test_agents_are_never_compared_with_each_other():
 
     bold, meek = Linear(np.arange(1.0, 40)), Linear(np.arange(39.0, 0, -1))
     assert evaluate(POKER, bold, opponents=meek, episodes=8, seed=0).episodes == 8
+
+
+@pytest.mark.parametrize("options", [{}, {"players": 3, "episode": "match", "max_hands": 20, "stacks": 30}])
+def test_details_change_nothing_and_account_for_every_chip(options):
+    arguments = {"opponents": "trained:1", "episodes": 600, "seed": 0, **options}
+    plain, result = (evaluate(DRAW, "random", details=details, **arguments) for details in (False, True))
+    seats, statistics = options.get("players", 4), result.statistics
+    assert plain == result and (plain.returns, plain.statistics) == (None, None)
+    assert result.returns.shape == (600 // seats, seats) and result.returns.mean() == pytest.approx(result.mean)
+    assert statistics["chips_per_hand"] * statistics["hands"] == pytest.approx(result.returns.sum())
+    assert statistics["folds"] + statistics["shows_down"] < 1 and len(statistics["by_position"]) == seats
+
+
+def test_a_callers_style_over_several_chunks():
+    statistics = evaluate(DRAW, "caller", opponents="caller", episodes=9000, seed=0, details=True).statistics
+    assert [statistics[name] for name in ("hands", "plays", "raises", "folds", "shows_down")] == [9000, 0.75, 0, 0, 1]
+    assert [position["plays"] for position in statistics["by_position"].values()] == [1, 1, 0, 1]  # not the big blind
+    assert statistics["wins_at_showdown"] == pytest.approx(0.25, abs=0.002)
+
+
+def test_returns_that_would_fill_the_memory_are_refused_at_once():
+    with pytest.raises(ValueError, match="whose returns are kept"):
+        evaluate(POKER, "random", episodes=10**9, details=True)
+
+
+@pytest.mark.filterwarnings("ignore:.*replaced by a passive move")
+def test_only_the_agents_own_illegal_moves_count():
+    class Mumbler:
+        def choose(self, game):
+            return "er"
+
+    def always_calls(observations, masks):
+        return np.full(len(masks), CALL)
+
+    # Each hand has two draws, in which a call is illegal, and two rounds of checks.
+    assert evaluate(POKER, always_calls, opponents=always_calls, episodes=40, seed=0).illegal == 80
+    assert evaluate(POKER, Mumbler(), opponents="caller", episodes=8, seed=0).illegal == 32
+    assert evaluate(POKER, "caller", opponents=always_calls, episodes=40, seed=0).illegal == 0
+
+
+def test_a_setup_holds_for_every_deal():
+    result = evaluate(POKER, "caller", opponents="caller", episodes=40, details=True, setup={"deck": "As Ks Qs Js Ts"})
+    assert result.statistics["mean_by_seat"] == [3, -1, -1, -1]

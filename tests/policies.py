@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from card_envs import games
+from card_envs.checks import as_list
 from card_envs.engine.inputs import Encoder
 from card_envs.engine.jit import rule
 from card_envs.policy import Layer, Policy
@@ -16,7 +17,7 @@ def random_policy(game="poker", hidden=8, **details):
         Layer(
             generator.standard_normal((outputs, inputs), np.float32) / 2, generator.standard_normal(outputs, np.float32)
         )
-        for inputs, outputs in pairwise([ruleset.layout.size, hidden, ruleset.action_count])
+        for inputs, outputs in pairwise([ruleset.layout.size, *as_list(hidden), ruleset.action_count])
     ]
     options = ruleset.policy_options
     details = {"activation": "tanh", "sample": True, "options": options} | details
@@ -41,3 +42,9 @@ def encoded_policy():
         for shape in [(2, 12, 10), (8, 12), (6, 39, 8)]
     ]
     return Policy("CardEnvs/Poker-v0", "poker-1", layers, "relu", sample=True, encoder="sums")
+
+
+def randomise(module, deviation):
+    """Give a torch module weights as large as trained ones: a new one's chances are all but equal."""
+    for weights in module.parameters():
+        weights.data.normal_(std=deviation)

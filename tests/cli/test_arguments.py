@@ -1,10 +1,12 @@
-"""Values on the command line, as people type them."""
+"""Options and other values, as people type them."""
 
 import pytest
 
 from card_envs import games
 from card_envs.cli import arguments
-from tests.helpers import command, write_policy
+from tests.commands import command
+from tests.constants import POKER
+from tests.policies import random_policy
 
 
 @pytest.mark.parametrize(
@@ -38,10 +40,10 @@ def test_a_list_that_looks_like_one_number_is_remarked_on(capsys):
 
 
 @pytest.mark.parametrize("opponents", ["caller, ~/p.safetensors", "~/p,q.safetensors"])
-def test_a_tilde_is_the_home_folder(opponents, tmp_path, monkeypatch, capsys):
+def test_a_tilde_is_the_home_folder(opponents, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
-    write_policy(opponents[opponents.index("~") :])
-    status, _, errors = command(capsys, "eval", "poker", "caller", f"--opponents={opponents}", "-o", "players=3")
+    random_policy().save(opponents[opponents.index("~") :])
+    status, _, errors = command("eval", "poker", "caller", f"--opponents={opponents}", "-o", "players=3")
     assert (status, errors, len(list(tmp_path.glob("p*.safetensors")))) == (0, "", 1)
 
 
@@ -52,3 +54,10 @@ def test_a_tilde_is_the_home_folder(opponents, tmp_path, monkeypatch, capsys):
 )  # fmt: skip
 def test_option_values_as_people_type_them(typed, value):
     assert arguments.parse_pairs([f"final-call = {typed}"]) == {"final_call": value}
+
+
+def test_options_as_people_type_them():
+    typed = games.load(POKER, final_call="Required", blinds="10/20", min_bet=" Auto", stacks="Random", limit="POT")
+    clean = games.load(POKER, final_call="required", blinds=[10, 20], min_bet=20, stacks="random", limit="pot")
+    assert typed.options == clean.options
+    assert games.load("set", max_steps="Auto").options == games.load("set").options

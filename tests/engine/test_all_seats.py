@@ -1,9 +1,12 @@
+"""`AllSeats`."""
+
 import gymnasium as gym
 import numpy as np
 import pytest
 
 from card_envs import AllSeats, new_game
-from tests.helpers import DRAW, IDS, POINTS, POKER, pick
+from tests.constants import DRAW, IDS, POINTS, POKER
+from tests.playing import pick
 
 
 @pytest.mark.parametrize(
@@ -48,3 +51,8 @@ def test_bad_input_changes_no_game():
     with pytest.raises(ValueError, match="button"):
         table.reset(1, {"button": 9})
     assert table.table._backend.slots.tobytes() == before
+
+
+def test_without_copy_a_step_overwrites_its_arrays():
+    table = AllSeats(POKER, 2, copy=False)
+    assert table.reset(seed=0).observations is table.step([0, 0]).observations

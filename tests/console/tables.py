@@ -1,0 +1,19 @@
+"""What the console's tests share: a game's presentation, and the lines of the files that it writes."""
+
+import json
+
+from card_envs._ui import story
+from card_envs._ui.display.look import Look
+from tests.constants import FIXTURES
+
+
+def show_of(game, names="ABCDEF", encoding="utf-8"):
+    return story.presentation_of(game.env_id)(game.ruleset, names[: game.players], Look(encoding))
+
+
+def recorded(name):
+    return FIXTURES / f"record-1-{name}.jsonl"
+
+
+def lines_of(path):
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]

@@ -1,0 +1,96 @@
+"""Hints."""
+
+import re
+
+import numpy as np
+import pytest
+
+from card_envs import make_agent, new_game
+from card_envs._ui.console.turn import hints
+from card_envs._ui.display.presentation import HintRequest
+from card_envs.games.poker import advise
+from card_envs.games.poker.ranges import belief
+from tests.commands import command
+from tests.console import calibration
+from tests.console.tables import show_of
+from tests.constants import CALL, DRAW, POKER
+from tests.poker.spots import JUNK, NINES, deal
+
+
+def test_the_hint_leaves_out_cards_that_were_thrown():
+    game = deal(POKER, "As Ks Qs Js 9s", "3c 4c 5c 6c 8h", then="2d", moves=["discard 9s, stand, check, check"])
+    best = show_of(game).hint(game, HintRequest(str))[2].plain.split()
+    chances = advise("As Ks Qs Js 2d", dead="9s")[0].chances
+    assert best[:5] == ["5", "A♠", "K♠", "Q♠", "J♠"]
+    assert best[-4] == f"{100 * chances['flush']:.1f}" == "15.2"  # 7 of 46
+
+
+def test_simulations_reach_the_hint():
+    assert "from 30 deals each" in command("play", "poker", "--simulations", "30", typed=["h"]).out
+    assert "(exact)" in command("play", "poker", typed=["h"]).out
+
+
+def test_a_miss_in_set_names_the_attribute_and_hints_come_a_card_at_a_time():
+    game = new_game("set", 0, setup={"deck": "1ec 1es 1ft 1et"})
+    show, after = show_of(game), game.clone()
+    after.play(show.translate(game, "123"))
+    (news,) = show.narrate(game, 0, after)
+    assert news.sentence.plain == "A missed with 1 2 3. The fill fails: empty, empty, full."
+    hints = [show.hint(game, HintRequest(str, earlier))[0].plain for earlier in range(3)]
+    assert "Start with 1;" in hints[0]
+    assert "Start with 1 and 2;" in hints[1]
+    assert hints[2] == "1 2 4 is a SET."
+
+
+def test_the_chance_follows_what_the_other_player_drew_and_bet():
+    def chance(*moves):
+        game = deal(DRAW, "Ks Kh 9d 4c 2d 3s 3h 8c 6d 5h Qc 7c Jd Tc 7d 6s", button=0, moves=["call, check", *moves])
+        return belief.chance_of_best_hand(game, make_agent("trained:1", game), 0)
+
+    checked, bet = (chance("discard 8c 6d 5h", "discard 9d 4c 2d", move) for move in ("check", "bet 7"))
+    assert checked > bet + 0.1
+    assert checked > chance("discard 8c 6d 5h 3s 3h", "stand", "bet 4")
+
+
+@pytest.mark.parametrize("name", ["poker", "draw"])
+def test_a_hint_uses_only_what_the_seat_knows(name):
+    game = new_game(name, 0, players=6, stacks="random", episode="tournament")
+    caller, judged = make_agent("caller", game), 0
+    for _ in range(26):
+        if game.action_mask()[CALL]:
+            deals = [
+                belief.possible_deals(each, belief.rival_ranges(each, caller), 9, 0)
+                for each in (game, game.resample(game.seat, 1))
+            ]
+            for field in ("hands", "muck"):
+                assert np.array_equal(deals[0][field], deals[1][field])
+            for state in deals[0]:
+                piles = [
+                    *state.hands,
+                    *state.muck,
+                    *(1 << int(card) for card in state.deck[state.deck_top : state.deck_end]),
+                ]
+                assert sum(map(int, piles)) == 2**52 - 1, "each card is in one place"
+                assert state.hands[game.seat] == game.state.hands[game.seat]
+            judged += 1
+        game.play(
+            CALL if game.action_mask()[CALL] else 31
+        )  # so many cards are drawn that the discards are shuffled back
+    assert judged > 9
+
+
+@pytest.mark.parametrize(("hand", "bet", "verdict"), [(NINES, 2, "stay in"), (JUNK, 98, "fold")])
+def test_the_advice_agrees_with_its_own_odds(hand, bet, verdict):
+    game = deal(DRAW, hand, button=0, moves=[f"call, check, stand, stand, bet {bet}"])
+    words = " ".join(line.plain for line in hints(show_of(game), game, 0)())
+    chance, needed = map(int, re.findall(r"(\d+)%", words)[:2])
+    assert f"A call of {bet} for a pot of {4 + 2 * bet} needs {needed}%, so the odds say {verdict}." in words
+    assert (chance >= needed) == (verdict == "stay in")
+    assert sum(map(int, re.findall(r"(\d+)%", words.partition("trained here")[2]))) == pytest.approx(100, abs=3)
+
+
+def test_the_chance_is_calibrated():
+    """Coarsely; tests/console/calibration.py measures each tenth of the scale."""
+    promised, real = calibration.promised_and_real("draw", "trained:1", 400, players=3)
+    for rows in (promised < 0.4, promised >= 0.4):
+        assert abs(promised[rows].mean() - real[rows].mean()) < 0.07
