@@ -14,7 +14,7 @@ from card_envs.cli.ray_option import RayAddress, notices_to_stderr
 def ladder(
     game: arguments.GameName,
     agents: Annotated[
-        list[str] | None, typer.Argument(metavar="[AGENT]...", help="By default, all that the game comes with.")
+        list[str] | None, typer.Argument(metavar="[AGENT]...", help="By default random, the bots and trained.")
     ] = None,
     episodes: Annotated[int, typer.Option(help="For each pairing. Rounded up to whole deals.")] = DEFAULT_EPISODES,
     seed: arguments.Seed = None,

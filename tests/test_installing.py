@@ -1,8 +1,10 @@
-"""`make` with a Python that is too old."""
+"""The Makefile's check of Python, and the files of versions."""
 
+import re
 import shutil
 import subprocess
 import sys
+import tomllib
 
 import pytest
 
@@ -18,3 +20,11 @@ def test_an_old_python_is_named_and_leaves_no_environment_behind(tmp_path):
     )
     assert made.stderr.startswith(f"card-envs needs Python 3.11 to 3.14, but {old} is 3.9: name another")
     assert made.returncode and not venv.exists()
+
+
+def test_the_oldest_versions_are_the_declared_floors():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = [line for name, lines in project["optional-dependencies"].items() if name != "cuda" for line in lines]
+    floors = re.findall(r"(?m)^([\w-]+)(?:\[.*\])?>=([\d.]+)", "\n".join([*project["dependencies"], *extras]))
+    oldest = re.findall(r"(?m)^([\w-]+)==(.*)", (ROOT / "requirements/oldest.txt").read_text())
+    assert {(name, version.removesuffix(".0")) for name, version in oldest} == set(floors)
