@@ -16,9 +16,9 @@ from card_envs._util.checkers import is_being_checked
 from card_envs._util.limits import MAX_BATCH, MAX_COUNT, MAX_GPU_WIDTH, MAX_SEATS, MAX_THREADS
 from card_envs.agents import BotAgent, GameAgent, MemoryAgent, PolicyAgent, Seated, UserAgent
 from card_envs.engine import rng
-from card_envs.engine._backend import checked_actions
 from card_envs.engine._devices import backend_on
 from card_envs.engine._network import Networks
+from card_envs.engine._orders import checked_actions
 from card_envs.engine.driver import CALLER, DEAL, NETWORK, NOBODY, PASSIVE, PROCEED, PYTHON, REPORT_RESULTS, SKIP
 from card_envs.engine.jit import Array
 from card_envs.engine.ruleset import Ruleset
@@ -204,10 +204,10 @@ class Table:
         return self._backend.orders_from(actions, to_deal)
 
     def deal(self, setup: Mapping[str, Any] | None, outputs: tuple[Array, Array], rows: Array | None = None) -> None:
-        """Start a new episode in every game, or in those marked in `rows`."""
+        """Start a new episode in every game, or in those marked in `rows`. A `setup` replaces the table's own."""
         xp = self.xp
         orders = xp.full((self.size,), DEAL, device=self.device) if rows is None else xp.where(rows, DEAL, SKIP)
-        self.run(orders, *outputs, staged=self.ruleset.staged({**self.setup, **setup}) if setup else None)
+        self.run(orders, *outputs, staged=self.ruleset.staged(setup) if setup else None)
         self.ready = True
 
     def run(self, orders: Array, observations: Array, masks: Array, staged: Mapping[str, Any] | None = None) -> None:

@@ -1,5 +1,6 @@
 """PettingZoo's AEC interface: a table of one game, with the caller in every seat."""
 
+import copy
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,7 +11,7 @@ from card_envs import games
 from card_envs._table import Table
 from card_envs._ui.rendering import METADATA, make_renderer
 from card_envs._util import extras
-from card_envs._views import all_or_nothing, mask_space, observation_space, setup_for
+from card_envs._views import all_or_nothing, mask_space, setup_for, spaces
 from card_envs.engine.jit import Array
 from card_envs.game import Game
 
@@ -38,14 +39,12 @@ class CardAECEnv(AECEnv):
         self.ruleset = ruleset = games.load(env_id, **options)
         self.metadata = {**self.metadata, "name": ruleset.env_id}
         self.table = Table(ruleset, 1, on_illegal, setup=setup)
-        self.observation_fields = dict(ruleset.layout.fields)
+        observations, actions, self.observation_fields = spaces(ruleset)
+        seen = gym.spaces.Dict(observation=observations, action_mask=mask_space(ruleset.action_count))
         self.possible_agents = [f"player_{seat}" for seat in range(ruleset.players)]
         self.agents: list[str] = []
-        self.action_spaces = {agent: gym.spaces.Discrete(ruleset.action_count) for agent in self.possible_agents}
-        self.observation_spaces = {
-            agent: gym.spaces.Dict(observation=observation_space(ruleset), action_mask=mask_space(ruleset.action_count))
-            for agent in self.possible_agents
-        }
+        self.action_spaces = {agent: copy.deepcopy(actions) for agent in self.possible_agents}  # each has a generator
+        self.observation_spaces = {agent: copy.deepcopy(seen) for agent in self.possible_agents}
         self.render_mode = render_mode
         self._renderer = make_renderer(render_mode, self.table, viewer=None)
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}

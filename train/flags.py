@@ -31,7 +31,9 @@ Overrides = Annotated[
 
 def asked_settings(overrides: list[str] | None, **flags: Any) -> dict[str, Any]:
     """The settings that the command line names."""
-    return arguments.parse_pairs(overrides) | {name: value for name, value in flags.items() if value is not None}
+    if "options" in (pairs := arguments.parse_pairs(overrides)):
+        raise ValueError("the game's options are given with -o NAME=VALUE, not with --set")
+    return pairs | {name: value for name, value in flags.items() if value is not None}
 
 
 def training_settings(

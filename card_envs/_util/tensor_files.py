@@ -1,6 +1,7 @@
 """Policies and checkpoints as files: safetensors, with a versioned JSON header under a key that names their kind."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +14,13 @@ from card_envs import checks
 from card_envs._util.files import check_is_file, write_atomically
 from card_envs._util.limits import MAX_POLICY_BYTES
 
-TOO_LARGE = f"larger than the limit of {MAX_POLICY_BYTES // 2**20} MB"
 Tensors = dict[str, NDArray[Any]]
 
 
 def check_size(size: int, what: str = "it") -> None:
     if size > MAX_POLICY_BYTES:
-        raise ValueError(f"{what} comes to {size / 2**20:,.0f} MB, which is {TOO_LARGE}")
+        limit = f"the limit of {MAX_POLICY_BYTES // 2**20} MB"
+        raise ValueError(f"{what} comes to {size / 2**20:,.0f} MB, which is larger than {limit}")
 
 
 def write_tensor_file(path: Path, key: str, header: dict[str, Any], tensors: Tensors) -> None:
@@ -34,6 +35,7 @@ def write_tensor_file(path: Path, key: str, header: dict[str, Any], tensors: Ten
 
 def read_tensor_file(path: Path, key: str, newest_format: int) -> tuple[dict[str, Any], Tensors]:
     """The header and the tensors. A ValueError says what is wrong with the file."""
+    path = Path(os.path.expanduser(path))  # noqa: PTH111  (never raises)
     try:
         check_is_file(path)
         check_size(path.stat().st_size)

@@ -2,11 +2,12 @@
 
 from card_envs.agents._builtin import Agent, BotAgent, BuiltInAgent, PolicyAgent
 from card_envs.agents._kinds import BatchAgent, GameAgent, MemoryAgent, Seated, kind_of
-from card_envs.agents._specs import is_built_in, make_agent, make_opponents, ruleset_of
+from card_envs.agents._specs import PERSON, baseline_spec, is_built_in, make_agent, make_opponents, ruleset_of
 from card_envs.agents._trained import PRETRAINED, best_spec, has_trained
 from card_envs.agents._user import UserAgent, is_agents_fault, module_of, names_a_factory
 
 __all__ = [
+    "PERSON",
     "PRETRAINED",
     "Agent",
     "BatchAgent",
@@ -17,6 +18,7 @@ __all__ = [
     "PolicyAgent",
     "Seated",
     "UserAgent",
+    "baseline_spec",
     "best_spec",
     "has_trained",
     "is_agents_fault",

@@ -4,23 +4,25 @@ SB3's own `load` unpickles, and so runs whatever the file says. Here only two th
 plain descriptions that SB3 writes in its JSON beside each pickle. SB3 promises neither, so its version is bounded.
 """
 
+import contextlib
 import io
 import json
 import os
 import re
 import warnings
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from card_envs import checks
 from card_envs._util import extras
 from card_envs._util.files import check_is_file
-from card_envs._util.limits import MAX_POLICY_BYTES
-from card_envs._util.tensor_files import TOO_LARGE
+from card_envs._util.tensor_files import check_size
 from card_envs.engine.ruleset import Ruleset
 from card_envs.policy import ACTIVATIONS, Layer, Policy
 
+MEMBERS = "data", "policy.pth"
 STOCK_POLICIES = {
     "stable_baselines3.common.policies": "<function ActorCriticPolicy.__init__ ",
     "sb3_contrib.common.maskable.policies": "<function MaskableActorCriticPolicy.__init__ ",
@@ -34,10 +36,6 @@ KNOWN_ARGUMENTS = {
 }
 NUMBER = re.compile(r"-?(?:inf|[0-9]+\.?[0-9]*(?:e[-+][0-9]+)?)")  # in an array, however NumPy was told to print it
 CRITIC = ("mlp_extractor.value_net.", "value_net.")
-
-
-class _RefusalError(ValueError):
-    """Our own reason, as opposed to the many errors with which libraries meet a damaged file."""
 
 
 def is_zip(path: Path) -> bool:
@@ -68,18 +66,27 @@ def was_normalized(attributes: dict[str, Any]) -> bool:
 
 
 def _unpack(path: Path) -> tuple[dict[str, Any], bytes]:
-    try:
+    with _reading():
         check_is_file(path)
-        with zipfile.ZipFile(path) as archive:
-            if not {"data", "policy.pth"} <= set(archive.namelist()):
-                raise _RefusalError("it lacks data or policy.pth")
-            members = [archive.getinfo("data"), archive.getinfo("policy.pth")]
-            _check_sizes(members)
+        archive = zipfile.ZipFile(path)
+    with archive:
+        if not set(MEMBERS) <= set(archive.namelist()):
+            raise ValueError("it lacks data or policy.pth")
+        members = [archive.getinfo(name) for name in MEMBERS]
+        _check_sizes(members)
+        with _reading():
             text, weights = (archive.open(member).read(member.file_size) for member in members)
-        with zipfile.ZipFile(io.BytesIO(weights)) as inner:  # torch's format is a zip too
-            _check_sizes(inner.infolist())
-        return dict(json.loads(text)), weights
-    except (_RefusalError, MemoryError):
+            data, inner = dict(json.loads(text)), zipfile.ZipFile(io.BytesIO(weights))  # torch's format is a zip too
+    _check_sizes(inner.infolist())
+    return data, weights
+
+
+@contextlib.contextmanager
+def _reading() -> Iterator[None]:
+    """Libraries meet a damaged file with many kinds of error."""
+    try:
+        yield
+    except MemoryError:
         raise
     except (FileNotFoundError, PermissionError) as error:
         raise ValueError(error.strerror) from None
@@ -88,10 +95,9 @@ def _unpack(path: Path) -> tuple[dict[str, Any], bytes]:
 
 
 def _check_sizes(members: list[zipfile.ZipInfo]) -> None:
-    if sum(member.file_size for member in members) > MAX_POLICY_BYTES:
-        raise _RefusalError(f"unpacked, it is {TOO_LARGE}")
+    check_size(sum(member.file_size for member in members), "unpacked, it")
     if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
-        raise _RefusalError("it is packed with a method other than deflate")  # Python unpacks those without a limit
+        raise ValueError("it is packed with a method other than deflate")  # Python unpacks those without a limit
 
 
 def _described(data: dict[str, Any], name: str) -> dict[str, Any]:
@@ -137,8 +143,7 @@ def _tensors(weights: bytes) -> dict[str, Any]:
         tensors = {name: tensor.detach().numpy() for name, tensor in state.items() if not name.startswith(CRITIC)}
     except Exception:  # torch's own message goes on to advise loading the file unsafely
         raise ValueError("its policy.pth is damaged, or holds something other than tensors") from None
-    if sum(tensor.nbytes for tensor in tensors.values()) > MAX_POLICY_BYTES:  # views can outgrow their storage
-        raise ValueError(f"unpacked, it is {TOO_LARGE}")
+    check_size(sum(tensor.nbytes for tensor in tensors.values()), "unpacked, it")  # views can outgrow their storage
     if any(tensor.dtype != "float32" for tensor in tensors.values()):
         raise ValueError("its weights are not 32-bit floats")
     return tensors

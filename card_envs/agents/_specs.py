@@ -17,6 +17,7 @@ from card_envs.engine.ruleset import Ruleset
 from card_envs.policy import Policy
 
 # By name, because both are built on this module.
+PERSON = "human"
 HUMAN = "card_envs._ui.console.human:Human"
 SB3_TO_POLICY = "card_envs.sb3._export:policy_at"
 
@@ -36,11 +37,15 @@ def ruleset_of(env: Any) -> Ruleset:
 def built_in_specs(ruleset: Ruleset) -> list[str]:
     """N stands for a number."""
     efforts = [f"{name}:N" for name in ruleset.bots_with_effort]
-    return ["random", *ruleset.bots, *efforts, "trained", "trained:N", "human"]
+    return ["random", *ruleset.bots, *efforts, "trained", "trained:N", PERSON]
 
 
 def is_built_in(spec: str, ruleset: Ruleset) -> bool:
     return not spec.endswith(":N") and re.sub(r":[0-9]+$", ":N", spec) in built_in_specs(ruleset)
+
+
+def baseline_spec(ruleset: Ruleset, effort: int | None) -> str:
+    return ruleset.baseline if effort is None else f"{ruleset.baseline}:{effort}"
 
 
 def make_agent(spec: Any, env: Any, seed: int | None = None, *, deterministic: bool | None = None) -> Any:
@@ -65,7 +70,7 @@ def make_agent(spec: Any, env: Any, seed: int | None = None, *, deterministic: b
             return BotAgent(ruleset, bot, seed)
         if spec.partition(":")[0] == "trained" and not names_a_factory(spec):
             return PolicyAgent(ruleset, trained_policy(spec, ruleset), seed, deterministic)
-        if spec == "human":
+        if spec == PERSON:
             return resolve_name(HUMAN)(env, seed)
         if names_a_factory(spec):
             return UserAgent(ruleset, spec, env, seed)

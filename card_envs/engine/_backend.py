@@ -9,8 +9,8 @@ import numpy as np
 
 from card_envs._util.limits import MAX_SEATS
 from card_envs.engine._network import Networks
-from card_envs.engine.driver import DEAL
-from card_envs.engine.jit import Array, kernel
+from card_envs.engine._orders import checked_actions
+from card_envs.engine.jit import Array
 from card_envs.engine.ruleset import Ruleset
 
 
@@ -98,31 +98,3 @@ class Backend(ABC):
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "run"}
-
-
-def check_shape(who: str, actions: Any, is_whole: bool, count: int) -> None:
-    if actions.shape != (count,) or not is_whole:
-        raise ValueError(
-            f"{who} must be whole numbers of shape {(count,)}, not {actions.dtype} of shape {tuple(actions.shape)}"
-        )
-
-
-@kernel
-def _make_orders(actions: Array, action_count: int, to_deal: Array | None) -> bool:
-    """In place. Returns whether all the actions were in range."""
-    in_range = True
-    for row in range(len(actions)):
-        in_range &= (actions[row] >= 0) & (actions[row] < action_count)
-        if to_deal is not None:
-            actions[row] = DEAL if to_deal[row] else actions[row]
-    return in_range
-
-
-def checked_actions(who: str, actions: Array, count: int, action_count: int, to_deal: Array | None = None) -> Array:
-    """A copy, as orders."""
-    check_shape(who, actions, actions.dtype.kind in "iu", count)
-    orders = actions.astype(np.int64)
-    if not _make_orders(orders, action_count, to_deal):
-        wrong = actions[(actions < 0) | (actions >= action_count)][0]
-        raise ValueError(f"{who} must be from 0 to {action_count - 1}, not {wrong}")
-    return orders

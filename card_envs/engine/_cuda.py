@@ -14,8 +14,9 @@ import torch
 from numba import cuda
 from torch import Tensor
 
-from card_envs.engine._backend import Backend, check_shape
+from card_envs.engine._backend import Backend
 from card_envs.engine._network import LAYER, WORK_ROWS, Networks, join
+from card_envs.engine._orders import check_one_each
 from card_envs.engine._uncompiled import widened
 from card_envs.engine.driver import DEAL, PASSIVE, REPORT, journal_dtype
 from card_envs.engine.inputs import Restriction, check_shapes
@@ -92,7 +93,7 @@ class CudaBackend(Backend):
         """To refuse an action out of range, we would have to wait for it. It becomes the passive move."""
         given = self.given(actions)
         is_whole = not (given.is_floating_point() or given.is_complex() or given.dtype == torch.bool)
-        check_shape("actions", given, is_whole, self.size)
+        check_one_each("actions", given, is_whole, self.size)
         orders = given.long()
         orders = torch.where((orders >= 0) & (orders < self.ruleset.action_count), orders, PASSIVE)
         return orders if to_deal is None else orders.masked_fill_(to_deal, DEAL)

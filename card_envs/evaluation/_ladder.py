@@ -113,6 +113,8 @@ def ladder(
 
     Each result is what `evaluate` gives for that pairing and seed. `progress` is told the share that is done.
     """
+    if unwanted := sorted(options.keys() & {"agent", "details", "opponents"}):
+        raise ValueError(f"{unwanted[0]} is an argument of evaluate, not of ladder")
     ruleset, seed = Contest(env_id, "random", **options).ruleset, rng.checked_seed(seed)
     named = _by_name(agents or default_agents(ruleset))
     checks.whole("episodes", episodes, 1, MAX_EPISODES)

@@ -111,7 +111,7 @@ def tightest_restriction(game: str, agent: str, options: dict[str, Any]) -> dict
     """Let an exploiter spend no steps on bets in the optional round, if the agent can't be scared by them."""
     batch = AllSeats(game, PROBE_GAMES, **options)
     target, prober, ruleset = make_agent(agent, batch, 0), make_agent("random", batch, 0), batch.ruleset
-    if "sound" not in ruleset.restrictions or kind_of(target) is not BatchAgent or not ruleset.options["advice"]:
+    if kind_of(target) is not BatchAgent or not ruleset.options["advice"]:
         return {}
     turns = batch.reset(seed=0)
     for _ in range(PROBE_STEPS):

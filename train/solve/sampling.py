@@ -37,7 +37,7 @@ from train.solve.tree import NODE_FIELDS, NONE
 
 # A menu is a number for the moves that each class may make: the bits of the legal betting moves, or one of these.
 ANY_DRAW, ADVISED_DRAW = 1 << MOVES, (1 << MOVES) + 1
-DONE = SETTLED  # the phase of a node that needs no strategy, or no longer
+DONE = SETTLED  # the phase of a node that needs no strategy
 
 # How often the hero tries a move that no class makes, and an all-in, which is cheap to value and dear to overlook.
 UNUSED_TRIED, ALL_IN_TRIED = 0.1, 0.8

@@ -78,7 +78,7 @@ class Settings:
     minutes: float | None = None
     """If given, the clock runs the schedules and ends the run, not the iterations."""
     trees: int = 6
-    """For each core, in each iteration."""
+    """For each of an iteration's two shares."""
     players: list[float] = field(default_factory=lambda: [0.4, 0.1, 0.36, 0.05, 0.09])
     """The shares of the tables that seat 2 to 6."""
     hidden: list[int] = field(default_factory=lambda: [192, 128, 64])

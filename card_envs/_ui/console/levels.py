@@ -38,9 +38,9 @@ def styles(ruleset: Ruleset) -> dict[str, Style]:
 
 
 def split(spec: str) -> tuple[str, str]:
-    """The level and the style's name in such a spec. A file's has neither."""
+    """The level and the style's name in such a spec."""
     level, _, name = spec.partition(" ")
-    return (level, name) if level in LAPSES and "." not in name else ("", "")
+    return level, name
 
 
 def specs(level: str, ruleset: Ruleset, count: int) -> list[str]:

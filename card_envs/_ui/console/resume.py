@@ -8,11 +8,11 @@ from typing import Any
 
 from card_envs import checks, games
 from card_envs._ui.console import levels
-from card_envs._ui.console.seating import PERSON, Lineup, Seat, unnumbered
+from card_envs._ui.console.seating import Lineup, Seat, unnumbered
 from card_envs._ui.display.look import listed
 from card_envs._util.defaults import YOU, seat_names
 from card_envs._util.limits import MAX_REVIEWED
-from card_envs.agents import is_built_in
+from card_envs.agents import PERSON, is_built_in
 from card_envs.engine.ruleset import Ruleset
 from card_envs.records.deal import Deal
 from card_envs.records.reading import CheckedRecord

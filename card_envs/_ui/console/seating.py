@@ -15,10 +15,8 @@ from card_envs._ui.display.look import counted, printable
 from card_envs._ui.display.screen import Scene
 from card_envs._util.defaults import YOU
 from card_envs._util.limits import MAX_SEATS
-from card_envs.agents import best_spec
+from card_envs.agents import PERSON, baseline_spec, best_spec
 from card_envs.engine.ruleset import Ruleset
-
-PERSON = "human"
 
 
 @dataclass
@@ -73,7 +71,8 @@ class Lineup:
         specs = listed or [self.opponents if isinstance(self.opponents, str) else default] * (players - people)
         if self.level:
             specs = levels.specs(self.level, ruleset, players - people)
-        seats = [Seat(self._with_effort(spec, ruleset)) for spec in [PERSON] * people + specs]
+        baseline = baseline_spec(ruleset, self.simulations)
+        seats = [Seat(baseline if spec == ruleset.baseline else spec) for spec in [PERSON] * people + specs]
         for seat, name in zip([seat for seat in seats if seat.is_person], self.names, strict=False):
             seat.name = checked_name(name, seats)
         if people and not (self.names or any(seat.is_person for seat in seats[1:])):
@@ -83,10 +82,7 @@ class Lineup:
     def _default_opponent(self, ruleset: Ruleset) -> str:
         if ruleset.players == 1 and not self.watch:
             return PERSON
-        return best_spec(ruleset) if self.simulations is None else self._with_effort(ruleset.baseline, ruleset)
-
-    def _with_effort(self, spec: str, ruleset: Ruleset) -> str:
-        return f"{spec}:{self.simulations}" if self.simulations is not None and spec == ruleset.baseline else spec
+        return best_spec(ruleset) if self.simulations is None else baseline_spec(ruleset, self.simulations)
 
 
 def checked_name(typed: str, seats: Sequence[Seat]) -> str:
@@ -109,11 +105,11 @@ def ask_players(dialog: Dialog, choices: Sequence[int]) -> int:
     return dialog.ask(dialog.page("players", []), f"How many players, people and computers? [{span}]", understand)
 
 
-def name_everyone(dialog: Dialog, seats: Sequence[Seat]) -> None:
+def name_everyone(dialog: Dialog, seats: Sequence[Seat], ruleset: Ruleset) -> None:
     for number, seat in enumerate(seats, start=1):
         if seat.is_person and not seat.name:
             _ask_name(dialog, seats, number)
-    labels = [_label(seat.spec) for seat in seats]
+    labels = [_label(seat.spec, ruleset) for seat in seats]
     repeats, seen = Counter(labels), Counter[str]()
     for seat, label in zip(seats, labels, strict=True):
         seen[label] += 1
@@ -125,10 +121,10 @@ def unnumbered(name: str) -> str:
     return re.sub(r" \d$", "", name)
 
 
-def _label(spec: str) -> str:
+def _label(spec: str, ruleset: Ruleset) -> str:
     """A bot or a style by its name, a file without its folder, and a user's agent by its module."""
-    if name := levels.split(spec)[1]:
-        return name
+    if spec in levels.styles(ruleset):
+        return levels.split(spec)[1]
     module, colon, _ = spec.partition(":")
     is_name = colon and all(part.isidentifier() for part in module.split(".")) and "\\" not in spec
     return printable(module.rpartition(".")[2] if is_name else PurePath(spec).stem)

@@ -81,7 +81,7 @@ class Session:
             intro = None
         if plan.asks_who_plays and plan.lineup.players is None:
             plan.resize(seating.ask_players(dialog, plan.table_sizes()))
-        seating.name_everyone(dialog, plan.seats)
+        seating.name_everyone(dialog, plan.seats, plan.usual)
         if plan.asks_who_plays:
             plan.make_agents()
         return intro

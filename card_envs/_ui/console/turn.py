@@ -12,7 +12,7 @@ from card_envs._ui.display.drawing import Block
 from card_envs._ui.display.look import NOTICE
 from card_envs._ui.display.presentation import Caution, HintRequest, Presentation
 from card_envs._ui.display.screen import Scene
-from card_envs.agents import best_spec, make_agent
+from card_envs.agents import baseline_spec, best_spec, make_agent
 from card_envs.game import Game
 
 
@@ -80,8 +80,8 @@ def hints(show: Presentation, game: Game, seed: int, simulations: int | None = N
     ruleset, asked = game.ruleset, itertools.count()
 
     def baseline_move() -> str:
-        spec = ruleset.baseline if simulations is None else f"{ruleset.baseline}:{simulations}"
-        return game.move_text(make_agent(spec, game, seed)(game.observation(), game.action_mask()))
+        baseline = make_agent(baseline_spec(ruleset, simulations), game, seed)
+        return game.move_text(baseline(game.observation(), game.action_mask()))
 
     def trained() -> Any:
         return make_agent(best_spec(ruleset), game, seed)

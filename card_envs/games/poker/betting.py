@@ -5,6 +5,7 @@ from card_envs.engine.bits import count, has, lowest
 from card_envs.engine.jit import Record, rule
 from card_envs.games.poker.state import (
     ALL_IN,
+    CALL,
     FIXED_LIMIT,
     HALF_POT,
     NO_LIMIT,
@@ -178,6 +179,11 @@ def raise_total(state: Record, move: int) -> int:
         return smallest_raise(state)
     pot_after_call = int(state.pot + owes(state, whose_turn(state)))  # in Python, an int32 would overflow below
     return state.highest_bet + (pot_after_call << (move - HALF_POT) >> 1)
+
+
+def chips_added(state: Record, move: int) -> int:
+    """By a call or a raise."""
+    return owes(state, state.seat) if move == CALL else raise_total(state, move) - bet_of(state, state.seat)
 
 
 @rule

@@ -8,7 +8,7 @@ from card_envs.engine.bits import members
 from card_envs.engine.jit import Record
 from card_envs.games.poker import betting
 from card_envs.games.poker.cards import DISCARD_CHOICES, NAMES, cards_at, names, parse_cards
-from card_envs.games.poker.state import ALL_IN, CALL, FOLD, RAISE_TO, STAND, bet_of, is_drawing, owes
+from card_envs.games.poker.state import ALL_IN, CALL, FOLD, RAISE_TO, STAND, is_drawing, owes
 
 _MOVES = "fold, check, call, bet N, raise N, all-in, discard CARDS and stand"
 _AMOUNT = re.compile(r"(?:to )?([0-9]{1,12})")
@@ -101,11 +101,6 @@ def cards_drawn(words: str) -> int | None:
 def label(game: Any, move: int) -> str:
     """For a move that stands for any hand's: a discard is named by its size."""
     return f"draw {move.bit_count()}" if STAND < move < DISCARD_CHOICES else game.move_text(move)
-
-
-def chips_added(state: Record, move: int) -> int:
-    """By a call or a raise."""
-    return owes(state, state.seat) if move == CALL else betting.raise_total(state, move) - bet_of(state, state.seat)
 
 
 def describe_legal(state: Record) -> list[str]:

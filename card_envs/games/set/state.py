@@ -78,6 +78,14 @@ def board(state: Record) -> list[int]:
     return [card for card in state.places[: state.place_count].tolist() if card != NO_CARD]
 
 
+def places_in_use(state: Record) -> list[int]:
+    """The card in each place up to the last that has one. For Python only."""
+    places = state.places[: state.place_count].tolist()
+    while places and places[-1] == NO_CARD:
+        places.pop()
+    return places
+
+
 def picked(state: Record) -> list[int]:
     """The cards of the claim that is being made. For Python only."""
     return state.picks[: state.pick_count].tolist()

@@ -12,7 +12,7 @@ from card_envs._util.defaults import YOU
 from card_envs.engine.bits import count, lowest, members
 from card_envs.engine.jit import Record
 from card_envs.games.points27.cards import NAMES
-from card_envs.games.points27.show.screen import is_tie_break, playing
+from card_envs.games.points27.show.facts import is_tie_break, playing
 from card_envs.games.points27.state import DRAW
 
 

@@ -6,7 +6,7 @@ from card_envs.engine.bits import has
 from card_envs.engine.jit import Array, Record
 from card_envs.engine.state import LIVE, TERMINATED
 from card_envs.games.points27.cards import NAMES, held
-from card_envs.games.points27.show import narration, screen
+from card_envs.games.points27.show import facts, narration
 from card_envs.games.points27.state import ROUNDS, TARGET
 
 TOP, BOTTOM = 40, HEIGHT - 32
@@ -17,8 +17,8 @@ GAUGE_POINTS = 40
 def paint(show: Presentation, state: Record, viewer: int) -> Array:
     if has(state.out, viewer):
         state = _last_game(state)
-    canvas, seats, live = Canvas(), screen.playing(state), state.status == LIVE
-    canvas.banner(f"{show.title}, {', '.join(screen.stage(state))}", f"pool {state.pool.sum()}" * int(live))
+    canvas, seats, live = Canvas(), facts.playing(state), state.status == LIVE
+    canvas.banner(f"{show.title}, {', '.join(facts.stage(state))}", f"pool {state.pool.sum()}" * int(live))
     for row, seat in enumerate(seats):
         y, total = TOP + (BOTTOM - TOP) * (row + 0.5) / len(seats), int(state.totals[seat])
         lit = seat == state.seat if live else total == TARGET
@@ -32,7 +32,7 @@ def paint(show: Presentation, state: Record, viewer: int) -> Array:
             if place >= len(cards):
                 canvas.box((x, y), CARD_SIZE, SLOT)
                 continue
-            ink = RED if cards[place] >= screen.JACK else BLACK
+            ink = RED if cards[place] >= facts.JACK else BLACK
             canvas.card((x, y), CARD_SIZE)
             canvas.text((x, y + 4), NAMES[cards[place]], 36, ink, bold=True)
             canvas.text((x - 25, y - 32), str(cards[place]), 12, ink, anchor="lm")
@@ -54,7 +54,7 @@ def _total(canvas: Canvas, y: float, total: int) -> None:
     """The total, over a gauge with a mark at 27."""
     left, ink = 624, GOLD if total == TARGET else WHITE
     canvas.text((left, y - 12), str(total), 34, ink, anchor="lm", bold=True)
-    canvas.text((left + 120, y - 6), screen.distance(total), 13, ink, anchor="rm")
+    canvas.text((left + 120, y - 6), facts.distance(total), 13, ink, anchor="rm")
     canvas.box((left + 60, y + 20), (120, 8), SHADOW, radius=4)
     if filled := 3 * min(total, GAUGE_POINTS):
         canvas.box((left + filled / 2, y + 20), (filled, 8), RED if total > TARGET else ink, radius=1)

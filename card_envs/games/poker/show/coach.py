@@ -38,7 +38,7 @@ class PokerCoach(Coach):
 
     @staticmethod
     def style_in_words(summary: dict[str, Any]) -> str:
-        if not summary["hands"]:
+        if not summary.get("hands"):
             return ""
         words = ", ".join(f"{name.replace('_', ' ')} {summary[name]:.0%}" for name in SHARES)
         wins = f", and wins {summary['wins_at_showdown']:.0%} of those" if summary["shows_down"] else ""

@@ -7,8 +7,8 @@ from card_envs._ui.display.presentation import News, Presentation
 from card_envs.engine.bits import members
 from card_envs.engine.jit import Record
 from card_envs.games.poker import betting
+from card_envs.games.poker.betting import chips_added
 from card_envs.games.poker.cards import DISCARD_CHOICES
-from card_envs.games.poker.moves import chips_added
 from card_envs.games.poker.state import CALL, FOLD, round_of
 from card_envs.games.poker.text import hand_title, phase_name
 

@@ -21,7 +21,7 @@ from card_envs._ui.display.presentation import Presentation
 from card_envs.engine.bits import has, members
 from card_envs.engine.jit import Array, Record
 from card_envs.games.poker.cards import HAND_SIZE, NAMES
-from card_envs.games.poker.show import narration, screen
+from card_envs.games.poker.show import facts, narration
 from card_envs.games.poker.state import SETTLED
 from card_envs.games.poker.text import hand_title, standing
 
@@ -45,7 +45,7 @@ def paint(show: Presentation, state: Record, viewer: int) -> Array:
     canvas.box(CENTRE, (724, 392), RAIL, radius=180)
     canvas.box(CENTRE, (696, 364), FELT, radius=168)
     canvas.box(CENTRE, (600, 270), None, radius=128, edge=FELT_LINE)
-    canvas.banner(f"{show.title}, {': '.join(screen.stage(state))}")
+    canvas.banner(f"{show.title}, {': '.join(facts.stage(state))}")
     for step, plate in enumerate([_OWN_PLATE, *_PLATES[state.players - 1]]):
         _seat(canvas, show, state, (viewer + step) % state.players, plate, own=step == 0)
 
@@ -54,7 +54,7 @@ def paint(show: Presentation, state: Record, viewer: int) -> Array:
         for row, line in enumerate(lines):
             canvas.text((CENTRE[0], 232 + 18 * (row - len(lines) / 2)), line, 14 if len(line) < 56 else 11, GOLD)
     else:
-        pots = screen.pots_so_far(state)
+        pots = facts.pots_so_far(state)
         _chips(canvas, (CENTRE[0], 226), int(state.pot))
         canvas.text((CENTRE[0], 248), "pot " + " + ".join(f"{pot:,}" for pot in pots), 19, GOLD, bold=True)
         if state.pot_count:
@@ -78,7 +78,7 @@ def _seat(canvas: Canvas, show: Presentation, state: Record, seat: int, plate: P
     canvas.box(plate, (176, 44), PLATE, radius=9, edge=GOLD if lit else None)
     canvas.text((x - 78, y - 9), show.names[seat], 15, ink, anchor="lm", bold=True)
     canvas.text((x + 78, y - 9), f"{state.stacks[seat]:,}", 15, GOLD, anchor="rm")
-    drew = screen.draws(state, seat)
+    drew = facts.draws(state, seat)
     notes = [standing(state, seat), drew and f"drew {drew}"]
     if settled and visible:
         notes = [hand_title(visible)]
@@ -88,7 +88,7 @@ def _seat(canvas: Canvas, show: Presentation, state: Record, seat: int, plate: P
     if seat == state.button:
         canvas.disc((x - 88, y + 20), 10, WHITE)
         canvas.text((x - 88, y + 20), "D", 12, BLACK, bold=True)
-    if bet := screen.bet_in_view(state, seat):
+    if bet := facts.bet_in_view(state, seat):
         at = (x - 10, y - 136) if own else (x - 10, y + 42)
         _chips(canvas, at, bet)
         canvas.text((at[0] + 18, at[1] - 1), f"{bet:,}", 15, anchor="lm", bold=True)
@@ -107,11 +107,11 @@ def _back(canvas: Canvas, at: Point, width: float) -> None:
 
 
 def _face(canvas: Canvas, at: Point, width: float, card: int) -> None:
-    (x, y), (rank, suit) = at, tuple(NAMES[card])
-    ink = RED if suit in "hd" else BLACK
+    (x, y), suit = at, NAMES[card][1]
+    ink = RED if facts.is_red(card) else BLACK
     canvas.card(at, (width, 1.4 * width))
     corner = x - 0.41 * width, y - 0.42 * width
-    canvas.text(corner, rank.replace("T", "10"), round(8 + width / 4), ink, anchor="lm", bold=True)
+    canvas.text(corner, facts.rank_label(card), round(8 + width / 4), ink, anchor="lm", bold=True)
     _suit(canvas, (x + 0.04 * width, y + 0.22 * width), 0.3 * width, suit, ink)
 
 

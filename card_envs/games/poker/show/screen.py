@@ -12,9 +12,9 @@ from card_envs.engine.bits import has, lowest, members
 from card_envs.engine.jit import Record
 from card_envs.games.poker.cards import HAND_SIZE, NAMES, names
 from card_envs.games.poker.moves import cards_drawn
-from card_envs.games.poker.pots import chips_up_to
-from card_envs.games.poker.state import SETTLED, bet_of, draws_of, is_drawing
-from card_envs.games.poker.text import hand_title, phase_name, standing
+from card_envs.games.poker.show.facts import bet_in_view, draws, is_red, pots_so_far, rank_label, stage
+from card_envs.games.poker.state import SETTLED, is_drawing
+from card_envs.games.poker.text import hand_title, standing
 from card_envs.games.poker.tournament import level_of
 
 SUIT_SIGNS = {"s": "♠", "h": "♥", "d": "♦", "c": "♣"}
@@ -56,32 +56,8 @@ def table(show: Presentation, game: Position, viewer: int | None) -> Block:
     return lines
 
 
-def stage(state: Record, brief: bool = False) -> tuple[str, str]:
-    if state.phase == SETTLED:
-        return f"hand {state.hands_played:,}", "showdown" if state.shown.any() else "won by folds"
-    return f"hand {state.hands_played + 1:,}", phase_name(state, brief)
-
-
-def pots_so_far(state: Record) -> list[int]:
-    """The main pot, and a side pot above each player who is all-in for less than another has put in."""
-    stakes, remaining = state.staked.tolist(), members(state.in_hand)
-    deepest = max(stakes[seat] for seat in remaining)
-    layers = sorted({stakes[seat] for seat in remaining if not state.stacks[seat]} - {deepest})
-    totals = [chips_up_to(stakes, layer) for layer in layers] + [int(state.pot)]
-    return [total - below for total, below in zip(totals, [0, *totals], strict=False)]
-
-
-def draws(state: Record, seat: int) -> str:
-    return ", ".join(map(str, draws_of(state, seat)))
-
-
-def bet_in_view(state: Record, seat: int) -> int:
-    return 0 if is_drawing(state) or state.phase == SETTLED else int(bet_of(state, seat))
-
-
 def card_name(look: Look, card: int) -> str:
-    rank, suit = tuple(NAMES[card])
-    return look.pick(rank.replace("T", "10") + SUIT_SIGNS[suit], NAMES[card])
+    return look.pick(rank_label(card) + SUIT_SIGNS[NAMES[card][1]], NAMES[card])
 
 
 def small_cards(look: Look, cards: list[int], width: int = 0) -> Text:
@@ -173,4 +149,4 @@ def _large_card(encoding: str, card: int) -> Block:
 
 
 def _ink(card: int) -> str:
-    return RED_INK if NAMES[card][1] in "hd" else BLACK_INK
+    return RED_INK if is_red(card) else BLACK_INK

@@ -9,8 +9,7 @@ from card_envs._ui.display.canvas import GOLD, HEIGHT, OVERSAMPLING, SLOT, WHITE
 from card_envs._ui.display.look import counted
 from card_envs.engine.jit import Array, Record
 from card_envs.games.set.cards import features
-from card_envs.games.set.show.screen import places_in_use
-from card_envs.games.set.state import NO_CARD, deck_left, full_board, picked
+from card_envs.games.set.state import NO_CARD, deck_left, full_board, picked, places_in_use
 
 INKS = {"red": "#d12c33", "green": "#178a48", "purple": "#6b35a8", None: "#2553b8"}
 CHOSEN, LABEL = "#fdeeb3", "#6d757c"

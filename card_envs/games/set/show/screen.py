@@ -11,7 +11,7 @@ from card_envs._ui.display.look import KEY, Look, counted
 from card_envs._ui.display.presentation import Presentation
 from card_envs.engine.jit import Record
 from card_envs.games.set.cards import features, names
-from card_envs.games.set.state import NO_CARD, deck_left, full_board, picked
+from card_envs.games.set.state import NO_CARD, deck_left, full_board, picked, places_in_use
 
 INKS = {"red": "red3", "green": "green4", "purple": "purple4", None: "blue3"}
 LARGE, MEDIUM, SMALL, TINY = 3, 2, 1, 0  # the rows of a shape; a tiny card has no edge
@@ -27,14 +27,6 @@ _ASCII_SHAPES = {
     "square": ("+----+", "|~~~~|", "+----+"),
     "triangle": ("  /\\  ", " /~~\\ ", "/____\\"),
 }
-
-
-def places_in_use(state: Record) -> list[int]:
-    """The card in each place up to the last that has one."""
-    places = state.places[: state.place_count].tolist()
-    while places and places[-1] == NO_CARD:
-        places.pop()
-    return places
 
 
 def table(show: Presentation, state: Record) -> Block:
