@@ -14,11 +14,11 @@ from card_envs import cli
 from card_envs.cli import running
 from card_envs.engine import _cache as cache
 
-COLOUR_SETTINGS = ("NO_COLOR", "FORCE_COLOR", "TTY_COMPATIBLE", "TTY_INTERACTIVE", "COLUMNS", "LINES")
+TERMINAL_SETTINGS = ("NO_COLOR", "FORCE_COLOR", "TTY_COMPATIBLE", "TTY_INTERACTIVE", "COLUMNS", "LINES")
 
 
 def environment(**extra):
-    inherited = {name: value for name, value in os.environ.items() if name not in COLOUR_SETTINGS}
+    inherited = {name: value for name, value in os.environ.items() if name not in TERMINAL_SETTINGS}
     return inherited | {"TERM": "xterm-256color", "PYTHONIOENCODING": "utf-8", "PYTHONUTF8": "1"} | extra
 
 

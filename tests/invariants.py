@@ -148,7 +148,7 @@ def check_nothing_leaks(table, seat):
 def check_every_action(game):
     """The mask says which can be played, and each of those has its words."""
     before, state = pickle.dumps(game), game.state.tobytes()
-    assert game.action_mask().any() != game.done
+    assert game.action_mask().any() != game.done and game.legal_actions() == np.flatnonzero(game.action_mask()).tolist()
     for action, legal in enumerate(game.action_mask()):
         if legal:
             by_number, by_words = play(game.clone(), action), play(game.clone(), game.move_text(action))

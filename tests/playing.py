@@ -26,13 +26,18 @@ class Blind:
         self.preference[list(actions)] = range(len(actions), 0, -1)
 
     def __call__(self, observations, masks):
-        return (masks * self.preference).argmax(axis=1)
+        return (masks * self.preference).argmax(axis=-1)
 
     def probabilities(self, observations, masks):
         return np.eye(39)[self(observations, masks)]
 
 
 passive, folder = Blind(CALL, STAND), Blind(FOLD, CALL, STAND)
+
+
+def stay_in(mask):
+    """Stand, or else check or call."""
+    return int(passive(None, mask))
 
 
 class Player:
@@ -110,3 +115,7 @@ class Twin:
 
 def recall(game, seat):
     return game.history(seat), game.information_state(seat), game.prompt(seat)
+
+
+def is_set(cards):
+    return all(len(set(letters)) != 2 for letters in zip(*cards, strict=True))

@@ -9,6 +9,7 @@ from card_envs.checks import as_list
 from card_envs.engine.inputs import Encoder
 from card_envs.engine.jit import rule
 from card_envs.policy import Layer, Policy
+from tests.constants import POKER
 
 
 def random_policy(game="poker", hidden=8, **details):
@@ -41,7 +42,7 @@ def encoded_policy():
         Layer(generator.standard_normal(shape, np.float32) / 2, generator.standard_normal(shape[:-1], np.float32))
         for shape in [(2, 12, 10), (8, 12), (6, 39, 8)]
     ]
-    return Policy("CardEnvs/Poker-v0", "poker-1", layers, "relu", sample=True, encoder="sums")
+    return Policy(POKER, "poker-1", layers, "relu", sample=True, encoder="sums")
 
 
 def randomise(module, deviation):

@@ -50,7 +50,7 @@ def test_a_module_imports_only_from_its_layer_and_below(path):
 
 def test_no_modules_import_each_other():
     graph = {module_name(path): imports_of(path) & MODULES for path in SOURCES}
-    assert set(graphlib.TopologicalSorter(graph).static_order()) == MODULES
+    graphlib.TopologicalSorter(graph).prepare()  # its CycleError names them
 
 
 def test_only_a_game_and_the_tools_for_poker_import_a_game():

@@ -5,7 +5,6 @@ import pytest
 
 import card_envs
 from card_envs._util import limits
-from card_envs._util.limits import MAX_CHIPS
 from card_envs.games.poker import advise, evaluate_hand
 from tests.constants import DRAW, POKER, TWICE_POT
 from tests.playing import play
@@ -79,7 +78,7 @@ def test_a_number_too_long_to_print_is_refused_too():
 
 @pytest.mark.filterwarnings("error")
 def test_words_for_the_largest_pot_do_not_overflow():
-    game = deal(DRAW, players=6, stacks=MAX_CHIPS, ante=MAX_CHIPS - 10, blinds=None, min_bet=2)
-    assert game.move_text(TWICE_POT) == f"bet {12 * (MAX_CHIPS - 10)}"
+    game = deal(DRAW, players=6, stacks=limits.MAX_CHIPS, ante=limits.MAX_CHIPS - 10, blinds=None, min_bet=2)
+    assert game.move_text(TWICE_POT) == f"bet {12 * (limits.MAX_CHIPS - 10)}"
     with pytest.raises(ValueError, match="the most you can put in this round is 10"):
         game.play(TWICE_POT)

@@ -1,11 +1,10 @@
-"""Options and other values, as people type them."""
+"""Values on the command line, as people type them."""
 
 import pytest
 
 from card_envs import games
 from card_envs.cli import arguments
 from tests.commands import command
-from tests.constants import POKER
 from tests.policies import random_policy
 
 
@@ -54,10 +53,3 @@ def test_a_tilde_is_the_home_folder(opponents, tmp_path, monkeypatch):
 )  # fmt: skip
 def test_option_values_as_people_type_them(typed, value):
     assert arguments.parse_pairs([f"final-call = {typed}"]) == {"final_call": value}
-
-
-def test_options_as_people_type_them():
-    typed = games.load(POKER, final_call="Required", blinds="10/20", min_bet=" Auto", stacks="Random", limit="POT")
-    clean = games.load(POKER, final_call="required", blinds=[10, 20], min_bet=20, stacks="random", limit="pot")
-    assert typed.options == clean.options
-    assert games.load("set", max_steps="Auto").options == games.load("set").options

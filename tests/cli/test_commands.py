@@ -5,7 +5,6 @@ from dataclasses import asdict
 
 import pytest
 
-import card_envs
 from card_envs import evaluate
 from card_envs.games.poker import advise
 from tests.commands import command, refusal
@@ -32,14 +31,14 @@ def test_eval_gives_what_evaluate_gives(tmp_path):
     arguments = ["eval", "draw", path, "--opponents", "caller,advisor:3", "--episodes", 50, "--seed", 1]
     arguments += ["-o", "players=3", "-o", "stacks=[20, 30, 40]", "-o", "blinds=2,4"]
     rules = {"players": 3, "stacks": [20, 30, 40], "blinds": [2, 4]}
-    expected = card_envs.evaluate("draw", path, opponents=["caller", "advisor:3"], episodes=50, seed=1, **rules)
-    printed = json.loads(command(*arguments, "--json")[1])
+    expected = evaluate("draw", path, opponents=["caller", "advisor:3"], episodes=50, seed=1, **rules)
+    printed = json.loads(command(*arguments, "--json").out)
     assert (printed["mean"], tuple(printed["ci95"]), printed["episodes"]) == (expected.mean, expected.ci95, 51)
-    assert str(expected) in command(*arguments)[1]
+    assert str(expected) in command(*arguments).out
 
 
 def test_an_infinite_interval_is_valid_json():
-    assert json.loads(command("eval", "poker", "random", "--episodes", 1, "--json")[1])["ci95"] == [None, None]
+    assert json.loads(command("eval", "poker", "random", "--episodes", 1, "--json").out)["ci95"] == [None, None]
 
 
 @pytest.mark.parametrize(
@@ -68,7 +67,7 @@ def test_an_error_is_one_line(arguments, problem):
 
 def test_eval_prints_the_details():
     expected = evaluate(POINTS, "random", episodes=10, seed=0, details=True)
-    printed = json.loads(command("eval", "27", "random", "--episodes", 10, "--seed", 0, "--details", "--json")[1])
+    printed = json.loads(command("eval", "27", "random", "--episodes", 10, "--seed", 0, "--details", "--json").out)
     assert printed == asdict(expected) | {"ci95": list(expected.ci95), "returns": expected.returns.tolist()}
-    lines = command("eval", "draw", "caller", "--opponents", "caller", "--episodes", 40, "--details")[1]
+    lines = command("eval", "draw", "caller", "--opponents", "caller", "--episodes", 40, "--details").out
     assert ["plays", "1.000", "1.000", "0.000", "1.000"] in [line.split() for line in lines.splitlines()]

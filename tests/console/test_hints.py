@@ -12,9 +12,9 @@ from card_envs.games.poker import advise
 from card_envs.games.poker.ranges import belief
 from tests.commands import command
 from tests.console import calibration
-from tests.console.tables import show_of
+from tests.console.shared import show_of
 from tests.constants import CALL, DRAW, POKER
-from tests.poker.spots import JUNK, NINES, deal
+from tests.poker.spots import JUNK, NINES, deal, places_of_cards
 
 
 def test_the_hint_leaves_out_cards_that_were_thrown():
@@ -65,12 +65,7 @@ def test_a_hint_uses_only_what_the_seat_knows(name):
             for field in ("hands", "muck"):
                 assert np.array_equal(deals[0][field], deals[1][field])
             for state in deals[0]:
-                piles = [
-                    *state.hands,
-                    *state.muck,
-                    *(1 << int(card) for card in state.deck[state.deck_top : state.deck_end]),
-                ]
-                assert sum(map(int, piles)) == 2**52 - 1, "each card is in one place"
+                assert sorted(places_of_cards(state)) == list(range(52))
                 assert state.hands[game.seat] == game.state.hands[game.seat]
             judged += 1
         game.play(

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from card_envs import new_game
-from tests.console.tables import show_of
+from tests.console.shared import show_of
 from tests.constants import CALL, NAMES, POKER
 from tests.poker.spots import deal
 
@@ -44,7 +44,7 @@ def test_poker_keys(before, typed, move):
         *[(["stand"] * 2, key) for key in ("45", "s", "d 1", "b")],
     ],
 )
-def test_a_poker_key_of_another_phase_is_refused(before, typed):
+def test_a_poker_key_that_does_not_fit_is_refused(before, typed):
     game = deal(POKER, "As Kd 9c 7h 2d", moves=before)
     with pytest.raises(ValueError, match=r"\w"):
         game.read(show_of(game).translate(game, typed))

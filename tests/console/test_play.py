@@ -15,7 +15,7 @@ from card_envs._ui.display.presentation import Presentation
 from card_envs._util.limits import MAX_TEXT
 from card_envs.games.set.show import SetCoach
 from tests.commands import command, environment
-from tests.console.tables import lines_of
+from tests.console.shared import lines_of
 from tests.constants import NAMES
 from tests.modules import write_module
 

@@ -16,8 +16,8 @@ from card_envs._ui.display.look import Look
 from card_envs._ui.display.screen import Scene, Screen, paragraphs
 from card_envs._ui.rendering import picture
 from card_envs.game import steps_of
-from card_envs.games.poker.show.screen import pots_so_far
-from tests.console.tables import show_of
+from card_envs.games.poker.show.facts import pots_so_far
+from tests.console.shared import cards_named, show_of
 from tests.constants import IDS
 
 TABLES = [
@@ -77,7 +77,7 @@ def test_the_news_of_poker_names_no_card(name, options):
     game = new_game(name, 2, **options)
     show = show_of(game, encoding="ascii")
     for step in random_steps(game, 60):
-        assert not any(re.search(r"\b[2-9TJQKA][shdc]\b", news.sentence.plain) for news in show.narrate(*step))
+        assert not any(cards_named(news.sentence.plain) for news in show.narrate(*step))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "ascii"])

@@ -7,7 +7,7 @@ import pytest
 
 from card_envs.agents import PRETRAINED
 from tests.commands import command
-from tests.console.tables import lines_of, recorded
+from tests.console.shared import lines_of, recorded
 
 FOLDS = ["f", "f"]
 

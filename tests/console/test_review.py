@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import card_envs
 from card_envs import make_agent, new_game
 from card_envs._ui.console.review import chart
 from card_envs._ui.display.look import Look
@@ -136,9 +135,3 @@ def test_any_table_can_be_reviewed(tmp_path, name, seed, players, stacks, limit,
 def test_the_chart_rises_from_the_lowest_total():
     lines = [line.plain for line in chart(Look(width=10), [-10, 0, 10, 21])]
     assert lines == ["+21 │   █", "    │  ▅█", "    │ ▃██", "-10 │▁███"]
-
-
-def test_an_outside_game_is_played_and_reviewed_with_its_own_bot(forget_games):
-    card_envs.register("ten", "CardEnvs/Ten-v0", "docs.examples.ten.ruleset:Ten")
-    assert command("play", "ten", "--watch", "--level", "easy", "--seed", 1, "--record", "r").status == 0
-    assert "played out by careful" in command("review", "r").words

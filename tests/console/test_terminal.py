@@ -9,8 +9,9 @@ import pytest
 
 from card_envs import new_game
 from tests.commands import command
-from tests.console.tables import lines_of
+from tests.console.shared import cards_named, lines_of
 from tests.console.terminal import Terminal
+from tests.playing import is_set
 
 MATCH = ("-o", "episode=match")
 
@@ -51,7 +52,7 @@ def test_poker_is_played_until_one_has_all_the_chips(tmp_path, game, players):
 def find_set(text):
     places, cards = re.findall(r"╭ (\d+) ", text), re.findall(r" (\d[efs][cst]) ╯", text)
     for trio in combinations(zip(places, cards, strict=True), 3):
-        if all(len({card[attribute] for _, card in trio}) != 2 for attribute in range(3)):
+        if is_set([card for _, card in trio]):
             return " ".join(place for place, _ in trio)
     return None
 
@@ -115,22 +116,18 @@ def test_27_points_asks_who_plays_and_keeps_each_result_as_it_happens(tmp_path):
     assert not re.search(r"\x1b\[[0-9;]*\b(3[0-8]|4[0-8]|9[0-7])\b[0-9;]*m", terminal.output)
 
 
-def cards_in(text):
-    return set(re.findall(r"\b[2-9TJQKA][shdc]\b", text))
-
-
 def test_a_hand_is_hidden_until_its_owner_has_the_keyboard(tmp_path):
     table = ["--names", "Left,Right", "--players", "2", "--seed", "7", "--no-rules", "--ascii", *MATCH]
     terminal, game = Terminal(tmp_path, "play", "poker", *table), new_game("poker", 7, players=2)
     for move in ("stand", "stand", "bet 2", "fold"):
         assert f"Pass the keyboard to {['Left', 'Right'][game.seat]}" in terminal.prompt
-        assert not cards_in(terminal.text)
+        assert not cards_named(terminal.text)
         terminal.type("")
-        assert cards_in(terminal.text) == cards_in(game.text())
+        assert cards_named(terminal.text) == cards_named(game.text())
         terminal.type(move)
         game.play(move)
     assert "as everyone else folded" in terminal.text
-    assert not cards_in(terminal.text)
+    assert not cards_named(terminal.text)
     assert terminal.output.index("\x1b[?1049h") < terminal.output.index("Pass the keyboard"), "no scrollback"
     terminal.type("q")
     assert terminal.status == 0
@@ -302,7 +299,7 @@ def test_replay_steps_jumps_and_gives_hints_and_chances(tmp_path):
     command("play", "poker", "--opponents", "caller", "--seed", 1, "--record", "r.jsonl", typed=typed)
     terminal = Terminal(tmp_path, "replay", "r.jsonl", "--seat", "0", "--ascii")
     start = terminal.text
-    assert cards_in(start) == cards_in(new_game("poker", 1).text(0))
+    assert cards_named(start) == cards_named(new_game("poker", 1).text(0))
     terminal.type("")
     assert "move 1 of 16" in terminal.prompt
     terminal.type("b")

@@ -42,15 +42,3 @@ def positions(env_id, options, count):
             game.play(player(game.observation(), game.action_mask()))
             found.append(game.clone())
     return found
-
-
-def play_on(env, observation, steps):
-    """All that a single environment returns over some steps, in a form that compares with ==."""
-    player, mask, trace = Player(env, 0), env.unwrapped.action_masks(), [observation.tolist()]
-    for _ in range(steps):
-        observation, reward, terminated, truncated, info = env.step(player(observation, mask))
-        trace.append((observation.tolist(), reward, terminated, truncated, info["action_mask"].tolist()))
-        if terminated or truncated:
-            observation, info = env.reset()
-        mask = info["action_mask"]
-    return trace

@@ -7,8 +7,20 @@ import numpy as np
 import pytest
 
 from tests.constants import IDS
-from tests.contract.cases import every_case, play_on
+from tests.contract.cases import every_case
 from tests.playing import Player, each_way_to_copy
+
+
+def play_on(env, observation, steps):
+    """All that a single environment returns over some steps, in a form that compares with ==."""
+    player, mask, trace = Player(env, 0), env.unwrapped.action_masks(), [observation.tolist()]
+    for _ in range(steps):
+        observation, reward, terminated, truncated, info = env.step(player(observation, mask))
+        trace.append((observation.tolist(), reward, terminated, truncated, info["action_mask"].tolist()))
+        if terminated or truncated:
+            observation, info = env.reset()
+        mask = info["action_mask"]
+    return trace
 
 
 @every_case

@@ -8,14 +8,14 @@ import pytest
 import card_envs
 from card_envs import games
 from card_envs._table import Table
-from tests.constants import IDS
+from tests.constants import IDS, POKER
 from tests.contract.cases import every_case, positions
 from tests.invariants import check_every_action, checked_resample
 from tests.playing import Player
 
 
 def future(game):
-    """It plays the game itself."""
+    """Plays on in `game`, not in a copy."""
     player, seen = Player(game), []
     while not game.done and len(seen) < 40:
         game.play(player(game.observation(), game.action_mask()))
@@ -79,3 +79,11 @@ def test_a_bot_at_the_table_moves_as_it_does_from_its_observation(env_id, option
         table.seed(0)
         while comparison.moves < 100:
             table.deal(None, table.new_outputs())
+
+
+@pytest.mark.parametrize("seat", [-1, 2, 0.0, "0"])
+def test_a_seat_must_be_at_the_table(seat):
+    game = card_envs.new_game(POKER, players=2)
+    for method in (game.observation, game.text, game.resample, game.is_out):
+        with pytest.raises(ValueError, match="seat must be a whole number from 0 to 1"):
+            method(seat)

@@ -1,4 +1,4 @@
-"""Legal actions, histories, information states and prompts, in every game and through every way to get one."""
+"""Histories, information states and prompts, in every game and through every way to get one."""
 
 import pickle
 from itertools import takewhile
@@ -15,9 +15,14 @@ from tests.playing import Player, Twin, recall
 def test_what_a_seat_recalls_survives_copying(env_id, options):
     for number, game in enumerate(positions(env_id, options, 30)[:60]):
         seat = number % game.players
-        assert game.legal_actions() == [action for action, legal in enumerate(game.action_mask()) if legal]
         copies = game.clone(), pickle.loads(pickle.dumps(game))
         assert [recall(copy, seat) for copy in copies] == [recall(game, seat)] * 2
+
+
+@every_case
+def test_a_prompt_is_ascii_and_starts_with_the_table(env_id, options):
+    for number, game in enumerate(positions(env_id, options, 30)[:60]):
+        seat = number % game.players
         assert game.prompt(seat).startswith(game.text(seat)) and game.prompt(seat).isascii()
 
 

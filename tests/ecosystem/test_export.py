@@ -17,7 +17,6 @@ from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.vec_env import VecCheckNan, VecEnvWrapper, VecFrameStack, VecMonitor, VecNormalize
 
 import card_envs
-from card_envs.agents import _sb3_zip as sb3_zip
 from card_envs.policy import Policy
 from card_envs.sb3 import export, make_vec_env
 from tests.commands import command, refusal
@@ -28,7 +27,7 @@ from tests.policies import randomise
 
 def new_model(env=POKER, algorithm=MaskablePPO, policy="MlpPolicy", **policy_kwargs):
     env = make_vec_env(env, 2) if isinstance(env, str) else env
-    batches = {} if algorithm in (A2C, DQN) else {"n_steps": 8, "batch_size": 8, "n_epochs": 1}
+    batches = {} if algorithm is A2C else {"n_steps": 8, "batch_size": 8, "n_epochs": 1}
     model = algorithm(policy, env, policy_kwargs={"net_arch": [16, 8]} | policy_kwargs, seed=0, **batches)
     randomise(model.policy, 0.3)
     return model
@@ -286,7 +285,7 @@ def test_no_pickle_in_a_zip_is_run(archive, tmp_path):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_bad_zip_is_refused(name, content, reason, archive, monkeypatch):
-    monkeypatch.setattr(sb3_zip, "MAX_POLICY_BYTES", 2**20)
+    monkeypatch.setattr("card_envs._util.tensor_files.MAX_POLICY_BYTES", 2**20)
     replace(archive, name, content)
     with pytest.raises(ValueError, match=f"^can't use .*{reason}.*$"):
         card_envs.make_agent(archive, POKER)

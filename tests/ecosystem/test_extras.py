@@ -42,7 +42,7 @@ def test_a_zip_names_the_train_extra(tmp_path, monkeypatch):
     assert 'pip install ".[train]"' in refusal("eval", "poker", tmp_path / "model.zip")
 
 
-def test_one_line_names_the_missing_extra(monkeypatch):
+def test_a_gpu_names_the_cuda_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "numba_cuda", None)
     with pytest.raises(ImportError, match=r"numba_cuda.*\[cuda\]"):
         card_envs.AllSeats(POKER, 2, device="cuda")

@@ -23,7 +23,7 @@ pytestmark = pytest.mark.usefixtures("forget_games")
 def test_a_registered_game_is_everywhere(ruleset):
     card_envs.register("Ten", TEN, ruleset)
     assert gym.make(TEN).reset(seed=0)[0].shape == gym.make_vec(TEN, 3).single_observation_space.shape == (7,)
-    printed = json.loads(command("eval", "ten", "careful", "--seed", 0, "--json")[1])
+    printed = json.loads(command("eval", "ten", "careful", "--seed", 0, "--json").out)
     assert printed["mean"] == card_envs.evaluate(TEN, "careful", seed=0).mean > 6
 
 
@@ -132,3 +132,9 @@ def test_check_game_names_the_function_at_fault(changes, culprit, monkeypatch):
     card_envs.register("flawed", TEN, flawed)
     with pytest.raises(AssertionError, match=culprit):
         card_envs.check_game(TEN)
+
+
+def test_an_outside_game_is_played_and_reviewed_with_its_own_bot(tmp_path):
+    card_envs.register("ten", TEN, ten.Ten)
+    assert command("play", "ten", "--watch", "--level", "easy", "--seed", 1, "--record", tmp_path / "r").status == 0
+    assert "played out by careful" in command("review", tmp_path / "r").words

@@ -9,8 +9,8 @@ import pytest
 
 import card_envs
 from card_envs.pettingzoo import env as make
-from tests.constants import ALL_IN, CALL, DRAW, IDS, POINTS, POKER, STAND
-from tests.playing import episode, pick
+from tests.constants import ALL_IN, DRAW, IDS, POINTS, POKER
+from tests.playing import episode, pick, stay_in
 
 with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
     from pettingzoo.test import api_test, render_test, seed_test
@@ -97,7 +97,7 @@ def test_a_bankrupt_agent_leaves_at_once_and_a_limit_truncates_the_rest():
         if terminated or truncated:
             endings.append((name, terminated, truncated, env.game.done))
             assert name != "player_0" or reward == -1
-        env.step(None if terminated or truncated else STAND if seen["action_mask"][STAND] else CALL)
+        env.step(None if terminated or truncated else stay_in(seen["action_mask"]))
     assert endings[0] == ("player_0", True, False, False)
     assert sorted(endings[1:]) == [("player_1", False, True, True), ("player_2", False, True, True)]
 
@@ -105,7 +105,7 @@ def test_a_bankrupt_agent_leaves_at_once_and_a_limit_truncates_the_rest():
 def test_a_bankruptcy_in_the_last_hand_leaves_all_truncated():
     env = with_a_loser(max_hands=1)
     while not env.game.done:
-        env.step(STAND if env.last()[0]["action_mask"][STAND] else CALL)
+        env.step(stay_in(env.last()[0]["action_mask"]))
     assert (list(env.terminations.values()), all(env.truncations.values())) == ([True, False, False], True)
 
 

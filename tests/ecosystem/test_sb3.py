@@ -17,6 +17,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecMoni
 from card_envs.sb3 import make_vec_env
 from tests.constants import IDS, POINTS, POKER
 from tests.playing import pick
+from tests.poker.spots import ROYAL
 
 TINY = {"n_steps": 16, "batch_size": 16, "n_epochs": 1, "policy_kwargs": {"net_arch": [8]}, "seed": 0}
 
@@ -58,7 +59,7 @@ def test_seeds_and_setups_are_used_once():
     assert (env.reset() != first).any()
     assert not {*map(bytes, first)} & {*map(bytes, make_vec_env(POKER, 2, seed=1).reset())}
     env.seed(0)
-    env.set_options([{"deck": "As Ks Qs Js Ts"}, {}])
+    env.set_options([{"deck": ROYAL}, {}])
     staged = env.reset()
     assert staged[0, env.observation_fields["strength"]] == 1
     np.testing.assert_equal(staged[1], first[1])

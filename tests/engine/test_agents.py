@@ -155,6 +155,7 @@ def test_a_path_may_start_at_home(tmp_path, monkeypatch):
         for spec in ("~/mine.safetensors", "trained:1")
     )
     assert mine == shipped
+    assert Policy.load("~/mine.safetensors").env_id == DRAW
 
 
 @pytest.mark.parametrize("error", ["ValueError", "FileNotFoundError"])

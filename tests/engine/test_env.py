@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 import card_envs
+from card_envs import games
 from tests.constants import ALL_IN, CALL, DRAW, FOLD, POKER, STAND
-from tests.playing import each_way_to_copy
+from tests.playing import each_way_to_copy, stay_in
 from tests.poker.spots import ACES, QUADS, ROYAL, hand_of
 from tests.policies import random_policy
 
@@ -19,7 +20,7 @@ def future(env):
     """What happens to a learner that stays in as cheaply as it can, through several episodes."""
     seen = []
     for _ in range(40):
-        seen.append(env.step(STAND if env.unwrapped.action_masks()[STAND] else CALL))
+        seen.append(env.step(stay_in(env.unwrapped.action_masks())))
         if seen[-1][2] or seen[-1][3]:
             seen.append(env.reset())
     return seen
@@ -191,3 +192,32 @@ def test_an_action_may_be_a_tensor_and_the_info_holds_numpy_values():
     assert (0, "stand") in env.unwrapped.game.history(0)
     with pytest.raises(ValueError, match="whole number"):
         env.step(torch.tensor(0.0))
+
+
+def test_the_step_that_settles_a_hand_tells_what_was_shown():
+    setup = {"button": 0, "deck": f"{ROYAL} {ACES}"}
+    env = gym.make(DRAW, players=2, opponents="caller", episode="match", setup=setup, shown=True)
+    assert "shown" not in env.reset(seed=0)[1]
+    shown = [env.step(action)[4].get("shown") for action in (CALL, STAND, CALL)]
+    assert shown == [None, None, {0: ROYAL, 1: env.unwrapped.ruleset.shown(env.unwrapped.game.state)[1]}]
+    assert shown[2][1].startswith("Ah Ad")
+    env.reset(seed=0)
+    assert env.step(FOLD)[4]["shown"] == {}
+
+
+def test_a_showdown_is_not_lost_to_a_hand_that_is_folded_in_the_same_step():
+    class Timid:
+        def choose(self, game):
+            return FOLD if game.state.hands_played else stay_in(game.action_mask())
+
+    env = gym.make(DRAW, players=2, opponents=Timid(), episode="match", setup={"button": 0}, shown=True)
+    env.reset(seed=0)
+    *_, info = (env.step(action)[4] for action in (CALL, STAND, CALL))
+    assert env.unwrapped.game.state.hands_played == 2 and set(info["shown"]) == {0, 1}
+
+
+def test_options_as_people_type_them():
+    typed = games.load(POKER, final_call="Required", blinds="10/20", min_bet=" Auto", stacks="Random", limit="POT")
+    clean = games.load(POKER, final_call="required", blinds=[10, 20], min_bet=20, stacks="random", limit="pot")
+    assert typed.options == clean.options
+    assert games.load("set", max_steps="Auto").options == games.load("set").options

@@ -6,7 +6,7 @@ import pytest
 import card_envs
 from card_envs.engine.driver import JOURNAL_MOVES
 from card_envs.games.poker.cards import names
-from tests.constants import DRAW, POKER
+from tests.constants import DRAW, POKER, SET
 from tests.playing import play
 from tests.poker.spots import ACES, ROYAL, deal
 
@@ -82,7 +82,7 @@ def test_a_prompt_ends_with_the_legal_moves_of_the_seat_to_move(game, lines):
 
 
 def test_a_deal_may_be_longer_than_the_journal():
-    env = gym.make("CardEnvs/Set-v0", max_steps=None, on_illegal="raise")
+    env = gym.make(SET, max_steps=None, on_illegal="raise")
     for seed, steps in enumerate([2 * JOURNAL_MOVES + 5, JOURNAL_MOVES]):
         env.reset(seed=seed)
         game = card_envs.new_game("set", seed, max_steps=None)

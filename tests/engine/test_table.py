@@ -1,4 +1,4 @@
-"""What every interface gets from the table: setups, seeds, showdowns, pauses and interrupts."""
+"""What every interface gets from the table: setups, seeds, pauses and interrupts."""
 
 import _thread
 import threading
@@ -11,8 +11,8 @@ import card_envs
 from card_envs import pettingzoo
 from card_envs._table import Table
 from card_envs.engine import _cpu
-from tests.constants import CALL, DRAW, FOLD, POKER, STAND
-from tests.poker.spots import ACES, ROYAL, deal, hand_of
+from tests.constants import DRAW, FOLD, POKER, STAND
+from tests.poker.spots import ROYAL, deal, hand_of
 
 SETUP = {"button": 1, "deck": ROYAL}
 
@@ -48,28 +48,6 @@ def test_a_setup_holds_through_autoresets(mode):
 def test_np_random_seed_repeats_an_unseeded_deal(make):
     env = make(DRAW)
     np.testing.assert_equal(env.reset(), make(DRAW).reset(seed=env.np_random_seed))
-
-
-def test_the_step_that_settles_a_hand_tells_what_was_shown():
-    setup = {"button": 0, "deck": f"{ROYAL} {ACES}"}
-    env = gym.make(DRAW, players=2, opponents="caller", episode="match", setup=setup, shown=True)
-    assert "shown" not in env.reset(seed=0)[1]
-    shown = [env.step(action)[4].get("shown") for action in (CALL, STAND, CALL)]
-    assert shown == [None, None, {0: ROYAL, 1: env.unwrapped.ruleset.shown(env.unwrapped.game.state)[1]}]
-    assert shown[2][1].startswith("Ah Ad")
-    env.reset(seed=0)
-    assert env.step(FOLD)[4]["shown"] == {}
-
-
-def test_a_showdown_is_not_lost_to_a_hand_that_is_folded_in_the_same_step():
-    class Timid:
-        def choose(self, game):
-            return FOLD if game.state.hands_played else STAND if game.action_mask()[STAND] else CALL
-
-    env = gym.make(DRAW, players=2, opponents=Timid(), episode="match", setup={"button": 0}, shown=True)
-    env.reset(seed=0)
-    *_, info = (env.step(action)[4] for action in (CALL, STAND, CALL))
-    assert env.unwrapped.game.state.hands_played == 2 and set(info["shown"]) == {0, 1}
 
 
 def played_out(specs, follower=None, **options):

@@ -115,7 +115,7 @@ def test_a_cluster_of_two_workers(tmp_path, monkeypatch, subtests, forget_games)
 
         with subtests.test("a lost worker changes nothing"):
             arguments = "eval", "poker", "carried:fragile", "--episodes", 500, "--seed", 1, "--json", "--ray"
-            assert json.loads(command(*arguments)[1])["ci95"] == list(evaluate("carried:make").ci95)
+            assert json.loads(command(*arguments).out)["ci95"] == list(evaluate("carried:make").ci95)
             assert marker.exists()
 
         with subtests.test("edited code replaces what the workers hold"):
@@ -198,7 +198,7 @@ def test_a_cluster_of_two_workers(tmp_path, monkeypatch, subtests, forget_games)
 )
 def test_the_address_is_optional(arguments, address):
     with patch.object(cluster, "map_jobs", side_effect=lambda function, jobs, *_: map(function, jobs)) as map_jobs:
-        assert command("eval", *arguments, "--episodes", 4)[0] == 0
+        assert command("eval", *arguments, "--episodes", 4).status == 0
     assert map_jobs.call_args.args[2] == address
 
 

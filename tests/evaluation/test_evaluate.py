@@ -12,6 +12,7 @@ import card_envs
 from card_envs import evaluate
 from tests.constants import CALL, DRAW, POKER
 from tests.playing import folder, passive
+from tests.poker.spots import ROYAL
 from tests.policies import random_policy
 
 
@@ -124,5 +125,5 @@ def test_only_the_agents_own_illegal_moves_count():
 
 
 def test_a_setup_holds_for_every_deal():
-    result = evaluate(POKER, "caller", opponents="caller", episodes=40, details=True, setup={"deck": "As Ks Qs Js Ts"})
+    result = evaluate(POKER, "caller", opponents="caller", episodes=40, details=True, setup={"deck": ROYAL})
     assert result.statistics["mean_by_seat"] == [3, -1, -1, -1]

@@ -57,7 +57,7 @@ def test_a_comparisons_interval_covers_the_truth():
     assert np.mean([low <= truth <= high for low, high in intervals]) >= 0.93
 
 
-def test_the_interval_covers_the_truth_95_times_in_100():
+def test_an_interval_is_neither_too_narrow_nor_too_wide_for_mild_results():
     def measure(episodes, seed):
         return evaluate(POKER, "random", opponents="caller", episodes=episodes, seed=seed, players=2)
 

@@ -65,6 +65,12 @@ def test_agents_without_names_are_refused():
             card_envs.ladder("poker", agents)
 
 
+@pytest.mark.parametrize("name", ["agent", "details", "opponents"])
+def test_the_arguments_that_only_evaluate_takes_are_refused(name):
+    with pytest.raises(ValueError, match=f"{name} is an argument of evaluate"):
+        card_envs.ladder("27", **{name: True})
+
+
 def test_many_agents_and_long_names_still_fit(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     random_policy().save(name := "[bold]a rather long name.safetensors")

@@ -11,7 +11,7 @@ from card_envs.games.points27.state import DRAW
 from tests.constants import POINTS
 from tests.playing import fields
 
-# Six draws each. Any four of them fit in three suits, and two that don't both hit fit in two.
+# Six draws each. All six fit in three suits, and any two but the last two misses fit in two.
 HITS = ["A 2 3 4 7 10", "A 2 3 5 7 9", "A 2 3 6 6 9"]
 MISSES = ["4 5 8 10 J Q", "8 9 10 J Q K", "8 J Q K K 5"]
 

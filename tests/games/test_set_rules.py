@@ -11,15 +11,11 @@ import card_envs
 from card_envs.games.set.cards import names, sets_among, third_card
 from card_envs.games.set.state import board
 from tests.constants import SET
-from tests.playing import fields
+from tests.playing import fields, is_set
 
 DEAL, STOP = 27, 28
 CARDS = ["".join(letters) for letters in product("123", "efs", "cst")]
 NO_SET = "1ec 1es 1fc 1fs 2ec 2es 2ft 2st 3ft"
-
-
-def is_set(cards):
-    return all(len(set(letters)) != 2 for letters in zip(*cards, strict=True))
 
 
 def scripted(deck, **options):

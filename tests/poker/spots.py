@@ -5,7 +5,7 @@ from itertools import chain, combinations
 import numpy as np
 
 import card_envs
-from tests.constants import CALL, DRAW, POKER, STAND
+from tests.constants import DRAW, POKER
 from tests.playing import play
 
 RANKS, SUITS = "AKQJT98765432", "shdc"
@@ -18,6 +18,7 @@ STRAIGHTS = ("8h 7d 6c 5s 4h", "8d 7c 6s 5h 4d", "8c 7s 6h 5d 4c")  # they tie
 ACES = "Ah Ad Kh 3s 2h"
 QUEEN_HIGH = "Qh Jd Tc 3h 2d"
 NINES, JUNK = "9s 9h 9d 4c 2d", "Js 8h 6d 4h 2c"  # these two share none with each other
+
 VARIED_TABLES = [
     (POKER, {}),
     (POKER, {"final_call": "required", "stacks": "random", "players": 6, "advice": False}),
@@ -33,13 +34,6 @@ def deal(env_id, *hands, then="", button=None, moves=(), **options):
     players = options.setdefault("players", len(stacks) if isinstance(stacks, list) else max(len(hands), 2))
     setup = {"button": players - 1 if button is None else button, "deck": " ".join([*hands, then])}
     return play(card_envs.new_game(env_id, 0, setup=setup, **options), *moves)
-
-
-def stand_and_check(game):
-    """Play on to the end without another card or raise."""
-    while not game.done:
-        game.play(STAND if game.action_mask()[STAND] else CALL)
-    return game
 
 
 def hand_of(game, seat):
@@ -60,3 +54,9 @@ def deck_with_ties(chooser):
     ranks = chooser.sample(RANKS, 5)
     hands = [[rank + SUITS[(hand + place) % 4] for place, rank in enumerate(ranks)] for hand in range(4)]
     return " ".join(card for hand in hands for card in hand)
+
+
+def places_of_cards(state):
+    heaps = [*state.hands.tolist(), *state.muck.tolist()]
+    cards = [card for heap in heaps for card in range(52) if heap >> card & 1]
+    return cards + state.deck[state.deck_top : state.deck_end].tolist()

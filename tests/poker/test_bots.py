@@ -1,4 +1,4 @@
-"""The scripted players, and the narrower masks for policies."""
+"""The scripted players."""
 
 import gymnasium as gym
 import numpy as np
@@ -8,7 +8,7 @@ import card_envs
 from card_envs.games.poker import advise
 from tests.constants import ALL_IN, CALL, DRAW, FOLD, POKER
 from tests.playing import rollout
-from tests.poker.spots import ACES, QUEEN_HIGH, ROYAL, VARIED_TABLES, deal, hand_of
+from tests.poker.spots import ACES, QUEEN_HIGH, ROYAL, STRAIGHTS, VARIED_TABLES, deal, hand_of
 
 
 def choice(spec, game):
@@ -48,7 +48,7 @@ def test_more_simulations_make_a_better_advisor():
 
 def test_the_advisor_bets_by_its_cards():
     def facing(hand, bet):
-        return choice("advisor", deal(DRAW, "8h 7d 6c 5s 4h", hand, blinds=None, ante=1, moves=[bet]))
+        return choice("advisor", deal(DRAW, STRAIGHTS[0], hand, blinds=None, ante=1, moves=[bet]))
 
     assert facing(QUEEN_HIGH, "check") == CALL
     assert facing(QUEEN_HIGH, "bet 10") == FOLD
@@ -77,6 +77,4 @@ def test_the_caller_calls_and_the_bluffer_waits_for_the_last_round():
 @pytest.mark.parametrize("limit", ["pot", "fixed"])
 def test_the_bluffer_bets_the_most_that_the_limit_allows(limit):
     game = deal(DRAW, limit=limit, moves=["raise 4, call, stand, stand"])
-    assert (
-        card_envs.make_agent("bluffer", game)(game.observation(), game.action_mask()) == game.legal_actions()[-1] > CALL
-    )
+    assert choice("bluffer", game) == game.legal_actions()[-1] > CALL

@@ -12,7 +12,7 @@ import card_envs
 from tests.constants import CALL, DRAW, FOLD, POKER
 from tests.invariants import checked_resample
 from tests.playing import fields, play
-from tests.poker.spots import ACES, DECK, QUADS, ROYAL, deal, hand_of
+from tests.poker.spots import ACES, DECK, QUADS, ROYAL, STRAIGHTS, deal, hand_of, places_of_cards
 
 
 def positions(env_id, seed, **options):
@@ -26,20 +26,13 @@ def positions(env_id, seed, **options):
         yield game
 
 
-def places_of_cards(game):
-    state = game.state
-    heaps = [*state.hands.tolist(), *state.muck.tolist()]
-    cards = [card for heap in heaps for card in range(52) if heap >> card & 1]
-    return cards + state.deck[state.deck_top : state.deck_end].tolist()
-
-
 @pytest.mark.parametrize("options", [{"players": 6}, {"players": 3, "episode": "match", "max_hands": 3}], ids=str)
 @pytest.mark.parametrize("env_id", [POKER, DRAW])
 def test_a_resampled_game_looks_the_same_and_keeps_every_card_once(env_id, options):
     for seed in range(12):
         for number, game in enumerate(positions(env_id, seed, **options)):
             for seat in {game.seat, number % game.players}:
-                assert sorted(places_of_cards(checked_resample(game, seat, number))) == list(range(52))
+                assert sorted(places_of_cards(checked_resample(game, seat, number).state)) == list(range(52))
 
 
 def test_a_copy_does_not_tell_which_places_an_opponent_threw():
@@ -60,7 +53,7 @@ def test_resampled_games_can_be_played_out_and_resampled_for_other_seats():
             game = game.resample(chooser.randrange(6), seed)
             actions = game.legal_actions()
             game.play(chooser.choices([FOLD, CALL if CALL in actions else chooser.randrange(15, 32)], [1, 20])[0])
-            assert sorted(places_of_cards(game)) == list(range(52))
+            assert sorted(places_of_cards(game.state)) == list(range(52))
         assert sum(game.returns) == 0
 
 
@@ -95,7 +88,7 @@ def test_a_bot_plays_the_same_whatever_the_others_hold(bot):
 @pytest.mark.parametrize("mode", ["ansi", "human", "rgb_array"])
 def test_info_and_screen_do_not_depend_on_the_others_cards(mode, capsys):
     seen = []
-    for others in (f"{ROYAL} 8h 7d 6c 5s 4h", "8h 7d 6c 5s 4h " + ROYAL):
+    for others in (f"{ROYAL} {STRAIGHTS[0]}", f"{STRAIGHTS[0]} {ROYAL}"):
         env = gym.make(POKER, players=3, opponents="caller", render_mode=mode)
         frames = [env.reset(seed=0, options={"button": 2, "deck": f"{ACES} {others}"}), env.render()]
         for action in (0, CALL, 0):

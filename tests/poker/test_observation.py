@@ -8,7 +8,7 @@ from card_envs._util.limits import MAX_CHIPS
 from card_envs.games.poker import advise, evaluate_hand
 from tests.constants import DRAW, POKER
 from tests.playing import fields, play
-from tests.poker.spots import ACES, DECK, QUADS, ROYAL, deal
+from tests.poker.spots import ACES, DECK, QUADS, QUEEN_HIGH, ROYAL, deal
 
 
 def chips(*amounts, min_bet=2):
@@ -26,7 +26,7 @@ def assert_fields(game, seat, **expected):
 
 
 def test_every_field_in_the_last_round():
-    game = deal(POKER, ROYAL, "Kd 9h 9d 4c 2s", ACES, "Qh Jd Tc 3h 2d", then="Kc 7s 5c 6c", button=2,
+    game = deal(POKER, ROYAL, "Kd 9h 9d 4c 2s", ACES, QUEEN_HIGH, then="Kc 7s 5c 6c", button=2,
                 stacks=[100, 60, 40, 100], final_call="required")  # fmt: skip
     play(game, "fold, stand, discard 4c 2s, discard 3s", "bet 2, raise 6, call, raise 10, call, call")
     play(game, "stand, stand, discard 2h", "bet 8")

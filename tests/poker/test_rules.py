@@ -6,8 +6,15 @@ import pytest
 
 import card_envs
 from tests.constants import ALL_IN, CALL, DRAW, FOLD, HALF_POT, POKER, POT, SMALLEST_RAISE, TWICE_POT
-from tests.playing import fields, play
-from tests.poker.spots import ACES, QUADS, QUEEN_HIGH, ROYAL, STRAIGHTS, deal, hand_of, stand_and_check
+from tests.playing import fields, play, stay_in
+from tests.poker.spots import ACES, QUADS, QUEEN_HIGH, ROYAL, STRAIGHTS, deal, hand_of
+
+
+def stand_and_check(game):
+    """Play on to the end without another card or raise."""
+    while not game.done:
+        game.play(stay_in(game.action_mask()))
+    return game
 
 
 def unforced(*hands, moves=(), **options):
@@ -90,7 +97,7 @@ def test_with_two_players_the_button_acts_first_and_then_last():
     seats = []
     while not game.done:
         seats.append(game.seat)
-        game.play(CALL if CALL in game.legal_actions() else "stand")
+        game.play(stay_in(game.action_mask()))
     assert seats == [0, 1, 1, 0, 1, 0]
 
 

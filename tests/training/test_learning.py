@@ -13,7 +13,6 @@ from tests.training.trainers import finished_training
 from train import settings
 from train.arena import Arena
 from train.ppo import Learner, log_chances
-from train.schedules import annealed
 from train.torch_loop import Moves, TorchLoop
 from train.trainer import Trainer
 
@@ -150,21 +149,7 @@ def test_penalties_grow_in_training_and_gains_dont():
         assert np.unique(trainer.loop.rollout_buffer.rewards) == pytest.approx([wrong_claim, 0, 1])
 
 
-def test_self_play_refuses_scaled_penalties():
-    with pytest.raises(ValueError, match="penalty_scale is not for self-play"):
-        Trainer(settings.for_game("draw", {}, "self", {"penalty_scale": 2}))
-
-
 def test_a_seed_repeats_a_run():
     first, again, other = (trained("draw", "self", steps=1500, seed=seed, **SMALL).policy() for seed in (1, 1, 2))
     assert np.array_equal(first.layers[0].weight, again.layers[0].weight)
     assert not np.array_equal(first.layers[0].weight, other.layers[0].weight)
-
-
-def test_a_schedule_may_start_or_end_at_zero():
-    assert [annealed(span, 0.5) for span in ([4, 1], [4, 0], [0, 4], [3])] == pytest.approx([2, 2, 2, 3])
-
-
-def test_a_mix_of_another_games_tables_is_refused():
-    with pytest.raises(ValueError, match="are for poker"):
-        Trainer(settings.for_game("27", {}, None, {"tables": "poker"}))

@@ -3,7 +3,6 @@
 import re
 import shutil
 import signal
-import subprocess
 import sys
 import time
 
@@ -17,15 +16,12 @@ from tests import programs
 from tests.commands import command, refusal
 from tests.console.terminal import Terminal
 from tests.constants import FIXTURES, ROOT
-from tests.training.trainers import TINY, TINY_FLAGS
+from tests.training.trainers import TINY_FLAGS, tiny
 from train import checkpoint, exploit, run, settings, sweep
 from train.__main__ import app as train_app
 from train.folder import claimed
 from train.torch_loop import TorchLoop
-
-
-def tiny(opponents="self", **changes):
-    return settings.for_game("draw", {}, opponents, TINY, {"steps": 1000, "rollout": 16}, changes)
+from train.trainer import Trainer
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +64,7 @@ def test_a_checkpoint_restores_weights_optimiser_schedule_and_pool(finished, tmp
 
 def test_a_resumed_run_deals_fresh_cards_and_keeps_its_curve(folder):
     saved = checkpoint.load(folder / run.CHECKPOINT)
-    first, later = (checkpoint.Trainer(saved.settings, steps).arena.table for steps in (0, saved.steps))
+    first, later = (Trainer(saved.settings, steps).arena.table for steps in (0, saved.steps))
     assert not set(first.state("seed")) & set(later.state("seed"))
     assert run.resume(folder, {"steps": 2000}).steps >= 2000
     assert checkpoint.load(folder / run.CHECKPOINT).curve[: len(saved.curve)] == saved.curve
@@ -129,19 +125,11 @@ def test_a_long_curve_is_thinned(tmp_path, monkeypatch):
     assert [point.steps for point in checkpoint.load(tmp_path / run.CHECKPOINT).curve] == [32, trainer.steps]
 
 
-@pytest.mark.parametrize("none", ["none", None])
-def test_poker_trains_without_a_restriction(none):
-    for chosen in (tiny(restriction=none), settings.Settings("draw", restriction=none, envs=32)):
-        trainer = checkpoint.Trainer(chosen)
-        trainer.learn_rollout()
-        assert trainer.policy().restriction is None
-
-
 def test_a_tilde_in_out_is_the_home_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.chdir(tmp_path)
     for app, arguments in [(train_app, ["--out=~/a"]), (exploit.app, ["~/a/policy.safetensors", "--out=~/b"])]:
-        assert command("27", *arguments, "--steps=2", *TINY_FLAGS, app=app)[0] == 0
+        assert command("27", *arguments, "--steps=2", *TINY_FLAGS, app=app).status == 0
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a", "b"]
 
 
@@ -200,31 +188,11 @@ def test_a_checkpoint_of_each_format_resumes(tmp_path, version):
     assert run.resume(tmp_path, {"steps": saved.steps + 1}).steps > saved.steps >= 1000
 
 
-@pytest.mark.parametrize(
-    ("changes", "complaint"),
-    [
-        ({"speed": 1}, "the valid ones are"),
-        ({"steps": 0}, "steps must be"),
-        ({"entropy": [1, 2, 3]}, "one number, or two"),
-        ({"hidden": "wide"}, "hidden size"),
-        ({"restriction": "odd"}, "restriction must be"),
-        ({"restriction": None, "view": "poker"}, "needs a restriction"),
-        ({"network": "lines"}, "is for SET"),
-        ({"view": "set"}, "is for SET"),
-        ({"supervised": True}, "is for SET"),
-        ({"options": {"stacks": 1, "ante": 1}}, "never has a choice"),
-    ],
-)
-def test_bad_settings_are_refused_by_name(tmp_path, changes, complaint):
-    with pytest.raises(ValueError, match=complaint):
-        run.start(tmp_path, tiny("advisor", **changes))
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_run_goes_on_from_its_checkpoint(tmp_path, stop):
-    arguments = [sys.executable, "-m", "train", "poker", "--out", tmp_path, "--steps", str(10**9), *TINY_FLAGS]
-    with subprocess.Popen(arguments, cwd=ROOT, stderr=subprocess.PIPE, text=True) as process:
+    arguments = "-m", "train", "poker", "--out", tmp_path, "--steps", 10**9, *TINY_FLAGS
+    with programs.start(*arguments) as process:
         while not (tmp_path / run.CURVE).exists():
             assert process.poll() is None, process.stderr.read()
             time.sleep(0.05)

@@ -1,9 +1,11 @@
-"""What the console's tests share: a game's presentation, and the lines of the files that it writes."""
+"""What the console's tests share: a game's presentation, and reading what it prints and writes."""
 
 import json
+import re
 
 from card_envs._ui import story
 from card_envs._ui.display.look import Look
+from tests.commands import command
 from tests.constants import FIXTURES
 
 
@@ -17,3 +19,11 @@ def recorded(name):
 
 def lines_of(path):
     return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
+def cards_named(text):
+    return set(re.findall(r"\b[2-9TJQKA][shdc]\b", text))
+
+
+def replayed(path):
+    return json.loads(command("replay", path, "--json").out)

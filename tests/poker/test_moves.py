@@ -1,4 +1,4 @@
-"""`Game`: moves in words, setups, and errors."""
+"""Poker's moves in words, its setups, and its errors."""
 
 import pickle
 
@@ -59,11 +59,3 @@ def test_an_illegal_move_says_why_and_changes_nothing(earlier, move, reason):
 def test_the_deck_of_a_setup_deals_seat_by_seat_and_then_replacements():
     game = deal(DRAW, ROYAL, ACES, then="2c 2d", moves=["call, check, discard As, discard Kh"])
     assert (hand_of(game, 0), hand_of(game, 1)) == (["Ks", "Qs", "Js", "Ts", "2c"], ["Ah", "Ad", "3s", "2h", "2d"])
-
-
-@pytest.mark.parametrize("seat", [-1, 2, 0.0, "0"])
-def test_a_seat_must_be_at_the_table(seat):
-    game = deal(POKER)
-    for method in (game.observation, game.text, game.resample, game.is_out):
-        with pytest.raises(ValueError, match="seat must be a whole number from 0 to 1"):
-            method(seat)
