@@ -60,7 +60,7 @@ def benchmark(
             results.append((name, row))
             if not as_json:
                 compared = f"{row.ratio:6.2f}x {row.against} ({figure(row.their_value)})" if row.their_value else ""
-                print(f"{row.name:29}{figure(row.value):>11} {row.unit:11}{compared}".rstrip(), flush=True)
+                print(f"{row.name:30}{figure(row.value):>11} {row.unit:11}{compared}".rstrip(), flush=True)
     if as_json:
         rows = [{"section": name, **row._asdict(), "ratio": row.ratio} for name, row in results]
         output.print_json({"machine": machine(), "rows": rows})

@@ -1,5 +1,6 @@
 """Our workloads. As for the peers, each move is a random legal one, and the time to choose it counts."""
 
+import functools
 import random
 from typing import Any
 
@@ -53,8 +54,9 @@ def replayed_batch(size: int, threads: int) -> Workload:
     return work
 
 
-def evaluation(threads: int) -> Workload:
-    return lambda: card_envs.evaluate(POKER, "caller", episodes=200_000, seed=0, threads=threads).episodes
+def evaluation(threads: int, opponents: str, episodes: int) -> Workload:
+    play = functools.partial(card_envs.evaluate, POKER, "caller", opponents=opponents, seed=0, threads=threads)
+    return lambda: play(episodes=episodes).episodes
 
 
 def single(**options: Any) -> Workload:

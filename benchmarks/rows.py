@@ -72,8 +72,9 @@ def scaling(seconds: float) -> Iterator[Row]:
     yield from _each_versus(works, "batch of 1,000", ours.batch(size=1000), seconds)
     one, two = (ours.replayed_batch(100_000, threads) for threads in (1, 2))
     yield from _versus("100,000 games, 2 threads", "steps/s", two, {"1 thread": one}, seconds)
-    one, two = (ours.evaluation(threads) for threads in (1, 2))
-    yield from _versus("evaluate, 2 threads", "episodes/s", two, {"1 thread": one}, seconds)
+    for opponents, episodes in ("advisor", 200_000), ("trained", 40_000):
+        one, two = (ours.evaluation(threads, opponents, episodes) for threads in (1, 2))
+        yield from _versus(f"evaluate, {opponents}, 2 threads", "episodes/s", two, {"1 thread": one}, seconds)
 
 
 def memory(seconds: float) -> Iterator[Row]:
