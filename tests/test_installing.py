@@ -28,3 +28,8 @@ def test_the_oldest_versions_are_the_declared_floors():
     floors = re.findall(r"(?m)^([\w-]+)(?:\[.*\])?>=([\d.]+)", "\n".join([*project["dependencies"], *extras]))
     oldest = re.findall(r"(?m)^([\w-]+)==(.*)", (ROOT / "requirements/oldest.txt").read_text())
     assert {(name, version.removesuffix(".0")) for name, version in oldest} == set(floors)
+
+
+def test_the_pins_leave_cuda_to_torch():
+    """PyPI's torch for Linux demands exact versions of its own, which a CPU build doesn't show."""
+    assert not re.search("(?m)^(cuda|nvidia)-", (ROOT / "requirements/pinned.txt").read_text())
