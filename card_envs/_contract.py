@@ -110,10 +110,8 @@ def _trace(env: gym.Env[Any, Any]) -> list[Any]:
 
 def _check_bot(env_id: str, options: dict[str, Any], name: str, positions: list[Game]) -> None:
     live = [game for game in positions if not game.done]
-    observations, masks = (
-        np.array([game.observation() for game in live]),
-        np.array([game.action_mask() for game in live]),
-    )
+    observations = np.array([game.observation() for game in live])
+    masks = np.array([game.action_mask() for game in live])
     bot, twin = (make_agent(name, live[0], seed) for seed in range(2))
     actions = bot(observations, masks)
     for game, action in zip(live, actions, strict=True):

@@ -324,7 +324,7 @@ class Table:
             return [queued[row].pop(0) for row in rows.tolist()]
         ids = self._first_id + rows * self.ruleset.players + reports["seat"][rows]
         actions = seated.actions(observations[rows], masks[rows], ids, reports["first"][rows])
-        return checked_actions("an agent's actions", np.asarray(actions), len(rows), self.ruleset.action_count)
+        return checked_actions("an agent's actions", actions, len(rows), self.ruleset.action_count)
 
     def _choice(self, seated: Seated, row: int) -> list[int]:
         game = self.game(row)

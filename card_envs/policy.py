@@ -67,6 +67,13 @@ class Policy:
     encoder: str | None = None
     """The game's name for the features that it reads in place of the observation."""
 
+    @classmethod
+    def of(cls, ruleset: Ruleset, layers: list[Layer], activation: str, sample: bool, **rest: Any) -> "Policy":
+        """One that reads the observations of `ruleset`."""
+        return cls(
+            ruleset.env_id, ruleset.observation_version, layers, activation, sample, ruleset.policy_options, **rest
+        )
+
     def __post_init__(self) -> None:
         checks.one_of("its activation", self.activation, ACTIVATIONS)
         if not self.layers or self.layers[0].weight.ndim < 2:
@@ -144,10 +151,8 @@ class Policy:
         places = {
             kind: network.NONE if name is None else list(rules[kind]).index(name) for kind, name in needed.items()
         }
-        variants, tanh = (
-            1 if self.encoder is None else ruleset.encoders[self.encoder].variants,
-            self.activation == "tanh",
-        )
+        variants = 1 if self.encoder is None else ruleset.encoders[self.encoder].variants
+        tanh = self.activation == "tanh"
         return network.pack(self.layers, self.scaling, **places, variants=variants, tanh=tanh, sample=sample)
 
     def tensors(self) -> dict[str, Array]:

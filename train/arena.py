@@ -133,7 +133,7 @@ class Arena:
 
     def _self_play_lineups(self, generator: np.random.Generator) -> tuple[list[Any], Array]:
         """The bots, and who sits where: 0 is the learner, then come the bots, then the pool."""
-        settings, bots = self.settings, self.ruleset.bots
+        settings, bots = self.settings, dict.fromkeys([*self.ruleset.bots, self.ruleset.baseline])
         shares = [max(1 - settings.pool_share - settings.bot_share, 0)]
         shares += [settings.bot_share * ((name == self.ruleset.baseline) * 0.7 + 0.3 / len(bots)) for name in bots]
         shares += [settings.pool_share / settings.pool] * settings.pool

@@ -1,25 +1,22 @@
 """The flags that the training commands share."""
 
-import os
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from card_envs import games
+from card_envs._util.files import expanded
 from card_envs.cli import arguments
 from train.settings import Settings, for_game
 
 RUNS = Path("runs")
 
 
-def path(text: str) -> Path:
-    """A shell leaves the ~ of --out=~/runs alone."""
-    return Path(os.path.expanduser(text))  # noqa: PTH111  (never raises)
-
-
 Steps = Annotated[int | None, typer.Option(help="The learner's decisions, in all. Each game has its default.")]
-Out = Annotated[Path | None, typer.Option(metavar="DIR", parser=path, help="The run's folder.  [default: in runs/]")]
+Out = Annotated[
+    Path | None, typer.Option(metavar="DIR", parser=expanded, help="The run's folder.  [default: in runs/]")
+]
 Opponents = Annotated[str | None, typer.Option(metavar="SPEC|self", help="Who sits in the other seats.")]
 Resume = Annotated[bool, typer.Option("--resume", help="Continue what the folder holds.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what the folder holds.")]
@@ -40,10 +37,7 @@ def training_settings(
     game: str, option: list[str] | None, opponents: str | None, overrides: list[str] | None, **flags: Any
 ) -> tuple[dict[str, Any], Settings]:
     """Those that the command line names, and all that follow from them."""
-    name, options, specs = (
-        games.find(game).name,
-        arguments.parse_options(game, option),
-        arguments.parse_specs(opponents),
-    )
+    name, options = games.find(game).name, arguments.parse_options(game, option)
+    specs = arguments.parse_specs(opponents)
     asked = asked_settings(overrides, game=name, options=options or None, opponents=specs, **flags)
     return asked, for_game(name, options, specs, asked)

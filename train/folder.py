@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from card_envs._util import extras
+from card_envs._util.files import expanded
 
 POLICY, CHECKPOINT, CURVE, LOGS = "policy.safetensors", "checkpoint.safetensors", "curve.png", "logs"
 LOCK = ".lock"
@@ -25,7 +26,7 @@ def check_free(folder: Path, resume: bool, overwrite: bool) -> None:
 @contextmanager
 def claimed(folder: Path, resume: bool = False, overwrite: bool = False) -> Iterator[Path]:
     """The folder, made if need be, for this run alone."""
-    folder = folder.expanduser()
+    folder = expanded(folder)
     if resume and not overwrite and not folder.is_dir():
         raise ValueError(f"can't resume from {str(folder)!r}: there is no such folder")
     folder.mkdir(parents=True, exist_ok=True)

@@ -78,8 +78,8 @@ def opponents_of(trainer: Trainer) -> str:
     specs = trainer.settings.opponents
     if trainer.ruleset.players == 1:
         return ""
-    specs = trainer.ruleset.baseline if specs in (None, SELF) else specs
-    return f" against {specs if isinstance(specs, str) else ', '.join(specs or [])}"
+    specs = trainer.ruleset.baseline if specs is None or specs == SELF else specs
+    return f" against {specs if isinstance(specs, str) else ', '.join(specs)}"
 
 
 def _train(folder: Path, trainer: Trainer, points: list[Point]) -> Trainer:

@@ -85,15 +85,7 @@ class Trainer:
         return int(self.generator.integers(rng.MAX_SEED, dtype=np.uint64))
 
     def _as_policy(self, layers: list[Layer]) -> Policy:
-        ruleset, settings = self.ruleset, self.settings
-        options = ruleset.policy_options
-        return Policy(
-            ruleset.env_id,
-            ruleset.observation_version,
-            layers,
-            "relu",
-            settings.sample,
-            options,
-            settings.restriction,
-            settings=asdict(settings),
+        settings = self.settings
+        return Policy.of(
+            self.ruleset, layers, "relu", settings.sample, restriction=settings.restriction, settings=asdict(settings)
         )

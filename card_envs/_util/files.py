@@ -7,9 +7,14 @@ import secrets
 from pathlib import Path
 
 
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """With ~ for the home folder. `Path.expanduser` would raise for a name such as ~game.jsonl."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
     """Replace `path` with `content`, or leave it as it was. An OSError names `path`, not the temporary file."""
-    target = Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111  (a link stays a link)
+    target = Path(os.path.realpath(expanded(path)))  # a link stays a link
     temporary = target.parent / f".{target.name[:50]}.{secrets.token_hex(4)}.tmp"
     try:
         if target.exists() and not (target.is_file() or target.is_dir()):  # a device or a pipe must not be replaced

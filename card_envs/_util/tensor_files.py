@@ -1,7 +1,6 @@
 """Policies and checkpoints as files: safetensors, with a versioned JSON header under a key that names their kind."""
 
 import json
-import os
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from card_envs import checks
-from card_envs._util.files import check_is_file, write_atomically
+from card_envs._util.files import check_is_file, expanded, write_atomically
 from card_envs._util.limits import MAX_POLICY_BYTES
 
 Tensors = dict[str, NDArray[Any]]
@@ -35,7 +34,7 @@ def write_tensor_file(path: Path, key: str, header: dict[str, Any], tensors: Ten
 
 def read_tensor_file(path: Path, key: str, newest_format: int) -> tuple[dict[str, Any], Tensors]:
     """The header and the tensors. A ValueError says what is wrong with the file."""
-    path = Path(os.path.expanduser(path))  # noqa: PTH111  (never raises)
+    path = expanded(path)
     try:
         check_is_file(path)
         check_size(path.stat().st_size)

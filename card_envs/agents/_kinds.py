@@ -5,6 +5,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from card_envs.engine._orders import as_array
 from card_envs.engine.jit import Array
 from card_envs.game import Game, Move
 
@@ -47,9 +48,10 @@ class Seated:
 
     def actions(self, observations: Array, masks: Array, ids: Array, starts: Array) -> Array:
         if self.kind is MemoryAgent:
-            actions = np.asarray(call(self.agent.act_with_memory, observations, masks, ids, starts))
+            answer = call(self.agent.act_with_memory, observations, masks, ids, starts)
         else:
-            actions = np.asarray(call(self.agent, observations, masks))
+            answer = call(self.agent, observations, masks)
+        actions = as_array("an agent's actions", answer)
         if actions.shape != ids.shape:
             raise ValueError(f"an agent's actions must have the shape {ids.shape}, not {actions.shape}")
         return actions

@@ -55,7 +55,7 @@ def load(path: Path, ruleset: Ruleset) -> Policy:
                 "it was trained under VecNormalize, whose statistics a zip lacks: use card_envs.sb3.export"
             )
         layers = _layers(_tensors(weights))
-        return Policy(ruleset.env_id, ruleset.observation_version, layers, activation, ruleset.hidden_information)
+        return Policy.of(ruleset, layers, activation, ruleset.hidden_information)
     except ValueError as error:
         raise ValueError(f"can't use {os.fspath(path)!r} as an SB3 model: {error}") from None
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import card_envs.agents._sb3_zip as sb3_zip
 from card_envs import checks, games
+from card_envs._util.files import expanded
 from card_envs.agents._builtin import BotAgent, PolicyAgent
 from card_envs.agents._kinds import kind_of
 from card_envs.agents._trained import trained_policy
@@ -16,8 +17,8 @@ from card_envs.engine import rng
 from card_envs.engine.ruleset import Ruleset
 from card_envs.policy import Policy
 
-# By name, because both are built on this module.
 PERSON = "human"
+# By name, because both are built on this module.
 HUMAN = "card_envs._ui.console.human:Human"
 SB3_TO_POLICY = "card_envs.sb3._export:policy_at"
 
@@ -74,7 +75,7 @@ def make_agent(spec: Any, env: Any, seed: int | None = None, *, deterministic: b
             return resolve_name(HUMAN)(env, seed)
         if names_a_factory(spec):
             return UserAgent(ruleset, spec, env, seed)
-    path = Path(os.path.expanduser(spec))  # noqa: PTH111  (never raises)
+    path = expanded(spec)
     if not (is_path or path.suffix or os.sep in spec or os.path.exists(path)):  # noqa: PTH110  (never raises)
         raise ValueError(
             f"unknown agent {checks.brief(spec)} for {ruleset.env_id}; "

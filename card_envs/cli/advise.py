@@ -21,7 +21,7 @@ def advise(
 ) -> None:
     """Show the best discards of a poker hand, and their chances."""
     from card_envs.games import poker
-    from card_envs.games.poker.ranking.advice import method_of
+    from card_envs.games.poker.ranking.advice import method_of, percent
     from card_envs.games.poker.ranking.hands import SHORT_CATEGORIES
 
     choices = poker.advise(hand, simulations, dead, value, seed)
@@ -32,7 +32,7 @@ def advise(
     for heading in ("value", *SHORT_CATEGORIES):
         table.add_column(heading, justify="right", min_width=5)
     for place, choice in enumerate(choices[:top]):
-        chances = [f"{100 * chance:.1f}" if chance else "-" for chance in choice.chances.values()]
+        chances = [percent(chance) for chance in choice.chances.values()]
         table.add_row(
             " ".join(choice.keep) or "nothing", f"{choice.value:.3f}", *chances, style="" if place else "bold"
         )

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from card_envs import checks, games
+from card_envs._util.files import expanded
 
 GameName = Annotated[
     str, typer.Argument(metavar="GAME", help=f"One of: {', '.join(entry.name for entry in games.GAMES)}.")
@@ -71,6 +72,6 @@ def parse_options(game: str, pairs: Sequence[str] | None) -> dict[str, Any]:
 
 def parse_specs(specs: str | None) -> str | list[str] | None:
     """`--opponents`: one spec for all the seats, or one for each."""
-    if specs is None or "," not in specs or os.path.exists(os.path.expanduser(specs)):  # noqa: PTH110, PTH111
+    if specs is None or "," not in specs or os.path.exists(expanded(specs)):  # noqa: PTH110  (never raises)
         return specs
     return [spec.strip() for spec in specs.split(",")]

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from card_envs import checks
+from card_envs._util.files import expanded
 from card_envs._util.limits import MAX_REVIEWED, MAX_SEATS
 from card_envs.cli import arguments, output
 
@@ -29,7 +30,7 @@ def review(
 
     seat, seed = checks.whole("--seat", seat, 0, MAX_SEATS - 1), checked_seed(seed)
     too_many = ValueError(f"a review takes at most {MAX_REVIEWED:,} deals, and {file} has more; add --last N")
-    if last is None and file.expanduser().is_file() and any(islice(read_lines(file), MAX_REVIEWED, None)):
+    if last is None and expanded(file).is_file() and any(islice(read_lines(file), MAX_REVIEWED, None)):
         raise too_many
     record = CheckedRecord(file)
     deals = deque(record, MAX_REVIEWED if last is None else checks.whole("--last", last, 1, MAX_REVIEWED))

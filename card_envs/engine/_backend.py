@@ -9,7 +9,7 @@ import numpy as np
 
 from card_envs._util.limits import MAX_SEATS
 from card_envs.engine._network import Networks
-from card_envs.engine._orders import checked_actions
+from card_envs.engine._orders import as_array, checked_actions
 from card_envs.engine.jit import Array
 from card_envs.engine.ruleset import Ruleset
 
@@ -69,7 +69,8 @@ class Backend(ABC):
 
     def orders_from(self, actions: Any, to_deal: Any) -> Any:
         to_deal = None if to_deal is None else self.given(to_deal)
-        orders = checked_actions("actions", self.given(actions), self.size, self.ruleset.action_count, to_deal)
+        actions = as_array("actions", actions, self.given)
+        orders = checked_actions("actions", actions, self.size, self.ruleset.action_count, to_deal)
         return self.returned(orders)
 
     def restricted(self, name: str, observations: Any, masks: Any) -> Any:

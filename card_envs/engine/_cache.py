@@ -23,7 +23,7 @@ from card_envs._util.files import write_atomically
 
 ENGINE = Path(__file__).parent
 CHECKSUM_BYTES = 32
-STALE_SECONDS = 24 * 3600
+STALE_SECONDS = 30 * 24 * 3600
 LIBRARIES = {"llvmlite", "numba", "numpy", *sys.stdlib_module_names}
 
 on_miss: list[Callable[[], None]] = []
@@ -103,9 +103,11 @@ def folders() -> Iterator[Path]:
 def load(name: str, version: str) -> bytes | None:
     for folder in folders():
         with contextlib.suppress(OSError):
-            entry = (folder / f"{name}.{version}.bin").read_bytes()
+            entry = (path := folder / f"{name}.{version}.bin").read_bytes()
             content = entry[CHECKSUM_BYTES:]
             if hashlib.sha256(content).digest() == entry[:CHECKSUM_BYTES]:
+                with contextlib.suppress(OSError):
+                    os.utime(path)  # in use, so not stale
                 return content
     return None
 

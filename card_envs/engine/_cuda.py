@@ -16,7 +16,7 @@ from torch import Tensor
 
 from card_envs.engine._backend import Backend
 from card_envs.engine._network import LAYER, WORK_ROWS, Networks, join
-from card_envs.engine._orders import check_one_each
+from card_envs.engine._orders import as_array, check_one_each
 from card_envs.engine._uncompiled import widened
 from card_envs.engine.driver import DEAL, PASSIVE, REPORT, journal_dtype
 from card_envs.engine.inputs import Restriction, check_shapes
@@ -91,7 +91,7 @@ class CudaBackend(Backend):
 
     def orders_from(self, actions: Any, to_deal: Tensor | None) -> Tensor:
         """To refuse an action out of range, we would have to wait for it. It becomes the passive move."""
-        given = self.given(actions)
+        given = as_array("actions", actions, self.given)
         is_whole = not (given.is_floating_point() or given.is_complex() or given.dtype == torch.bool)
         check_one_each("actions", given, is_whole, self.size)
         orders = given.long()

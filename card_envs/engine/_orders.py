@@ -1,11 +1,20 @@
 """A caller's or an agent's actions, checked and made into the driver's orders."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from card_envs import checks
 from card_envs.engine.driver import DEAL
 from card_envs.engine.jit import Array, kernel
+
+
+def as_array(who: str, actions: Any, convert: Callable[[Any], Any] = np.asarray) -> Any:
+    try:
+        return convert(actions)
+    except (ValueError, TypeError):
+        raise ValueError(f"{who} must be whole numbers, one for each game, not {checks.brief(actions)}") from None
 
 
 def check_one_each(who: str, actions: Any, is_whole: bool, count: int) -> None:

@@ -6,10 +6,10 @@ import io
 import json
 import os
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from card_envs import checks
+from card_envs._util.files import expanded
 from card_envs._util.limits import MAX_RECORD_LINE
 
 __all__ = ["RECORD", "RESULTS", "Appender", "parse_line", "read_lines"]
@@ -31,7 +31,7 @@ class Appender:
     """Adds whole lines to a file. Making one creates the file, so that a bad path shows before anything is played."""
 
     def __init__(self, path: str | os.PathLike[str], format: Format) -> None:
-        self.path, self.format = Path(path).expanduser().absolute(), format
+        self.path, self.format = expanded(path).absolute(), format
         if self.path.is_file():
             self._refuse_other_content()
         self.path.open("ab").close()
@@ -94,7 +94,7 @@ def _write_whole(file: io.FileIO, content: bytes) -> None:
 
 def read_lines(path: str | os.PathLike[str]) -> Iterator[tuple[int, str]]:
     """The lines that aren't blank, with their numbers. One that is too long comes cut short, and is the last."""
-    with Path(path).expanduser().open("rb") as raw:
+    with expanded(path).open("rb") as raw:
         encoding = "utf-16" if raw.peek(2).startswith(_UTF16_MARKS) else "utf-8"
         text = io.TextIOWrapper(raw, encoding, errors="replace" if encoding == "utf-16" else "surrogateescape")
         for number, line in enumerate(iter(lambda: text.readline(MAX_RECORD_LINE + 1), ""), start=1):

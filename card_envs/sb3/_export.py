@@ -54,22 +54,20 @@ def export(
     policy.save(path)
 
 
-def policy_at(table: Ruleset, model: Any) -> Policy:
+def policy_at(ruleset: Ruleset, model: Any) -> Policy:
     """As a zip is, a model without an environment is taken to be for the table's own options."""
-    return _to_policy(model, _checked_network(model), _ruleset(model, table.env_id, {}, table), None, None)
+    return _to_policy(model, _checked_network(model), _ruleset(model, ruleset.env_id, {}, ruleset), None, None)
 
 
 def _to_policy(
     model: Any, network: Any, ruleset: Ruleset, sample: bool | None, normalizer: VecNormalize | None
 ) -> Policy:
     hidden = list(network.mlp_extractor.policy_net)
-    policy = Policy(
-        ruleset.env_id,
-        ruleset.observation_version,
+    policy = Policy.of(
+        ruleset,
         [_layer(part) for part in [*hidden[::2], network.action_net]],
         _activation(hidden[1::2]),
         ruleset.hidden_information if sample is None else checks.flag("sample", sample),
-        ruleset.policy_options,
         settings={"algorithm": type(model).__name__, "steps": int(model.num_timesteps)},
     )
     policy.check_fits(ruleset)

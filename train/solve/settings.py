@@ -140,10 +140,8 @@ class Settings:
             checks.number("minutes", new.minutes, 0.001, MAX_MINUTES)
         if not 1 <= len(checks.as_list(new.hidden)) <= 4:
             raise ValueError("hidden must list one to four sizes")
-        if (
-            len([checks.number("a temperature", each, 0.01, 100) for each in checks.as_list(new.temperatures)])
-            != SETTLED
-        ):
+        temperatures = [checks.number("a temperature", each, 0.01, 100) for each in checks.as_list(new.temperatures)]
+        if len(temperatures) != SETTLED:
             raise ValueError("temperatures must list one for each of the four phases")
         spans = ("learning_rate", "entropy", "averaging", "revival", "tremble")
         checked: dict[str, Any] = {name: checked_span(name, getattr(new, name), 1e-9, 1) for name in spans}

@@ -148,5 +148,5 @@ class Solver:
         by_move = (part.reshape(SETTLED, MOVES, CLASSES, *part.shape[2:]) for part in layers[-1])
         layers[-1] = Layer(*(np.concatenate(part[:, moves].swapaxes(1, 2)) for part in by_move))
         ruleset = games.load(self.settings.game)
-        about = {"options": ruleset.policy_options, "restriction": "sound", "settings": asdict(self.settings)}
-        return Policy(ruleset.env_id, ruleset.observation_version, layers, "relu", True, encoder="ranges", **about)  # type: ignore[arg-type]
+        settings = asdict(self.settings)
+        return Policy.of(ruleset, layers, "relu", True, restriction="sound", settings=settings, encoder="ranges")

@@ -7,6 +7,7 @@ from typing import Any
 from rich.text import Text
 
 from card_envs._ui.display.look import FAINT, NOTICE, Look
+from card_envs._util.files import expanded
 from card_envs.records.lines import RECORD, RESULTS, Appender
 
 
@@ -20,7 +21,7 @@ class Files:
         self.warnings: list[Text] = []
         if not (path := self.paths["results"]):
             return
-        if self.record and self.record.path.resolve() == path.expanduser().resolve():
+        if self.record and self.record.path.resolve() == expanded(path).resolve():
             raise ValueError("the record and the results need a file each")
         try:
             self.results = Appender(path, RESULTS)

@@ -10,7 +10,7 @@ from rich.text import Text
 from card_envs import checks
 from card_envs._ui.console import levels
 from card_envs._ui.console.dialog import Dialog
-from card_envs._ui.console.resume import recorded_seats
+from card_envs._ui.console.recorded_seats import recorded_seats
 from card_envs._ui.console.terminal import Terminal
 from card_envs._ui.console.turn import hints
 from card_envs._ui.display.coach import frequencies

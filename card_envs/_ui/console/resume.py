@@ -7,17 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from card_envs import checks, games
-from card_envs._ui.console import levels
-from card_envs._ui.console.seating import Lineup, Seat, unnumbered
+from card_envs._ui.console.recorded_seats import recorded_seats
+from card_envs._ui.console.seating import Lineup, Seat
 from card_envs._ui.display.look import listed
-from card_envs._util.defaults import YOU, seat_names
 from card_envs._util.limits import MAX_REVIEWED
-from card_envs.agents import PERSON, is_built_in
-from card_envs.engine.ruleset import Ruleset
 from card_envs.records.deal import Deal
 from card_envs.records.reading import CheckedRecord
-
-UNKNOWN = ""  # in place of a file or a module, since a record must never make us load one
 
 
 def unfinished_match(path: Path | None, game: str, options: dict[str, Any]) -> list[Deal]:
@@ -39,19 +34,6 @@ def unfinished_match(path: Path | None, game: str, options: dict[str, Any]) -> l
             before = (played.defaults | played.options)[name]
             raise ValueError(f"the match was played with {name}={before}, which --resume can't change")
     return list(deals)
-
-
-def seating_fields(seats: Sequence[Seat], ruleset: Ruleset) -> dict[str, Any]:
-    """For a record. The agents are written only where the names don't tell them."""
-    names = [seat.name for seat in seats]
-    agents = [_if_built_in(seat.spec, ruleset) for seat in seats]
-    return {"names": names} | ({} if agents == _implied(names, ruleset) else {"agents": agents})
-
-
-def recorded_seats(deal: Deal) -> list[Seat]:
-    names, ruleset = deal.fields["names"], deal.start.ruleset
-    specs = deal.fields.get("agents") or _implied(names, ruleset)
-    return [Seat(_if_built_in(spec, ruleset), name) for spec, name in zip(specs, names, strict=True)]
 
 
 def reseated(deal: Deal, lineup: Lineup) -> list[Seat]:
@@ -78,15 +60,3 @@ def reseated(deal: Deal, lineup: Lineup) -> list[Seat]:
 
 def _names(seats: Sequence[Seat]) -> str:
     return listed([checks.brief(seat.name) for seat in seats])
-
-
-def _implied(names: Sequence[str], ruleset: Ruleset) -> list[str]:
-    is_alone = names[0] in (YOU, *seat_names(1))
-    return [
-        _if_built_in(unnumbered(name), ruleset) or (UNKNOWN if is_alone and seat else PERSON)
-        for seat, name in enumerate(names)
-    ]
-
-
-def _if_built_in(spec: str, ruleset: Ruleset) -> str:
-    return spec if is_built_in(spec, ruleset) or spec in levels.styles(ruleset) else UNKNOWN

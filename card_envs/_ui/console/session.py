@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from card_envs import games
-from card_envs._ui.console import levels, resume, seating
+from card_envs._ui.console import levels, seating
 from card_envs._ui.console.dialog import YES_OR_NO, Dialog
 from card_envs._ui.console.episode import Episode, Room
 from card_envs._ui.console.files import Files
 from card_envs._ui.console.plan import Plan, Settings
+from card_envs._ui.console.recorded_seats import seating_fields
 from card_envs._ui.console.review import Page
 from card_envs._ui.console.terminal import Terminal
 from card_envs._ui.console.turn import NewRules, People, hints
@@ -109,7 +110,7 @@ class Session:
             who = "" if names == [YOU] else f", {dialog.show.names_of(range(len(names)))}"
             while not dialog.confirm(intro or dialog.page("new game", []), f"Are you ready{who}?", "yes"):
                 intro = dialog.page("new game", ["Take your time."])
-        self.episodes.append(Episode(self.room, game, agents, Recorder(resume.seating_fields(seats, game.ruleset))))
+        self.episodes.append(Episode(self.room, game, agents, Recorder(seating_fields(seats, game.ruleset))))
         earlier, plan.earlier = plan.earlier, []
         self.episodes[-1].play(earlier)
 

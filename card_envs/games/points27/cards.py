@@ -7,7 +7,7 @@ from card_envs import checks
 from card_envs.engine.jit import rule
 
 NO_CARD = 0
-KING = 13
+JACK, KING = 11, 13
 MOST_SUITS = 3
 NAMES = dict(enumerate(["A", *map(str, range(2, 11)), "J", "Q", "K"], start=1))
 

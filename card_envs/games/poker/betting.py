@@ -182,7 +182,7 @@ def raise_total(state: Record, move: int) -> int:
 
 
 def chips_added(state: Record, move: int) -> int:
-    """By a call or a raise."""
+    """By a call or a raise. For Python only."""
     return owes(state, state.seat) if move == CALL else raise_total(state, move) - bet_of(state, state.seat)
 
 

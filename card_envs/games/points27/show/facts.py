@@ -5,8 +5,6 @@ from card_envs.engine.jit import Record
 from card_envs.engine.state import LIVE
 from card_envs.games.points27.state import ROUNDS, TARGET, still_in
 
-JACK = 11
-
 
 def playing(state: Record) -> list[int]:
     """The seats in this game, in the order of play."""

@@ -5,7 +5,7 @@ from card_envs._ui.display.presentation import Presentation
 from card_envs.engine.bits import has
 from card_envs.engine.jit import Array, Record
 from card_envs.engine.state import LIVE, TERMINATED
-from card_envs.games.points27.cards import NAMES, held
+from card_envs.games.points27.cards import JACK, NAMES, held
 from card_envs.games.points27.show import facts, narration
 from card_envs.games.points27.state import ROUNDS, TARGET
 
@@ -32,7 +32,7 @@ def paint(show: Presentation, state: Record, viewer: int) -> Array:
             if place >= len(cards):
                 canvas.box((x, y), CARD_SIZE, SLOT)
                 continue
-            ink = RED if cards[place] >= facts.JACK else BLACK
+            ink = RED if cards[place] >= JACK else BLACK
             canvas.card((x, y), CARD_SIZE)
             canvas.text((x, y + 4), NAMES[cards[place]], 36, ink, bold=True)
             canvas.text((x - 25, y - 32), str(cards[place]), 12, ink, anchor="lm")

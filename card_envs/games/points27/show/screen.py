@@ -9,8 +9,8 @@ from card_envs._ui.display.look import FAINT, GOOD, KEY
 from card_envs._ui.display.presentation import Presentation
 from card_envs.engine.jit import Record
 from card_envs.engine.state import LIVE
-from card_envs.games.points27.cards import NAMES, held, spell
-from card_envs.games.points27.show.facts import JACK, distance, playing, stage
+from card_envs.games.points27.cards import JACK, NAMES, held, spell
+from card_envs.games.points27.show.facts import distance, playing, stage
 from card_envs.games.points27.state import ROUNDS, TARGET
 
 CARD_WIDTH = 5

@@ -64,7 +64,7 @@ ROOT = record_dtype([("state", STATE), ("seat", np.int64)])
 
 @rule
 def replay(nodes: Array, row: int, roots: Array, lookups: Record, work: Record) -> None:
-    """Set `work.state` to the node's. Storing a state in each would take three times the memory."""
+    """Set `work.state` to the node's. Storing a state in each would take twice the memory."""
     depth, work.state = nodes[row].depth, roots[nodes[row].root].state
     for step in range(depth - 1, -1, -1):
         work.path[step], row = nodes[row].choice, nodes[row].parent
@@ -200,10 +200,8 @@ def search(target: Any, roots: Array, size: int, progress: Callable[[float], Non
     tree = first
     while len(rows := _most_promising(tree, (size - len(tree)) // MOVES)):
         for part in np.array_split(rows, -(-len(rows) // SPOTS_PER_QUESTION)):
-            observations, masks = (
-                np.zeros((len(part), seen.LAYOUT.size), np.float32),
-                np.zeros((len(part), ACTIONS), np.int8),
-            )
+            observations = np.zeros((len(part), seen.LAYOUT.size), np.float32)
+            masks = np.zeros((len(part), ACTIONS), np.int8)
             describe(nodes, part, roots, lookups, work, observations, masks)
             theirs = nodes["kind"][part] == THEIRS
             answers = ask(target, observations[theirs], masks[theirs], advice, nodes["range"][part[theirs]])

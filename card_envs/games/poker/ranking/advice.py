@@ -94,6 +94,13 @@ def method_of(simulations: int | None) -> str:
     return "exact" if simulations is None else f"from {simulations:,} deals each"
 
 
+def percent(chance: float) -> str:
+    """For a table of a discard's chances."""
+    if not chance:
+        return "-"
+    return "<.1" if chance < 0.0005 else "100" if chance == 1 else f"{100 * chance:.1f}"
+
+
 def _dead_cards(dead: Cards, hand: list[int]) -> int:
     cards = parse_cards(dead)
     for card in cards:

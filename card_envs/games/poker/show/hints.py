@@ -11,7 +11,7 @@ from card_envs.engine.jit import Record
 from card_envs.games.poker.cards import HAND_SIZE, NAMES, names
 from card_envs.games.poker.pots import chips_up_to
 from card_envs.games.poker.ranges import belief
-from card_envs.games.poker.ranking.advice import advise, method_of
+from card_envs.games.poker.ranking.advice import advise, method_of, percent
 from card_envs.games.poker.ranking.hands import SHORT_CATEGORIES
 from card_envs.games.poker.show.screen import small_cards
 from card_envs.games.poker.state import FIRST_BETS, FOLD, LAST_BETS, is_drawing, is_optional_round, owes
@@ -58,7 +58,7 @@ def _discards(look: Look, state: Record, request: HintRequest) -> Block:
     for choice in advise(names(hand), request.simulations, names(gone), seed=request.seed)[:CHOICES]:
         places = "".join(str(place + 1) for place in range(HAND_SIZE) if choice.action >> place & 1)
         kept = [card for card in members(hand) if NAMES[card] in choice.keep]
-        chances = [_percent(chance) for chance in list(choice.chances.values())[1:]]
+        chances = [percent(chance) for chance in list(choice.chances.values())[1:]]
         rows.append([Text(places or "s", KEY), small_cards(look, kept) or "nothing", f"{choice.value:.2f}", *chances])
     method = method_of(request.simulations)
     shown = max((look.width - 28) // 6, 0) + 3  # columns
@@ -66,9 +66,3 @@ def _discards(look: Look, state: Record, request: HintRequest) -> Block:
         Text(f"The advisor's best discards, and their chances in percent ({method}):", FAINT),
         *columns(rows, "<<>>>>>>>>>"[:shown], HEADINGS),
     ]
-
-
-def _percent(chance: float) -> str:
-    if not chance:
-        return "-"
-    return "<.1" if chance < 0.0005 else "100" if chance == 1 else f"{100 * chance:.1f}"
