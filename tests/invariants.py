@@ -1,6 +1,6 @@
 """For each game: random options, and what must hold of a batch of its states after any move.
 
-The checks work on whole arrays, so that the soak can afford them at every step.
+Those checks work on whole arrays, so that the soak can afford them at every step. Two dearer ones take a single game.
 """
 
 import pickle

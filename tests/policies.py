@@ -27,8 +27,8 @@ def random_policy(game="poker", hidden=8, **details):
 
 @rule
 def sum_up(observation, features):
-    for index in range(5, len(observation)):
-        features[index % 10] += observation[index] * (index > 120)
+    for index in range(121, len(observation)):
+        features[index % 10] += observation[index]
     return int(observation[4] * 11.9) // 2
 
 

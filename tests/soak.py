@@ -85,7 +85,7 @@ def follow_one_game(env_id, options, chooser):
             observation, info = env.reset()
 
 
-def soak(steps, seed=0, size=1024, report=lambda line: None):
+def soak(steps, seed, size, report=lambda line: None):
     """Returns the number of episodes that ended, for each game."""
     rounds, episodes = -(-steps // (size * STEPS_PER_ROUND)), Counter()
     plans = itertools.cycle(itertools.product([play_every_seat, play_against_bots], GAMES))

@@ -6,7 +6,7 @@ import pytest
 import card_envs
 from card_envs._util import limits
 from card_envs.games.poker import advise, evaluate_hand
-from tests.constants import DRAW, POKER, TWICE_POT
+from tests.constants import DRAW, POKER, SMALLEST_RAISE, TWICE_POT
 from tests.playing import play
 from tests.poker.spots import ACES, ROYAL, deal
 
@@ -68,7 +68,7 @@ def test_thousands_of_raises_in_one_round_stay_inside_the_observation():
     batch.reset(0)
     batch.table._backend.slots["game"]["raises"] = 2**15 - 2
     for _ in range(6):
-        assert batch.single_observation_space.contains(batch.step([34]).observations[0])
+        assert batch.single_observation_space.contains(batch.step([SMALLEST_RAISE]).observations[0])
 
 
 def test_a_number_too_long_to_print_is_refused_too():

@@ -19,7 +19,7 @@ except IndexError:
 
 
 def test_a_short_soak():
-    episodes = soak.soak(250_000, size=64)
+    episodes = soak.soak(250_000, seed=0, size=64)
     assert all(episodes[entry.env_id] > 100 for entry in GAMES)
 
 

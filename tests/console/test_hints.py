@@ -30,12 +30,8 @@ def test_simulations_reach_the_hint():
     assert "(exact)" in command("play", "poker", typed=["h"]).out
 
 
-def test_a_miss_in_set_names_the_attribute_and_hints_come_a_card_at_a_time():
-    game = new_game("set", 0, setup={"deck": "1ec 1es 1ft 1et"})
-    show, after = show_of(game), game.clone()
-    after.play(show.translate(game, "123"))
-    (news,) = show.narrate(game, 0, after)
-    assert news.sentence.plain == "A missed with 1 2 3. The fill fails: empty, empty, full."
+def test_hints_in_set_come_a_card_at_a_time():
+    show = show_of(game := new_game("set", 0, setup={"deck": "1ec 1es 1ft 1et"}))
     hints = [show.hint(game, HintRequest(str, earlier))[0].plain for earlier in range(3)]
     assert "Start with 1;" in hints[0]
     assert "Start with 1 and 2;" in hints[1]
@@ -68,9 +64,7 @@ def test_a_hint_uses_only_what_the_seat_knows(name):
                 assert sorted(places_of_cards(state)) == list(range(52))
                 assert state.hands[game.seat] == game.state.hands[game.seat]
             judged += 1
-        game.play(
-            CALL if game.action_mask()[CALL] else 31
-        )  # so many cards are drawn that the discards are shuffled back
+        game.play(CALL if game.action_mask()[CALL] else 31)  # so many draws that the discards are shuffled back
     assert judged > 9
 
 

@@ -17,7 +17,7 @@ from card_envs import RecordGames, make_agent
 from card_envs._util.limits import MAX_RECORD_LINE
 from card_envs.records.lines import RECORD, Appender
 from card_envs.records.writing import Recorder
-from tests.commands import command
+from tests.commands import command, refusal
 from tests.console.shared import lines_of, recorded, replayed
 from tests.constants import DRAW, FOLD, POINTS, POKER, SET
 from tests.playing import episode
@@ -181,6 +181,8 @@ def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
     command("play", "27", "--watch", "--record=~/r.jsonl", "--results=~/results.jsonl")
     assert len(lines_of(tmp_path / "home/r.jsonl")) == len(lines_of(tmp_path / "home/results.jsonl")) > 0
     assert replayed("~/r.jsonl")["ok"]
+    for name in ("replay", "review"):
+        assert "~r.jsonl" in refusal(name, "~r.jsonl")
 
 
 def test_a_read_only_folder_is_one_line_before_the_game(tmp_path, monkeypatch):

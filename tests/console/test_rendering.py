@@ -61,9 +61,8 @@ def told(game, moves):
 
 @pytest.mark.parametrize(("name", "options"), TABLES)
 def test_no_screen_or_picture_depends_on_hidden_cards(name, options):
-    game = new_game(name, 1, **options)
-    show = show_of(game)
-    for number, (_, _, game) in enumerate(random_steps(new_game(name, 1, **options), 40)):
+    show = show_of(start := new_game(name, 1, **options))
+    for number, (_, _, game) in enumerate(random_steps(start, 40)):
         viewer = number % game.players
         other = game.resample(viewer, number)
         assert show.table(game, viewer) == show.table(other, viewer)
@@ -194,3 +193,11 @@ def test_a_game_without_a_presentation_is_rendered_plainly(monkeypatch, capsys):
 
 def test_names_that_shorten_alike_can_be_told_apart():
     assert Look().names(["x" * 20 + "a", "x" * 20 + "b", "y"]) == ["x" * 11 + "… 1", "x" * 11 + "… 2", "y"]
+
+
+def test_a_miss_in_set_names_the_attribute():
+    game = new_game("set", 0, setup={"deck": "1ec 1es 1ft 1et"})
+    show, after = show_of(game), game.clone()
+    after.play(show.translate(game, "123"))
+    (news,) = show.narrate(game, 0, after)
+    assert news.sentence.plain == "A missed with 1 2 3. The fill fails: empty, empty, full."

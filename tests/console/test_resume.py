@@ -7,7 +7,7 @@ import pytest
 
 from card_envs.agents import PRETRAINED
 from tests.commands import command
-from tests.console.shared import lines_of, recorded
+from tests.console.shared import lines_of, recorded, replayed
 
 FOLDS = ["f", "f"]
 
@@ -37,7 +37,7 @@ def test_a_match_goes_on_with_its_options_and_opponents(tmp_path, first, again, 
     result = play(f"{again} --resume")
     assert (result.status, result.err) == (0, "")
     assert "in 4 hands" in result.out
-    deals = json.loads(command("replay", "r", "--json").out)["deals"]
+    deals = replayed("r")["deals"]
     assert [deal["deal"] for deal in deals] == [1, 2, 3, 4]
     assert all((deal["names"], deal.get("agents")) == (deals[0]["names"], agents) for deal in deals)
     assert "its last match is finished" in play("--resume").err

@@ -16,14 +16,14 @@ from tests.playing import is_set
 MATCH = ("-o", "episode=match")
 
 
-def play_poker(terminal, bet):
+def play_poker(terminal):
     while "Another game?" not in terminal.prompt:
         if "Watch" in terminal.prompt or "all-in?" in terminal.prompt or "anyway?" in terminal.prompt:
             terminal.type("y")
         elif "Enter" in terminal.prompt:
             terminal.type("")
         else:
-            terminal.type("Stand" if "s stand" in terminal.text else bet if "a all-in" in terminal.text else "c")
+            terminal.type("Stand" if "s stand" in terminal.text else "ALL-IN" if "a all-in" in terminal.text else "c")
 
 
 @pytest.mark.parametrize(("game", "players"), [("poker", 4), ("draw", 6)])
@@ -35,7 +35,7 @@ def test_poker_is_played_until_one_has_all_the_chips(tmp_path, game, players):
     terminal.type("")
     assert re.search("[♠♥♦♣]", terminal.text)
     assert any(cell.fg not in ("default", "black") for row in terminal.screen.buffer.values() for cell in row.values())
-    play_poker(terminal, "ALL-IN")
+    play_poker(terminal)
 
     hands = lines_of(tmp_path / "r.jsonl")
     totals = [sum(hand["rewards"][seat] for hand in hands) for seat in range(players)]
@@ -188,15 +188,10 @@ def test_a_tournament_is_the_default_and_shows_its_level(tmp_path):
     terminal.type("")
     assert re.search(r"level 1 rises in 2 hands\n.*blinds 1/2", terminal.text)
     while "hand 3" not in terminal.lines[0]:
-        terminal.type(
-            ""
-            if "Enter" in terminal.prompt
-            else "f"
-            if "f fold" in terminal.text
-            else "s"
-            if "s stand" in terminal.text
-            else "c"
-        )
+        if "Enter" in terminal.prompt:
+            terminal.type("")
+        else:
+            terminal.type("f" if "f fold" in terminal.text else "s" if "s stand" in terminal.text else "c")
     assert "The stakes rise." in terminal.words
     terminal.type("q")
     assert "add --resume" in terminal.latest

@@ -13,6 +13,7 @@ import pytest
 import card_envs
 from card_envs._util.files import write_atomically
 from card_envs.games import GAMES
+from tests.playing import fields
 
 FOLDER = Path(__file__).parent / "goldens"
 STRAY_EVERY = 7  # moves; the baseline alone would never make a mistake
@@ -23,9 +24,7 @@ OPTIONS = {"poker": MATCH, "draw": MATCH, "set": {"seed": 5}, "27": {"seed": 17,
 
 def observed(game):
     """The fields that aren't all zero, each as index=value."""
-    observation = game.observation()
-    for name, field in game.ruleset.layout.fields.items():
-        values = observation[field]
+    for name, values in fields(game).items():
         if entries := [f"{index}={values[index]:.3g}" for index in np.flatnonzero(values)]:
             yield f"  {name}: {' '.join(entries)}"
 

@@ -14,7 +14,7 @@ from stable_baselines3.common.vec_env import VecNormalize
 import card_envs
 from agents import advisor, cfr, language_model, recurrent, sb3_model, search
 from card_envs.sb3 import export, make_vec_env
-from tests.constants import DRAW, IDS, POINTS, POKER, SET
+from tests.constants import CALL, DRAW, FOLD, IDS, POINTS, POKER, SET
 from tests.playing import spots
 from tests.policies import randomise
 
@@ -32,7 +32,7 @@ def test_the_example_advisor_chooses_as_the_built_in_one(env_id, options):
     observations, masks = spots(env_id, steps=20, games_at_once=40, **options)
     expected = card_envs.make_agent("advisor", env)(observations, masks)
     assert advisor.Advisor(env, simulations=None)(observations, masks) == expected.tolist()
-    assert expected.min() < 32 and {32, 33} <= set(expected) and expected.max() > 33
+    assert expected.min() < FOLD and {FOLD, CALL} <= set(expected) and expected.max() > CALL
 
 
 def test_the_example_advisor_ties_with_the_built_in_one_on_every_deal():

@@ -1,4 +1,4 @@
-"""SB3 models at our tables: exported as policy files, or read from their zips."""
+"""SB3 models at our tables: live, exported as policy files, or read from their zips."""
 
 import base64
 import io

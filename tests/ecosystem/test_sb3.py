@@ -15,7 +15,7 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecMonitor, VecNormalize
 
 from card_envs.sb3 import make_vec_env
-from tests.constants import IDS, POINTS, POKER
+from tests.constants import ALL_IN, IDS, POINTS, POKER, STAND
 from tests.playing import pick
 from tests.poker.spots import ROYAL
 
@@ -149,6 +149,6 @@ def test_a_final_step_tells_of_its_own_action_and_the_next_episodes_mask():
     env = make_vec_env(POKER, 2, seed=0, max_episode_steps=1)
     env.reset()
     with pytest.warns(UserWarning, match="masked-out"):
-        _, _, dones, infos = env.step(np.array([38, 0]))
+        _, _, dones, infos = env.step(np.array([ALL_IN, STAND]))
     assert dones.all() and [info["illegal_action"] for info in infos] == [True, False]
     np.testing.assert_equal([info["action_mask"] for info in infos], env.action_masks())

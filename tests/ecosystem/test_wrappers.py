@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import card_envs
 from card_envs.wrappers import MaskInObservation, TextEnv, move_in
 from tests.constants import DRAW, FOLD, IDS, POKER, SET, STAND
-from tests.playing import pick
+from tests.playing import folder, pick
 
 
 @pytest.mark.filterwarnings("ignore:.*different from the unwrapped")
@@ -69,9 +69,16 @@ def test_moves_in_words_play_the_same_games_as_actions(env_id):
             game, action = plain.unwrapped.game, agent(observation, info["action_mask"])
             assert prompt == game.prompt(0) and prompt in text.observation_space
             observation, *expected, info = plain.step(action)
-            prompt, *got, _ = text.step("anything" if game.done else game.move_text(action))
+            prompt, *got, _ = text.step(game.move_text(action))
             assert got == expected
             over = any(expected[1:])
+
+
+def test_any_reply_collects_a_hand_that_was_over_before_the_learners_turn():
+    env = TextEnv(gym.make(DRAW, players=2, opponents=folder))
+    env.reset(seed=0, options={"button": 1})
+    _, reward, terminated, _, info = env.step("anything")
+    assert (reward, terminated, info["illegal_action"]) == (1, True, False)
 
 
 def test_any_size_of_bet_is_played_and_recorded(tmp_path):

@@ -114,11 +114,13 @@ def test_a_damaged_entry_is_a_miss(tmp_path, monkeypatch, damage):
     assert cache.load("table", "1") is None
 
 
-def test_old_versions_of_an_entry_are_cleared_away(tmp_path, monkeypatch):
+def test_unused_versions_of_an_entry_are_cleared_away(tmp_path, monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
     cache.store("table", "old", b"old")
+    cache.store("table", "used", b"used")
     cache.store("other", "old", b"old")
     for entry in tmp_path.rglob("*.bin"):
         os.utime(entry, (time.time() - 2 * cache.STALE_SECONDS,) * 2)
+    cache.load("table", "used")
     cache.store("table", "new", b"new")
-    assert sorted(entry.name for entry in tmp_path.rglob("*.bin")) == ["other.old.bin", "table.new.bin"]
+    assert sorted(entry.stem for entry in tmp_path.rglob("*.bin")) == ["other.old", "table.new", "table.used"]

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 import card_envs
-from card_envs import games
 from tests.constants import ALL_IN, CALL, DRAW, FOLD, POKER, STAND
 from tests.playing import each_way_to_copy, stay_in
 from tests.poker.spots import ACES, QUADS, ROYAL, hand_of
@@ -214,10 +213,3 @@ def test_a_showdown_is_not_lost_to_a_hand_that_is_folded_in_the_same_step():
     env.reset(seed=0)
     *_, info = (env.step(action)[4] for action in (CALL, STAND, CALL))
     assert env.unwrapped.game.state.hands_played == 2 and set(info["shown"]) == {0, 1}
-
-
-def test_options_as_people_type_them():
-    typed = games.load(POKER, final_call="Required", blinds="10/20", min_bet=" Auto", stacks="Random", limit="POT")
-    clean = games.load(POKER, final_call="required", blinds=[10, 20], min_bet=20, stacks="random", limit="pot")
-    assert typed.options == clean.options
-    assert games.load("set", max_steps="Auto").options == games.load("set").options

@@ -95,7 +95,7 @@ def test_a_deal_may_be_longer_than_the_journal():
         assert env.unwrapped.table.state("steps") == steps
 
 
-def test_a_batch_keeps_no_journal_unless_an_agent_may_ask():
+def test_a_batch_of_bots_keeps_no_journal():
     envs = gym.make_vec(POKER, 2)
     envs.reset(seed=0)
     assert envs.table._backend.journals.nbytes == 0

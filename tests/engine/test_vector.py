@@ -111,7 +111,7 @@ def test_bad_actions_are_refused_before_any_game_changes(actions):
     envs = gym.make_vec(POKER, 3, on_illegal="raise")
     envs.reset(seed=0)
     before = [pickle.dumps(envs.table.game(row)) for row in range(3)]
-    with pytest.raises(ValueError, match=r"action|inhomogeneous"):
+    with pytest.raises(ValueError, match="action"):
         envs.step(actions)
     assert [pickle.dumps(envs.table.game(row)) for row in range(3)] == before
     envs.step(np.array([0, 9, 0, 9, 0], np.uint8)[::2])

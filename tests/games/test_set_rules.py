@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import card_envs
+from card_envs import games
 from card_envs.games.set.cards import names, sets_among, third_card
 from card_envs.games.set.state import board
 from tests.constants import SET
@@ -271,3 +272,7 @@ def test_an_illegal_move_says_why_and_changes_nothing(move, reason):
 def test_bad_options_name_the_limit(options, reason):
     with pytest.raises(ValueError, match=reason):
         card_envs.new_game(SET, **options)
+
+
+def test_options_as_people_type_them():
+    assert games.load("set", max_steps="Auto").options == games.load("set").options

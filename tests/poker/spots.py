@@ -1,4 +1,4 @@
-"""Setting up poker games for tests, and reading them back through public names."""
+"""Setting up poker games for tests, and reading them back."""
 
 from itertools import chain, combinations
 
@@ -6,7 +6,7 @@ import numpy as np
 
 import card_envs
 from tests.constants import DRAW, POKER
-from tests.playing import play
+from tests.playing import fields, play
 
 RANKS, SUITS = "AKQJT98765432", "shdc"
 DECK = [rank + suit for rank in RANKS for suit in SUITS]
@@ -38,9 +38,8 @@ def deal(env_id, *hands, then="", button=None, moves=(), **options):
 
 def hand_of(game, seat):
     """The seat's cards, sorted. None are left after a fold."""
-    observation, places = game.observation(seat), game.ruleset.layout.fields
-    ranks = observation[places["ranks"]].tolist()
-    suits = np.flatnonzero(observation[places["suits"]]).tolist()
+    seen = fields(game, seat)
+    ranks, suits = seen["ranks"].tolist(), np.flatnonzero(seen["suits"]).tolist()
     return [RANKS[12 - round(rank * 12)] + SUITS[suit % 4] for rank, suit in zip(ranks, suits, strict=False)]
 
 

@@ -9,7 +9,7 @@ import pytest
 from pokerkit import Automation
 
 import card_envs
-from tests.constants import ALL_IN, DRAW, FOLD, POKER, SMALLEST_RAISE, STAND
+from tests.constants import ALL_IN, CALL, DRAW, FOLD, POKER, SMALLEST_RAISE, STAND
 from tests.poker.spots import deck_with_ties, hand_of
 
 HANDS = 1000
@@ -79,7 +79,7 @@ class Twin:
     def bet(self, game, chooser):
         state, mask = self.state, game.action_mask()
         assert state.actor_index is not None and self.seats[state.actor_index] == game.seat
-        assert game.move_text(33) == ("call" if state.checking_or_calling_amount else "check")
+        assert game.move_text(CALL) == ("call" if state.checking_or_calling_amount else "check")
         may_raise = mask[SMALLEST_RAISE:].any()
         largest_so_far = state.completion_betting_or_raising_amount
         no_full_bet = 0 < largest_so_far < state.street.min_completion_betting_or_raising_amount

@@ -78,8 +78,7 @@ def test_a_bot_plays_the_same_whatever_the_others_hold(bot):
         env = gym.make(POKER, players=3, opponents=[bot, "caller"])
         env.reset(seed=5, options={"button": 2, "deck": f"{learner} {ACES} {third}"})
         env.step(0)
-        if not env.unwrapped.game.done:
-            env.step(CALL)
+        env.step(CALL)
         steps.append(env.unwrapped.game)
     one, other = (fields(game, 1) for game in steps)
     assert all(np.array_equal(one[name][0], other[name][0]) for name in ("bets", "drawn", "folded"))

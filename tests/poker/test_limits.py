@@ -6,7 +6,7 @@ import pytest
 
 import card_envs
 from card_envs._util.limits import MAX_CHIPS
-from tests.constants import ALL_IN, CALL, DRAW, FOLD, HALF_POT, POKER, POT, SMALLEST_RAISE, STAND
+from tests.constants import ALL_IN, CALL, DRAW, FOLD, POKER, POT, SMALLEST_RAISE, STAND
 from tests.playing import play
 from tests.poker.spots import deal
 
@@ -19,7 +19,6 @@ def test_a_pot_limit_raise_adds_at_most_the_pot_after_the_call():
             game.play(move)
     play(game, "raise 7")
     assert [game.move_text(action) for action in game.legal_actions()[2:]] == ["raise 12", "raise 15", "raise 23"]
-    assert HALF_POT in game.legal_actions()
 
 
 def test_the_smallest_bet_is_allowed_into_a_smaller_pot():

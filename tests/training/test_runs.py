@@ -173,11 +173,13 @@ def test_a_damaged_checkpoint_is_named(folder, damage):
         run.resume(folder, {})
 
 
-def test_a_checkpoint_never_has_code_imported(tmp_path):
+def test_a_checkpoint_never_has_code_imported(tmp_path, monkeypatch):
     spec = "agents.advisor:make"
     run.start(tmp_path, tiny(spec, steps=2, rollout=1, episodes=4))
+    monkeypatch.delitem(sys.modules, "agents.advisor")
     with pytest.raises(ValueError, match="repeat --opponents"):
         run.resume(tmp_path, {"steps": 40})
+    assert "agents.advisor" not in sys.modules
     assert run.resume(tmp_path, {"steps": 40, "opponents": spec}).steps >= 40
 
 

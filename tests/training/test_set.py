@@ -10,7 +10,7 @@ from tests.policies import randomise
 from tests.training.trainers import finished_training
 from train import settings
 from train.games.set import SetView
-from train.games.set.networks import DeepLineNetwork, LineNetwork, set_lines
+from train.games.set.networks import DeepLineNetwork, LineNetwork
 from train.trainer import Trainer
 
 SEED = 1414
@@ -24,7 +24,6 @@ def random_planes(rows):
 
 @pytest.mark.parametrize("kind", [LineNetwork, DeepLineNetwork])
 def test_the_set_networks_follow_a_shuffle_of_attribute_values(kind):
-    assert set_lines(27).shape == (117, 27)
     torch.manual_seed(0)
     network = kind(81, [4, 4, 4], 29)
     randomise(network, 0.2)

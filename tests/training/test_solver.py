@@ -147,7 +147,7 @@ def test_a_short_solve_is_far_less_exploitable_than_the_advisor(tmp_path):
 @pytest.mark.slow
 def test_teaching_mends_the_heads_up_table_and_keeps_the_others(tmp_path):
     table = ["-o", "limit=fixed", "-o", "stacks=7"]  # a small tree, with all-ins in both rounds
-    solve(tmp_path, "--iterations", 1, *table, "--set", "hidden=48", "--set", "teaching_steps=600")
+    assert solve(tmp_path, "--iterations", 1, *table, "--set", "hidden=48", "--set", "teaching_steps=600").status == 0
     taught, untaught = tmp_path / "policy.safetensors", run.Run.resumed(tmp_path, {}).solver.policy()
     mended, before = (
         card_envs.exploitability("draw", agent, limit="fixed", stacks=7, episodes=2, seed=0).model

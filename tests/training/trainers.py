@@ -2,6 +2,7 @@
 
 from train import settings
 
+SMALL = {"envs": 64, "batch": 64}
 TINY = {"envs": 32, "batch": 64, "hidden": 8, "interval": 500, "episodes": 40}
 TINY_FLAGS = [f"--set={name}={value}" for name, value in TINY.items()]
 
