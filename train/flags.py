@@ -28,8 +28,9 @@ Overrides = Annotated[
 
 def asked_settings(overrides: list[str] | None, **flags: Any) -> dict[str, Any]:
     """The settings that the command line names."""
-    if "options" in (pairs := arguments.parse_pairs(overrides)):
-        raise ValueError("the game's options are given with -o NAME=VALUE, not with --set")
+    pairs = arguments.parse_pairs(overrides)
+    if pairs.keys() & {"game", "options"}:
+        raise ValueError("the game is the first argument and its options are given with -o, not with --set")
     return pairs | {name: value for name, value in flags.items() if value is not None}
 
 

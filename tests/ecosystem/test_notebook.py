@@ -22,7 +22,7 @@ def cells(shown):
 def test_advice_is_a_table_and_still_a_list():
     advice = advise("As Ks Qs Js 2d")
     headings, best, *others = cells(advice)
-    assert (best[0], dict(zip(headings, best, strict=True))["flush"]) == ("As Ks Qs Js", f"{8 / 47:.1%}")
+    assert (best[0], dict(zip(headings, best, strict=True))["flush"]) == ("As Ks Qs Js", f"{100 * 8 / 47:.1f}")
     assert len(others) == 31 and advice == list(advice)
 
 

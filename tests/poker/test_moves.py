@@ -1,9 +1,10 @@
-"""Poker's moves in words, its setups, and its errors."""
+"""Poker's moves in words, its options and setups as typed, and its errors."""
 
 import pickle
 
 import pytest
 
+from card_envs import games
 from tests.constants import DRAW, POKER
 from tests.poker.spots import ACES, ROYAL, deal, hand_of
 
@@ -59,3 +60,9 @@ def test_an_illegal_move_says_why_and_changes_nothing(earlier, move, reason):
 def test_the_deck_of_a_setup_deals_seat_by_seat_and_then_replacements():
     game = deal(DRAW, ROYAL, ACES, then="2c 2d", moves=["call, check, discard As, discard Kh"])
     assert (hand_of(game, 0), hand_of(game, 1)) == (["Ks", "Qs", "Js", "Ts", "2c"], ["Ah", "Ad", "3s", "2h", "2d"])
+
+
+def test_options_as_people_type_them():
+    typed = games.load(POKER, final_call="Required", blinds="10/20", min_bet=" Auto", stacks="Random", limit="POT")
+    clean = games.load(POKER, final_call="required", blinds=[10, 20], min_bet=20, stacks="random", limit="pot")
+    assert typed.options == clean.options

@@ -5,7 +5,6 @@ import random
 import pytest
 
 import card_envs
-from card_envs import games
 from tests.constants import ALL_IN, CALL, DRAW, FOLD, HALF_POT, POKER, POT, SMALLEST_RAISE, TWICE_POT
 from tests.playing import fields, play, stay_in
 from tests.poker.spots import ACES, QUADS, QUEEN_HIGH, ROYAL, STRAIGHTS, deal, hand_of
@@ -167,9 +166,3 @@ def test_a_match_moves_the_button_past_a_bankrupt_seat():
 
 def test_kickers_decide_between_flushes():
     assert stand_and_check(deal(POKER, "Ah Jh 9h 6h 3h", "As Js 9s 6s 2s")).returns == [1, -1]
-
-
-def test_options_as_people_type_them():
-    typed = games.load(POKER, final_call="Required", blinds="10/20", min_bet=" Auto", stacks="Random", limit="POT")
-    clean = games.load(POKER, final_call="required", blinds=[10, 20], min_bet=20, stacks="random", limit="pot")
-    assert typed.options == clean.options

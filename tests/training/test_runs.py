@@ -215,7 +215,10 @@ def test_a_stopped_run_goes_on_from_its_checkpoint(tmp_path, stop):
         (train_app, ["set", "--steps", -1], "steps must be"),
         (train_app, ["27", "--device", "tpu"], "device must be"),
         (train_app, ["27", "--resume"], "no such folder"),
+        (train_app, ["27", "--set", "options=3"], "not with --set"),
         (exploit.app, ["set", "greedy"], "played alone"),
+        (exploit.app, ["draw", "advisor", "--set", "game=poker"], "not with --set"),
+        (exploit.app, ["draw", "advisor", "--set", "opponents=caller"], "copies of AGENT"),
     ],
 )
 def test_errors_are_one_line(app, arguments, complaint, tmp_path, monkeypatch):

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.training.trainers import tiny
-from train import flags, run, settings
+from train import run, settings
 from train.schedules import annealed
 from train.trainer import Trainer
 
@@ -48,8 +48,3 @@ def test_a_schedule_may_start_or_end_at_zero():
 def test_a_mix_of_another_games_tables_is_refused():
     with pytest.raises(ValueError, match="are for poker"):
         Trainer(settings.for_game("27", {}, None, {"tables": "poker"}))
-
-
-def test_the_games_options_are_no_setting():
-    with pytest.raises(ValueError, match="given with -o"):
-        flags.asked_settings(["options=3"])

@@ -1,4 +1,4 @@
-"""The end of a small game's solve: the networks imitate exact heads-up solutions, and elsewhere their old selves."""
+"""The end of a small game's solve: the networks imitate exact heads-up solutions, or at unlike tables themselves."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple

@@ -32,10 +32,10 @@ class Advice(list[Choice]):
 
     def _repr_html_(self) -> str:
         rows = (
-            [" ".join(keep) or "nothing", f"{value:.3f}", *(f"{chance:.1%}" for chance in chances.values())]
+            [" ".join(keep) or "nothing", f"{value:.3f}", *map(percent, chances.values())]
             for keep, _, value, chances, *_ in self
         )
-        return html_table("Discards, best first", ["keep", "value", *CATEGORIES], rows)
+        return html_table("Discards, best first, with their chances in percent", ["keep", "value", *CATEGORIES], rows)
 
 
 def advise(
