@@ -67,6 +67,7 @@ class Table:
         self.runs = 0
         self._followers: list[Follower] = []
         self._pasts: dict[int, tuple[bytes, list[int], Past]] = {}
+        self._variants, self._most_players = [ruleset], ruleset.players
         self._first_id = 0
         self._warned = False
         self.seat([None] * ruleset.players)
@@ -99,6 +100,7 @@ class Table:
 
     def mix(self, variants: Sequence[Ruleset]) -> None:
         """Let the games take their options from `variants` in turn."""
+        self._variants, self._most_players = list(variants), max(variant.players for variant in variants)
         for number, variant in enumerate(variants):
             self._backend.write(variant.settled_fields(), np.s_[number :: len(variants)])
 
@@ -144,7 +146,7 @@ class Table:
         """A copy of one game."""
         journal = self._backend.journal(row)
         past = self._past(row, *journal) if journal else None
-        return Game.from_slot(self.ruleset, self._backend.slot(row), past)
+        return Game.from_slot(self._variants[row % len(self._variants)], self._backend.slot(row), past)
 
     def check_dealt(self) -> None:
         if not self.runs:
@@ -322,7 +324,7 @@ class Table:
             for row in rows.tolist():
                 queued[row] = queued.get(row) or self._choice(seated, row)
             return [queued[row].pop(0) for row in rows.tolist()]
-        ids = self._first_id + rows * self.ruleset.players + reports["seat"][rows]
+        ids = self._first_id + rows * self._most_players + reports["seat"][rows]
         actions = seated.actions(observations[rows], masks[rows], ids, reports["first"][rows])
         return checked_actions("an agent's actions", actions, len(rows), self.ruleset.action_count)
 

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import card_envs
-from card_envs.agents import PRETRAINED
+from card_envs import games
+from card_envs.agents import PRETRAINED, has_trained
 from card_envs.games import OWN_GAMES
 from card_envs.games.poker.ranking.hands import FULL_HOUSE
 from card_envs.games.set.state import deal_action
@@ -50,9 +51,13 @@ def test_a_generation_never_changes(folder, digest):
     assert hashlib.sha256(files).hexdigest()[:16] == digest
 
 
+def test_each_of_our_games_has_a_trained_policy():
+    assert all(has_trained(games.load(entry.name)) for entry in OWN_GAMES)
+
+
 def test_the_second_generation_is_small_and_tells_how_it_was_made():
     paths = list(PRETRAINED.glob("2/*.safetensors"))
-    assert {path.stem for path in paths} == {*(entry.name for entry in OWN_GAMES), *VARIANTS}
+    assert {path.stem for path in paths} == {"poker", "draw", "set", "27", *VARIANTS}
     assert sum(path.stat().st_size for path in paths) < 12_000_000
     assert all(Policy.load(path).settings["game"] == path.stem.partition("-")[0] for path in paths)
 

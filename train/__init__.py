@@ -1,4 +1,4 @@
-"""From settings to a saved policy. Run `python -m train --help`; docs/training.md lists the files in reading order."""
+"""From settings to a saved policy. Run `python -m train --help`; docs/training.md lists the main files in order."""
 
 import os
 

@@ -2,13 +2,14 @@
 
 import _thread
 import threading
+from types import SimpleNamespace
 
 import gymnasium as gym
 import numpy as np
 import pytest
 
 import card_envs
-from card_envs import pettingzoo
+from card_envs import games, pettingzoo
 from card_envs._table import Table
 from card_envs.engine import _cpu
 from tests.constants import DRAW, FOLD, POKER, STAND
@@ -106,3 +107,24 @@ def test_after_ctrl_c_inside_a_step_a_reset_is_needed(make):
         env.step(action)
     env.reset(seed=0)
     env.step(action)
+
+
+def test_at_a_mixed_table_each_seat_has_its_own_id_and_each_game_its_own_rules():
+    ids_seen, sizes = set(), set()
+
+    def act_with_memory(observations, masks, ids, starts):
+        ids_seen.update(ids.tolist())
+        return masks.argmax(axis=1)
+
+    def choose(game):
+        sizes.add(game.players)
+        return game.legal_actions()[0]
+
+    small, large = (games.load("27", players=players) for players in (2, 4))
+    for agent in (SimpleNamespace(act_with_memory=act_with_memory), SimpleNamespace(choose=choose)):
+        table = Table(small, 4)
+        table.mix([large, small])
+        table.seat([agent] * 4)
+        table.seed(0)
+        table.deal(None, table.new_outputs())
+    assert (len(ids_seen), sizes) == (12, {2, 4})
