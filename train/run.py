@@ -38,16 +38,20 @@ def start(folder: Path, settings: Settings, overwrite: bool = False, device: str
 
 
 def resume(folder: Path, asked: dict[str, Any], device: str = "cpu") -> Trainer:
-    """Go on from the checkpoint. Of the settings that were `asked` for, only `steps` may differ from its own."""
+    """Go on from the checkpoint."""
     with claimed(folder, resume=True) as folder:
         saved = checkpoint.load(folder / CHECKPOINT)
-        settings = saved.settings.changed(asked)
-        check_unchanged(saved.settings, settings, "steps")
-        specs = settings.opponents
-        if "opponents" not in asked and any(names_a_factory(str(spec)) for spec in as_list(specs)):
-            typed = ",".join(map(str, as_list(specs)))
-            raise ValueError(f"a checkpoint can't have code imported: repeat --opponents {typed!r} to resume")
-        return _train(folder, checkpoint.restore(saved, settings, device), saved.curve)
+        return _train(folder, checkpoint.restore(saved, resumed_settings(saved.settings, asked), device), saved.curve)
+
+
+def resumed_settings(saved: Settings, asked: dict[str, Any]) -> Settings:
+    """Of the settings that were `asked` for, only `steps` may differ from a checkpoint's own."""
+    settings = saved.changed(asked)
+    check_unchanged(saved, settings, "steps")
+    specs = list(map(str, as_list(settings.opponents)))
+    if "opponents" not in asked and any(map(names_a_factory, specs)):
+        raise ValueError(f"a checkpoint can't have code imported: repeat --opponents {','.join(specs)!r} to resume")
+    return settings
 
 
 def check_files(settings: Settings, names: list[str], device: str) -> None:

@@ -16,6 +16,7 @@ from card_envs._util.files import write_atomically
 from card_envs.agents import make_opponents, module_of
 from card_envs.cli import arguments, output, running
 from card_envs.cli.ray_option import RayAddress, RayCommand, notices_to_stderr
+from card_envs.engine import rng
 from card_envs.env import CardEnv
 from card_envs.evaluation import Evaluation
 from card_envs.evaluation import _cluster as cluster
@@ -31,8 +32,7 @@ Files = dict[str, bytes]
 class Job(NamedTuple):
     settings: settings.Settings
     folder: Path
-    resume: dict[str, Any] | None
-    """To continue a run: the settings that were asked for."""
+    resume: bool
     overwrite: bool
     files: Files | None
     """For a worker, which has none of our folders: the checkpoint and the opponents' files. None at home."""
@@ -56,22 +56,22 @@ def sweep(
     asked, chosen = flags.training_settings(game, option, opponents, overrides, steps=steps)
     if "seed" in asked:
         raise ValueError("a sweep takes its seeds from --seeds")
-    name, options, specs = chosen.game, chosen.options, chosen.opponents
-    runs = [chosen.changed({"seed": seed}) for seed in _parse_seeds(seeds)]
-    if specs != settings.SELF:
-        make_opponents(specs, CardEnv(name, **options))  # a bad spec fails here, and a good one's code is imported
-
-    top = out or flags.RUNS / f"{name}-sweep"
-    named = checks.as_list(specs or [])
-    jobs = []
-    for one in runs:
-        folder = top / f"seed-{one.seed}"
+    top = out or flags.RUNS / f"{chosen.game}-sweep"
+    folders = {seed: top / f"seed-{seed}" for seed in _parse_seeds(seeds)}
+    for folder in folders.values():
         check_free(folder, resume, overwrite)
-        resuming = resume and holds_a_run(folder)
+    if begun := [folder for folder in folders.values() if resume and holds_a_run(folder)]:
+        chosen = _shared_settings(begun, asked)
+    if chosen.opponents != settings.SELF:  # a bad spec fails here, and a good one's code is imported
+        make_opponents(chosen.opponents, CardEnv(chosen.game, **chosen.options))
+
+    named = checks.as_list(chosen.opponents or [])
+    jobs = []
+    for seed, folder in folders.items():
         files = _opponents_files(named) if ray is not None else None
-        if files is not None and resuming:
+        if files is not None and folder in begun:
             files[f"{folder.name}/{CHECKPOINT}"] = (folder / CHECKPOINT).read_bytes()
-        jobs.append(Job(one, folder, asked | {"seed": one.seed} if resuming else None, overwrite, files))
+        jobs.append(Job(chosen.changed({"seed": seed}), folder, folder in begun, overwrite, files))
     top.mkdir(parents=True, exist_ok=True)
 
     results, stdout = [], sys.stdout
@@ -79,7 +79,7 @@ def sweep(
     with contextlib.ExitStack() as held, notices_to_stderr(ray):
         held.enter_context(locked(top / LOCK, top))
         for job in jobs if ray is not None else []:  # at home, each run claims its own folder
-            held.enter_context(claimed(job.folder, job.resume is not None, overwrite))
+            held.enter_context(claimed(job.folder, job.resume, overwrite))
         for job, (result, files) in zip(jobs, cluster.map_jobs(_work, jobs, ray, modules), strict=True):
             _write(job.folder, files)
             results.append({"seed": job.settings.seed, "policy": str(job.folder / POLICY), **asdict(result)})
@@ -92,11 +92,23 @@ def sweep(
         print(f"mean {statistics.fmean(means):+.3f}, standard deviation {statistics.stdev(means):.3f} between seeds")
 
 
-def _parse_seeds(text: str) -> list[Any]:
+def _parse_seeds(text: str) -> list[int]:
     seeds = arguments.parse_value(checks.text("seeds", text) + ",")
     if not seeds or len(set(seeds)) < len(seeds):
         raise ValueError(f"seeds must be different whole numbers, as in 0,1,2, not {checks.brief(text)}")
-    return seeds
+    return [checks.whole("each seed", seed, 0, rng.MAX_SEED) for seed in seeds]
+
+
+def _shared_settings(begun: list[Path], asked: dict[str, Any]) -> settings.Settings:
+    """Those of the runs to resume. The other seeds take them too, or the comparison would mean nothing."""
+    with extras.needs("train"):
+        from train import checkpoint, run
+    saved = [checkpoint.load(folder / CHECKPOINT).settings for folder in begun]
+    longest = max(saved, key=lambda one: one.steps)
+    for name, value in vars(longest).items():
+        if name not in ("seed", "steps") and any(getattr(one, name) != value for one in saved):
+            raise ValueError(f"the runs in {begun[0].parent} differ in {name}, so they can't resume as one sweep")
+    return run.resumed_settings(longest, asked)
 
 
 def _opponents_files(specs: list[str]) -> Files:
@@ -121,7 +133,7 @@ def _work(job: Job) -> tuple[Evaluation, Files]:
 def _train(job: Job, folder: Path) -> Evaluation:
     with extras.needs("train"):
         from train import run
-    trainer = run.resume(folder, job.resume) if job.resume else run.start(folder, job.settings, job.overwrite)
+    trainer = run.resume(folder, vars(job.settings)) if job.resume else run.start(folder, job.settings, job.overwrite)
     return trainer.measure(job.settings.episodes)
 
 

@@ -3,9 +3,10 @@
 import json
 
 import card_envs
+from card_envs.policy import Policy
 from tests.commands import command, refusal
-from tests.training.trainers import TINY_FLAGS
-from train import sweep
+from tests.training.trainers import TINY, TINY_FLAGS, tiny
+from train import run, sweep
 
 
 def test_a_sweep_keeps_each_seeds_run(tmp_path):
@@ -21,3 +22,23 @@ def test_a_sweep_keeps_each_seeds_run(tmp_path):
     for seeds in ("1,1", "", "a,b", "-1"):
         assert "seed" in refusal("poker", "--out", tmp_path, "--seeds", seeds, app=sweep.app)
     assert "--seeds" in refusal("poker", "--out", tmp_path, "--set", "seed=1", app=sweep.app)
+
+
+def test_seeds_that_had_not_begun_resume_with_the_settings_of_the_others(tmp_path):
+    table = "-o", "players=2", "--opponents", "caller", *TINY_FLAGS, "--steps", 256
+    command("draw", "--seeds", 1, *table, "--out", tmp_path, app=sweep.app)
+    resumed = command("draw", "--seeds", "0,1", "--resume", "--json", "--out", tmp_path, app=sweep.app)
+    runs = json.loads(resumed.out)["runs"]
+    new, old = (Policy.load(one["policy"]).settings for one in runs)
+    assert (new, old["opponents"]) == (old | {"seed": 0}, "caller")
+    assert [one["episodes"] for one in runs] == [TINY["episodes"]] * 2
+
+
+def test_a_sweep_that_cannot_resume_is_refused_before_any_seed_trains(tmp_path):
+    for seed, spec in (1, "caller"), (2, "agents.advisor:make"):
+        run.start(tmp_path / f"seed-{seed}", tiny(spec, seed=seed, steps=2, rollout=1, episodes=4))
+    arguments = "draw", "--resume", "--out", tmp_path, "--seeds"
+    assert "differ in opponents" in refusal(*arguments, "0,1,2", app=sweep.app)
+    assert "repeat --opponents" in refusal(*arguments, "0,2", app=sweep.app)
+    assert "the run has hidden=[8]" in refusal(*arguments, "0,1", "--set", "hidden=9", app=sweep.app)
+    assert not (tmp_path / "seed-0").exists()
