@@ -1,10 +1,12 @@
 """The manual's code runs, and its links lead somewhere."""
 
 import re
+import shlex
 from urllib.parse import unquote
 
 import pytest
 
+from tests.commands import command
 from tests.constants import ROOT
 from tests.pages import CODE, PAGES, program_of
 from tests.programs import run
@@ -29,8 +31,13 @@ def test_the_code_of_a_page_runs(page, tmp_path):
     script.write_text(program_of(page), encoding="utf-8")
     run(script, cwd=tmp_path, PYTHONPATH=ROOT)
     if page.stem == "tutorial":  # it ends at the console, against the policy that its code trained
-        (command,) = re.findall(r"(?m)^card-envs (.*)", page.read_text(encoding="utf-8"))
-        assert "mine" in run("-m", "card_envs", *command.split(), cwd=tmp_path, PYTHONPATH=ROOT)
+        (play,) = re.findall(r"(?m)^card-envs (.*)", page.read_text(encoding="utf-8"))
+        assert "mine" in run("-m", "card_envs", *play.split(), cwd=tmp_path, PYTHONPATH=ROOT)
+
+
+def test_the_sample_of_advise_is_what_it_prints():
+    typed, _, shown = CODE.search((ROOT / "docs/commands.md").read_text(encoding="utf-8"))[3].partition("\n")
+    assert command(*shlex.split(typed.removeprefix("$ card-envs"))).out.split() == shown.split()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

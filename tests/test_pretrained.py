@@ -148,7 +148,8 @@ def test_27_points_wins_its_share_against_experts(players):
 
 
 def test_set_finds_nearly_all():
-    assert card_envs.evaluate("set", "trained", episodes=600, seed=SEED).ci95[0] > 8.9
+    # Rounding picks among equally good SETs, so each processor plays other games: the sample must not rest on its seed.
+    assert card_envs.evaluate("set", "trained", episodes=5000, seed=SEED).ci95[0] > 8.9
 
 
 def sets_found(spec, claims, deals):
