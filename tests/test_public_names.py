@@ -69,7 +69,10 @@ MEMBERS = {
     "card_envs.display.presentation": "HintRequest News Position Presentation",
     "card_envs.display.presentation:Presentation": "rules table picture opening narrate final_position outcome result "
     "summary comparison keys all_keys question translate hint title",
-    "card_envs.engine.bits": "count has lowest members",
+    "card_envs.engine": "TERMINATED TRUNCATED Array Caution Coach Encoder HintRequest Layout News Note Offer Position "
+    "Presentation Record Restriction Rules Ruleset Style bits checks compile_rules lower_case pay rng rule "
+    "scratch_numbers slot_dtype state_dtype",
+    "card_envs.engine.bits": "count has lowest members nth",
     "card_envs.engine.driver": "Array Rules compile_rules slot_dtype",
     "card_envs.engine.jit": "Record rule",
     "card_envs.engine.layout:Layout": "add",

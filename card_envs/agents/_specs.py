@@ -60,7 +60,8 @@ def make_agent(spec: Any, env: Any, seed: int | None = None, *, deterministic: b
     if isinstance(spec, Policy):
         return PolicyAgent(ruleset, spec, seed, deterministic)
     if isinstance(spec, BotAgent | PolicyAgent) and spec.ruleset.observation_version != ruleset.observation_version:
-        raise ValueError(f"this agent was made for {spec.ruleset.env_id}, not for {ruleset.env_id}")
+        theirs, ours = (f"{rules.env_id} ({rules.observation_version})" for rules in (spec.ruleset, ruleset))
+        raise ValueError(f"this agent was made for {theirs}, not for {ours}")
     if kind_of(spec):
         return spec
     is_path = isinstance(spec, os.PathLike)

@@ -14,6 +14,7 @@ from rich.cells import cell_len
 from rich.table import Column, Table
 
 from card_envs import checks
+from card_envs._ui.display.look import counted
 from card_envs._util.console import plain_console
 from card_envs._util.defaults import DEFAULT_EPISODES
 from card_envs._util.limits import MAX_EPISODES
@@ -82,7 +83,7 @@ class Ladder:
             others = "the other" if ruleset.players == 2 else f"the other {ruleset.players - 1}"
             caption += f" The row's agent takes one seat, and the column's {others}."
         if cut_short := sum(result.truncated for result in results):
-            caption += f" A limit cut {cut_short:,} episodes short."
+            caption += f" A limit cut {counted(cut_short, 'episode')} short."
         if illegal := sum(result.illegal for result in results):
             caption += f" Illegal moves that were replaced: {illegal:,}."
         return caption + "".join({f" Warning: {result.warning}." for result in results if result.warning})

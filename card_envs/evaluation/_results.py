@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from card_envs._ui.display.look import counted
 from card_envs.engine.jit import Array
 
 
@@ -52,5 +53,5 @@ def with_interval(mean: float, ci95: tuple[float, float], sample: str) -> str:
 
 
 def _in_words(mean: float, ci95: tuple[float, float], result: Evaluation) -> str:
-    words = with_interval(mean, ci95, f"{result.episodes:,} episodes")
+    words = with_interval(mean, ci95, counted(result.episodes, "episode"))
     return f"{words}. Warning: {result.warning}" if result.warning else words

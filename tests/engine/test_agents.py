@@ -224,5 +224,5 @@ def test_a_policy_samples_legal_actions_by_their_chances():
 
 def test_an_agent_for_one_deck_is_refused_by_the_other():
     small = card_envs.make_agent("greedy", gym.make(SET))
-    with pytest.raises(ValueError, match="made for"):
+    with pytest.raises(ValueError, match=r"made for (.+), not for (?!\1$)"):
         card_envs.make_agent(small, gym.make(SET, attributes=4))

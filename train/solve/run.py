@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from card_envs import checks, exploitability, games
+from card_envs._ui.display.look import counted
 from card_envs._util.files import write_atomically
 from card_envs._util.tensor_files import read_tensor_file, write_tensor_file
 from card_envs.cli import output
@@ -74,7 +75,8 @@ class Run:
             self._save()
         elif self.progress < 1 or interrupted.is_set() or not self._teach():
             self._save()
-            print(f"Stopped after {self.solver.iterations:,} iterations. Continue with --resume.", file=sys.stderr)
+            done = counted(self.solver.iterations, "iteration")
+            print(f"Stopped after {done}. Continue with --resume.", file=sys.stderr)
             raise KeyboardInterrupt
 
     def _teach(self) -> bool:

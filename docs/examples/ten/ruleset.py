@@ -47,10 +47,9 @@ def begin(state: Record, tables: Record) -> None:
 def play(state: Record, tables: Record, move: int) -> None:
     if move == DRAW:
         deck = ALL_CARDS & ~state.hand
-        for _ in range(rng.below(state.streams, rng.CARDS, bits.count(deck))):
-            deck &= deck - 1
-        state.hand |= 1 << bits.lowest(deck)
-        state.total += bits.lowest(deck)
+        card = bits.nth(deck, rng.below(state.streams, rng.CARDS, bits.count(deck)))
+        state.hand |= 1 << card
+        state.total += card
     else:
         pay(state, state.seat, state.total)
     if move == STOP or state.total > state.limit:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from card_envs import checks
+from card_envs._ui.display.look import counted
 from card_envs._util.limits import MAX_SIMULATIONS
 from card_envs._util.notebook import html_table
 from card_envs.engine import rng
@@ -91,7 +92,7 @@ def advise(
 
 
 def method_of(simulations: int | None) -> str:
-    return "exact" if simulations is None else f"from {simulations:,} deals each"
+    return "exact" if simulations is None else f"from {counted(simulations, 'deal')} each"
 
 
 def percent(chance: float) -> str:
