@@ -14,6 +14,7 @@ from card_envs import checks
 from card_envs._history import Past
 from card_envs._util.checkers import is_being_checked
 from card_envs._util.limits import MAX_BATCH, MAX_COUNT, MAX_GPU_WIDTH, MAX_SEATS, MAX_THREADS
+from card_envs._util.words import each_of
 from card_envs.agents import BotAgent, GameAgent, MemoryAgent, PolicyAgent, Seated, UserAgent
 from card_envs.engine import rng
 from card_envs.engine._devices import backend_on
@@ -118,7 +119,7 @@ class Table:
         elif checks.is_list(seed) or isinstance(seed, range):
             each: Any = seed
             if len(each) != self.size:
-                raise ValueError(f"a list of seeds needs one for each of the {self.size} games, not {len(each)}")
+                raise ValueError(f"a list of seeds needs one for {each_of(self.size, 'game')}, not {len(each)}")
             pairs = zip(each, streams.tolist(), strict=True)
             seeds = np.array([old if new is None else rng.checked_seed(new) for new, old in pairs], np.uint64)
         else:

@@ -9,6 +9,7 @@ from typing import Any
 import card_envs.agents._sb3_zip as sb3_zip
 from card_envs import checks, games
 from card_envs._util.files import expanded
+from card_envs._util.words import each_of
 from card_envs.agents._builtin import BotAgent, PolicyAgent
 from card_envs.agents._kinds import kind_of
 from card_envs.agents._trained import trained_policy
@@ -99,7 +100,7 @@ def make_opponents(opponents: Any, env: Any) -> list[Any]:
         raise ValueError(f"{ruleset.env_id} is played alone, so it takes no opponents")
     specs = list(opponents) if checks.is_list(opponents) else [opponents] * seats
     if len(specs) != seats:
-        raise ValueError(f"opponents must list one agent for each of the {seats} other seats, not {len(specs)}")
+        raise ValueError(f"opponents must list one agent for {each_of(seats, 'other seat')}, not {len(specs)}")
     made: dict[Any, Any] = {}
     keys = [spec if isinstance(spec, str) else id(spec) for spec in specs]
     for key, spec in zip(keys, specs, strict=True):

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from card_envs._util.words import counted
 from card_envs.cli import arguments
 
 
@@ -17,7 +18,6 @@ def replay(
     """Step through a record, and check it against the rules."""
     from card_envs._ui.console import replay as viewer
     from card_envs._ui.console.terminal import Terminal
-    from card_envs._ui.display.look import counted
     from card_envs.records.reading import CheckedRecord
 
     record = CheckedRecord(file)

@@ -77,7 +77,7 @@ class Ruleset(ABC):
 
     @abstractmethod
     def check(self, options: dict[str, Any]) -> dict[str, Any]:
-        """All the options as plain JSON values, or a ValueError."""
+        """The options as plain JSON values, or a ValueError."""
 
     @property
     @abstractmethod

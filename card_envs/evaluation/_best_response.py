@@ -67,8 +67,8 @@ class BestResponse:
         return new_game(self.ruleset.env_id, 0, setup={"button": button}, **self.ruleset.options)
 
     def _node_of(self, game: Game) -> int:
-        if game.ruleset.observation_version != self.ruleset.observation_version:
-            raise ValueError(f"this best response is for poker, not {game.env_id}")
+        if game.env_id != self.ruleset.env_id:
+            raise ValueError(f"this best response is for {self.ruleset.env_id}, not {game.env_id}")
         if game.players != SEATS:
             raise ValueError(f"this best response is for two players, not {game.players}")
         button, seat = int(game.state.button), game.seat

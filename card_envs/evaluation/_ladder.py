@@ -14,11 +14,11 @@ from rich.cells import cell_len
 from rich.table import Column, Table
 
 from card_envs import checks
-from card_envs._ui.display.look import counted
 from card_envs._util.console import plain_console
 from card_envs._util.defaults import DEFAULT_EPISODES
 from card_envs._util.limits import MAX_EPISODES
 from card_envs._util.notebook import html_table
+from card_envs._util.words import counted
 from card_envs.agents import has_trained
 from card_envs.engine import rng
 from card_envs.engine.ruleset import Ruleset
@@ -78,7 +78,7 @@ class Ladder:
     def _caption(self) -> str:
         ruleset, results = self.ruleset, list(self.results.values())
         caption = f"{ruleset.env_id}: {ruleset.reward_unit} an episode, with 95% intervals, "
-        caption += f"over {results[0].episodes:,} episodes each."
+        caption += f"over {counted(results[0].episodes, 'episode')} each."
         if ruleset.players > 1:
             others = "the other" if ruleset.players == 2 else f"the other {ruleset.players - 1}"
             caption += f" The row's agent takes one seat, and the column's {others}."

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from card_envs._ui.display.look import counted
+from card_envs._util.words import counted
 from card_envs.engine.jit import Array
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from card_envs import checks
+from card_envs._util.words import each_of
 from card_envs.game import Game, Step, ends_deal, steps_of
 
 __all__ = ["Deal", "checked_names", "rewards_between"]
@@ -53,7 +54,7 @@ class Deal(NamedTuple):
 
 def checked_names(names: Any, players: int) -> list[str]:
     if not checks.is_list(names) or len(names) != players:
-        raise ValueError(f"names must list one name for each of the {players} seats, not {checks.brief(names)}")
+        raise ValueError(f"names must list one name for {each_of(players, 'seat')}, not {checks.brief(names)}")
     return [str(checks.text("a name", name)) for name in names]
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from card_envs import checks, games
 from card_envs._util.limits import MAX_COUNT
+from card_envs._util.words import counted
 from card_envs.engine import rng
 from card_envs.game import Game, new_game
 from card_envs.records.deal import Deal, checked_names, rewards_between
@@ -44,7 +45,7 @@ class CheckedRecord:
     def raise_first_fault(self) -> None:
         if self.faults:
             (line, cause), others = self.faults[0], len(self.faults) - 1
-            more = f" (and {others:,} more line{'s' * (others > 1)} can't be played)" * bool(others)
+            more = f" (and {counted(others, 'more line')} can't be played)" * bool(others)
             raise ValueError(f"{self.path}, line {line}: {cause}{more}")
 
 

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from card_envs import checks, exploitability, games
-from card_envs._ui.display.look import counted
 from card_envs._util.files import write_atomically
 from card_envs._util.tensor_files import read_tensor_file, write_tensor_file
+from card_envs._util.words import counted
 from card_envs.cli import output
 from train import curve
 from train.folder import CHECKPOINT, CURVE, POLICY, check_unchanged, resuming

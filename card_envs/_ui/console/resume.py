@@ -9,8 +9,8 @@ from typing import Any
 from card_envs import checks, games
 from card_envs._ui.console.recorded_seats import recorded_seats
 from card_envs._ui.console.seating import Lineup, Seat
-from card_envs._ui.display.look import listed
 from card_envs._util.limits import MAX_REVIEWED
+from card_envs._util.words import listed
 from card_envs.records.deal import Deal
 from card_envs.records.reading import CheckedRecord
 

@@ -10,9 +10,10 @@ from card_envs._ui.console.dialog import Dialog
 from card_envs._ui.console.replay import step_through
 from card_envs._ui.console.terminal import Leaving, Terminal
 from card_envs._ui.display.drawing import Block, columns, heading
-from card_envs._ui.display.look import BAD, FAINT, GOOD, KEY, Look, counted
+from card_envs._ui.display.look import BAD, FAINT, GOOD, KEY, Look
 from card_envs._ui.display.screen import Scene
 from card_envs._ui.story import presentation_of
+from card_envs._util.words import counted
 from card_envs.records.review import Decision, Review
 
 KEYS = [("Enter", "see the next mistake"), ("N", "see mistake N"), ("m", "list more"), ("q", "quit")]

@@ -11,10 +11,11 @@ from rich.text import Text
 from card_envs import checks
 from card_envs._ui.console import levels
 from card_envs._ui.console.dialog import Dialog
-from card_envs._ui.display.look import counted, printable
+from card_envs._ui.display.look import printable
 from card_envs._ui.display.screen import Scene
 from card_envs._util.defaults import YOU
 from card_envs._util.limits import MAX_SEATS
+from card_envs._util.words import counted
 from card_envs.agents import PERSON, baseline_spec, best_spec
 from card_envs.engine.ruleset import Ruleset
 

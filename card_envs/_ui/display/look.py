@@ -6,6 +6,9 @@ from dataclasses import dataclass
 
 from rich.cells import cell_len, set_cell_size
 
+from card_envs._util.words import counted as counted  # public from here, for a game's Show
+from card_envs._util.words import listed as listed
+
 NAME_WIDTH = 14
 
 GOOD, BAD, NOTICE, KEY, FAINT = "green", "red", "yellow", "bold cyan", "dim"
@@ -23,18 +26,6 @@ def printable(text: str) -> str:
         else char
         for char in text
     )
-
-
-def listed(words: Sequence[str], last: str = "and") -> str:
-    """
-    >>> listed(["a", "b", "c"])
-    'a, b and c'
-    """
-    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 @dataclass

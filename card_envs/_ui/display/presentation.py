@@ -7,7 +7,8 @@ from rich.text import Text
 
 from card_envs._ui.display.coach import Coach
 from card_envs._ui.display.drawing import Block, columns, heading
-from card_envs._ui.display.look import SEAT_STYLES, Look, listed
+from card_envs._ui.display.look import SEAT_STYLES, Look
+from card_envs._util.words import listed
 from card_envs.engine.jit import Array, Record
 from card_envs.engine.ruleset import Ruleset
 

@@ -1,6 +1,7 @@
 """Moves as text."""
 
 from card_envs import checks
+from card_envs._util.words import counted
 from card_envs.engine.jit import Record
 from card_envs.games.set.cards import SET_SIZE, names, parse_cards, spell
 from card_envs.games.set.state import ON_BOARD, deal_action, deck_left, picked, stop_action
@@ -18,7 +19,7 @@ def parse(state: Record, text: str) -> list[int]:
         return [deal_action(cards)]
     if verb == "stop" and not rest:
         if left:
-            raise ValueError(f"you can stop only once the deck is empty, and it still has {left} cards")
+            raise ValueError(f"you can stop only once the deck is empty, and it still has {counted(left, 'card')}")
         return [stop_action(cards)]
     if verb not in {"claim", "pick"}:
         raise ValueError(f"{checks.brief(text)} is not a move; the moves are {_MOVES}")

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from card_envs import checks
-from card_envs._ui.display.look import counted
 from card_envs._util.limits import MAX_SIMULATIONS
 from card_envs._util.notebook import html_table
+from card_envs._util.words import counted
 from card_envs.engine import rng
 from card_envs.games.poker.cards import DECK_SIZE, HAND_SIZE, NAMES, Cards, as_bits, parse_cards, parse_hand
 from card_envs.games.poker.ranking import outcomes, tables

@@ -6,8 +6,8 @@ from typing import Any, ClassVar
 from rich.text import Text
 
 from card_envs._ui.display.drawing import Block, columns
-from card_envs._ui.display.look import counted
 from card_envs._ui.display.presentation import Caution, HintRequest, News, Offer, Position, Presentation
+from card_envs._util.words import counted
 from card_envs.engine.bits import count, lowest
 from card_envs.engine.jit import Array
 from card_envs.games.poker.show import hints, keys, narration, rulebook, screen

@@ -2,8 +2,8 @@
 
 import re
 
-from card_envs._ui.display.look import counted
 from card_envs._ui.display.presentation import Caution
+from card_envs._util.words import counted
 from card_envs.engine.bits import members
 from card_envs.engine.jit import Record
 from card_envs.games.poker import betting

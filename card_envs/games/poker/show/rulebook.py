@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from card_envs._ui.display.look import counted
+from card_envs._util.words import counted
 from card_envs.games.poker.betting import MOST_FIXED_BETS
 from card_envs.games.poker.ranking.hands import CATEGORIES
 

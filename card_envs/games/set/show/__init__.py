@@ -9,8 +9,9 @@ from rich.text import Text
 
 from card_envs._ui.display.coach import Coach
 from card_envs._ui.display.drawing import Block, columns
-from card_envs._ui.display.look import BAD, GOOD, NOTICE, counted, listed
+from card_envs._ui.display.look import BAD, GOOD, NOTICE
 from card_envs._ui.display.presentation import HintRequest, News, Position, Presentation
+from card_envs._util.words import counted, listed
 from card_envs.engine.jit import Array, Record
 from card_envs.games.set.cards import ATTRIBUTES, SET_SIZE, features, flaws, names, sets_among, spell
 from card_envs.games.set.show import screen

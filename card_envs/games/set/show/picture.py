@@ -6,7 +6,7 @@ import math
 from PIL import Image, ImageChops, ImageDraw
 
 from card_envs._ui.display.canvas import GOLD, HEIGHT, OVERSAMPLING, SLOT, WHITE, WIDTH, Canvas
-from card_envs._ui.display.look import counted
+from card_envs._util.words import counted
 from card_envs.engine.jit import Array, Record
 from card_envs.games.set.cards import features
 from card_envs.games.set.state import NO_CARD, deck_left, full_board, picked, places_in_use

@@ -7,8 +7,9 @@ from rich.text import Text
 
 from card_envs._ui.display import drawing
 from card_envs._ui.display.drawing import CHOSEN_PAPER, PAPER, Block
-from card_envs._ui.display.look import KEY, Look, counted
+from card_envs._ui.display.look import KEY, Look
 from card_envs._ui.display.presentation import Presentation
+from card_envs._util.words import counted
 from card_envs.engine.jit import Record
 from card_envs.games.set.cards import features, names
 from card_envs.games.set.state import NO_CARD, deck_left, full_board, picked, places_in_use
