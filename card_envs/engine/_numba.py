@@ -19,6 +19,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without the runtime nothing can allocate, and no reference counts are kept.
 OPTIONS = {"_nrt": False, "error_model": "numpy"}
+# The NUMBA_ variables that change the code. What one run compiles for debugging must not slow down the next.
+CODE_SETTINGS = "BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT"
 
 
 def compiled_as(signature: Any, generate: Callable[..., Any]) -> Callable[[Function], Function]:
@@ -78,7 +80,8 @@ class _CodeCache(NullCache):
         self.name, self.function = function.__qualname__, function
 
     def version(self, signature: Any, context: Any) -> str:
-        compiler = sys.version, numba.__version__, numba.config.BOUNDSCHECK, cache.fingerprint(compile_cached)
+        settings = [getattr(numba.config, name) for name in CODE_SETTINGS]
+        compiler = sys.version, numba.__version__, settings, cache.fingerprint(compile_cached)
         return cache.digest(cache.fingerprint(self.function), signature, context.codegen().magic_tuple(), compiler)
 
     def load_overload(self, signature: Any, context: Any) -> CompileResult | None:

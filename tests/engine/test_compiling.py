@@ -71,6 +71,10 @@ def test_an_edited_helper_takes_effect_after_the_cache_is_warm(install):
     assert score(install) == "42 compiled"
 
 
+def test_code_that_was_compiled_for_debugging_is_kept_apart(install):
+    assert [score(install, NUMBA_OPT=0), score(install)] == ["41 compiled", "41 compiled"]
+
+
 def test_a_constant_from_a_subfolder_takes_effect_after_the_cache_is_warm(install):
     (install / "deep").mkdir()
     (install / "helper.py").write_text("from deep.numbers import BONUS" + HELPER.format("BONUS"))
