@@ -21,6 +21,13 @@ settings.register_profile(
 )
 settings.load_profile("repeatable")
 
+# On a cold cache these files compile different code. Run first, they save two workers from compiling the same at once.
+FIRST = ["test_soak.py", "test_game.py", "test_solver.py", "test_exploitability.py"]
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: FIRST.index(item.path.name) if item.path.name in FIRST else len(FIRST))
+
 
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu"):

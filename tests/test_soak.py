@@ -18,16 +18,17 @@ except IndexError:
 """
 
 
-def test_a_short_soak():
-    episodes = soak.soak(250_000, seed=0, size=64)
-    assert all(episodes[entry.env_id] > 100 for entry in GAMES)
-
-
 @pytest.mark.slow
 def test_a_short_soak_with_bounds_checking():
     program = f"from tests import soak; soak.main(); {OUT_OF_BOUNDS}"
-    output = run("-c", program, "--steps", 120_000, "--batch", 32, "--seed", 1, NUMBA_BOUNDSCHECK=1)
+    numba = {"NUMBA_BOUNDSCHECK": 1, "NUMBA_OPT": 1}  # nearly all of its time goes to compiling
+    output = run("-c", program, "--steps", 120_000, "--batch", 32, "--seed", 1, **numba)
     assert "Every check held" in output and "bounds are checked" in output
+
+
+def test_a_short_soak():
+    episodes = soak.soak(250_000, seed=0, size=64)
+    assert all(episodes[entry.env_id] > 100 for entry in GAMES)
 
 
 @pytest.mark.parametrize(
