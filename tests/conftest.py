@@ -21,12 +21,16 @@ settings.register_profile(
 )
 settings.load_profile("repeatable")
 
-# On a cold cache these files compile different code. Run first, they save two workers from compiling the same at once.
-FIRST = ["test_soak.py", "test_game.py", "test_solver.py", "test_exploitability.py"]
+# Two workers that meet a cold cache would compile the same kernels at once. Side by side in this order, these files
+# need different ones, and leave few for the rest.
+FIRST = ["soak", "game", "advice", "exploitability", "solver", "pretrained"]
 
 
 def pytest_collection_modifyitems(items):
-    items.sort(key=lambda item: FIRST.index(item.path.name) if item.path.name in FIRST else len(FIRST))
+    """Quick files come last, so that the workers end together."""
+    slow = {item.path for item in items if item.get_closest_marker("slow")}
+    places = {f"test_{name}.py": place for place, name in enumerate(FIRST)}
+    items.sort(key=lambda item: (places.get(item.path.name, len(FIRST)), item.path not in slow))
 
 
 def pytest_runtest_setup(item):
