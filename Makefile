@@ -22,7 +22,7 @@ run: $(VENV)/with-train
 	else echo "To play against it: $(BIN)/card-envs play poker --opponents $(RUN)/policy.safetensors"; fi
 
 test: $(VENV)/with-dev
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder --quiet
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile --quiet
 
 lint: $(VENV)/with-dev
 	$(BIN)/ruff check .

@@ -21,17 +21,6 @@ settings.register_profile(
 )
 settings.load_profile("repeatable")
 
-# Two workers that meet a cold cache would compile the same kernels at once. Side by side in this order, these files
-# need different ones, and leave few for the rest.
-FIRST = ["soak", "game", "advice", "exploitability", "solver", "pretrained"]
-
-
-def pytest_collection_modifyitems(items):
-    """Quick files come last, so that the workers end together."""
-    slow = {item.path for item in items if item.get_closest_marker("slow")}
-    places = {f"test_{name}.py": place for place, name in enumerate(FIRST)}
-    items.sort(key=lambda item: (places.get(item.path.name, len(FIRST)), item.path not in slow))
-
 
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu"):
