@@ -8,8 +8,8 @@ import gymnasium as gym
 import numpy as np
 
 from card_envs import checks, games
+from card_envs._rendering import METADATA, make_renderer
 from card_envs._table import Table
-from card_envs._ui.rendering import METADATA, make_renderer
 from card_envs._views import LEARNER, observation_space, setup_for, spaces
 from card_envs.agents import make_opponents
 from card_envs.engine import rng

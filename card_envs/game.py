@@ -23,7 +23,7 @@ __all__ = ["Game", "Move", "Step", "ends_deal", "new_game", "steps_of"]
 
 Move = str | int | np.integer[Any]
 
-_PICTURE = "card_envs._ui.rendering:picture"  # by name, because the display is built on this module
+_PICTURE = "card_envs._rendering:picture"  # by name, because the display is built on this module
 
 # A search reads these fields most often, and bytes are quicker to read than a record.
 _FIELDS: Any = state_dtype([]).fields

@@ -8,8 +8,8 @@ import gymnasium as gym
 import numpy as np
 
 from card_envs import games
+from card_envs._rendering import METADATA, make_renderer
 from card_envs._table import Table
-from card_envs._ui.rendering import METADATA, make_renderer
 from card_envs._util import extras
 from card_envs._views import all_or_nothing, mask_space, setup_for, spaces
 from card_envs.engine.jit import Array

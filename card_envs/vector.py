@@ -9,8 +9,8 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
 from card_envs import checks, games
+from card_envs._rendering import METADATA, make_renderer
 from card_envs._table import Table
-from card_envs._ui.rendering import METADATA, make_renderer
 from card_envs._views import LEARNER, all_or_nothing, setup_for, spaces
 from card_envs.agents import make_opponents
 from card_envs.engine import rng

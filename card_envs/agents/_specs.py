@@ -20,7 +20,7 @@ from card_envs.policy import Policy
 
 PERSON = "human"
 # By name, because both are built on this module.
-HUMAN = "card_envs._ui.console.human:Human"
+HUMAN = "card_envs._console.human:Human"
 SB3_TO_POLICY = "card_envs.sb3._export:policy_at"
 
 

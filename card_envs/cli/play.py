@@ -40,10 +40,10 @@ def play(
     option: arguments.RuleOptions = None,
 ) -> None:
     """Play at the console, against agents or other people."""
-    from card_envs._ui.console.levels import LEVELS
-    from card_envs._ui.console.plan import Settings
-    from card_envs._ui.console.seating import Lineup
-    from card_envs._ui.console.session import Session
+    from card_envs._console.levels import LEVELS
+    from card_envs._console.plan import Settings
+    from card_envs._console.seating import Lineup
+    from card_envs._console.session import Session
 
     options = arguments.parse_options(game, option)
     if "players" in options:

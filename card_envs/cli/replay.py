@@ -16,8 +16,8 @@ def replay(
     as_json: arguments.AsJson = False,
 ) -> None:
     """Step through a record, and check it against the rules."""
-    from card_envs._ui.console import replay as viewer
-    from card_envs._ui.console.terminal import Terminal
+    from card_envs._console import replay as viewer
+    from card_envs._console.terminal import Terminal
     from card_envs.records.reading import CheckedRecord
 
     record = CheckedRecord(file)

@@ -21,8 +21,8 @@ def review(
     as_json: arguments.AsJson = False,
 ) -> None:
     """Find a player's costliest mistakes in a record."""
-    from card_envs._ui.console.review import Page
-    from card_envs._ui.console.terminal import Terminal
+    from card_envs._console.review import Page
+    from card_envs._console.terminal import Terminal
     from card_envs.engine.rng import checked_seed
     from card_envs.records import review as reviews
     from card_envs.records.lines import read_lines

@@ -6,7 +6,7 @@ from card_envs._util import lazy
 
 if TYPE_CHECKING:
     from card_envs import checks
-    from card_envs._ui.display.presentation import (
+    from card_envs._display.presentation import (
         Caution,
         Coach,
         HintRequest,
@@ -34,6 +34,6 @@ __all__ = [
 
 _HOMES = (
     "..checks", ".bits", ".rng", ".jit", ".layout", ".scratch", ".state", ".driver", ".inputs", ".ruleset",
-    ".._ui.display.presentation",
+    ".._display.presentation",
 )  # fmt: skip
 __getattr__ = lazy.loader(__name__, __all__, _HOMES)

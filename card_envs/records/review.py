@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from card_envs import checks, games
+from card_envs._display.coach import Coach
+from card_envs._story import presentation_of
 from card_envs._table import Table
-from card_envs._ui.display.coach import Coach
-from card_envs._ui.story import presentation_of
 from card_envs._util.limits import MAX_REVIEWED_MOVES
 from card_envs.agents import best_spec, make_agent
 from card_envs.engine.driver import PROCEED, SKIP

@@ -3,8 +3,8 @@
 import json
 import re
 
-from card_envs._ui import story
-from card_envs._ui.display.look import Look
+from card_envs import _story as story
+from card_envs._display.look import Look
 from tests.commands import command
 from tests.constants import FIXTURES
 

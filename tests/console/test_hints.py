@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from card_envs import make_agent, new_game
-from card_envs._ui.console.turn import hints
-from card_envs._ui.display.presentation import HintRequest
+from card_envs._console.turn import hints
+from card_envs._display.presentation import HintRequest
 from card_envs.games.poker import advise
 from card_envs.games.poker.ranges import belief
 from tests.commands import command

@@ -3,8 +3,8 @@
 import pytest
 
 from card_envs import evaluate, new_game
-from card_envs._ui.console import levels
-from card_envs._ui.story import presentation_of
+from card_envs._console import levels
+from card_envs._story import presentation_of
 
 
 @pytest.mark.parametrize("name", ["poker", "draw", "27"])

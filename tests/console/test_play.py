@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
+from card_envs import _story as story
 from card_envs import games, make_agent, new_game
-from card_envs._ui import story
-from card_envs._ui.display.presentation import Presentation
+from card_envs._display.presentation import Presentation
 from card_envs._util.limits import MAX_TEXT
 from card_envs.games.set.show import SetCoach
 from tests.commands import command, environment

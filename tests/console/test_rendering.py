@@ -10,11 +10,11 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
+from card_envs import _story as story
 from card_envs import games, new_game
-from card_envs._ui import story
-from card_envs._ui.display.look import Look
-from card_envs._ui.display.screen import Scene, Screen, paragraphs
-from card_envs._ui.rendering import picture
+from card_envs._display.look import Look
+from card_envs._display.screen import Scene, Screen, paragraphs
+from card_envs._rendering import picture
 from card_envs.game import steps_of
 from card_envs.games.poker.show.facts import pots_so_far
 from tests.console.shared import cards_named, show_of

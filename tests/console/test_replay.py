@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from card_envs._ui.console import replay as viewer
+from card_envs._console import replay as viewer
 from card_envs.cli.replay import replay
 from card_envs.records import lines
 from card_envs.records.reading import CheckedRecord

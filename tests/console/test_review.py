@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from card_envs import make_agent, new_game
-from card_envs._ui.console.review import chart
-from card_envs._ui.display.look import Look
+from card_envs._console.review import chart
+from card_envs._display.look import Look
 from card_envs._util.limits import MAX_REVIEWED
 from card_envs.game import steps_of
 from card_envs.records.lines import RECORD, Appender

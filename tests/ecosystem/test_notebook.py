@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 import card_envs
-from card_envs._ui.rendering import picture
+from card_envs._rendering import picture
 from card_envs.games.poker import advise
 from tests.constants import DRAW
 from tests.poker.spots import ACES, ROYAL, deal

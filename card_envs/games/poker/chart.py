@@ -6,7 +6,7 @@ from typing import Any
 from PIL import Image
 
 from card_envs import checks
-from card_envs._ui.display.canvas import GREY, HEIGHT, ROOM, WHITE, WIDTH, Canvas
+from card_envs._display.canvas import GREY, HEIGHT, ROOM, WHITE, WIDTH, Canvas
 from card_envs.games.poker.cards import DISCARD_SIZES
 from card_envs.games.poker.moves import label
 from card_envs.games.poker.ranges.asking import ask

@@ -5,9 +5,9 @@ from typing import Any
 
 from rich.text import Text
 
-from card_envs._ui.display.coach import Coach
-from card_envs._ui.display.drawing import Block
-from card_envs._ui.display.presentation import HintRequest, News, Position, Presentation
+from card_envs._display.coach import Coach
+from card_envs._display.drawing import Block
+from card_envs._display.presentation import HintRequest, News, Position, Presentation
 from card_envs.engine.bits import members
 from card_envs.engine.jit import Array
 from card_envs.games.points27.cards import KING, NAMES, VALUES, held, parse_cards, spell

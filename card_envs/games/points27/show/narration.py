@@ -5,9 +5,9 @@ from typing import Any
 
 from rich.text import Text
 
-from card_envs._ui.display.drawing import Block, columns
-from card_envs._ui.display.look import FAINT
-from card_envs._ui.display.presentation import News, Presentation
+from card_envs._display.drawing import Block, columns
+from card_envs._display.look import FAINT
+from card_envs._display.presentation import News, Presentation
 from card_envs._util.defaults import YOU
 from card_envs._util.words import counted, listed
 from card_envs.engine.bits import count, lowest, members

@@ -1,7 +1,7 @@
 """The table of 27 points as a picture."""
 
-from card_envs._ui.display.canvas import BLACK, GOLD, GREY, HEIGHT, PLATE, RED, SHADOW, SLOT, WHITE, WIDTH, Canvas
-from card_envs._ui.display.presentation import Presentation
+from card_envs._display.canvas import BLACK, GOLD, GREY, HEIGHT, PLATE, RED, SHADOW, SLOT, WHITE, WIDTH, Canvas
+from card_envs._display.presentation import Presentation
 from card_envs.engine.bits import has
 from card_envs.engine.jit import Array, Record
 from card_envs.engine.state import LIVE, TERMINATED

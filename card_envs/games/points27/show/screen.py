@@ -3,10 +3,10 @@
 from rich.cells import cell_len
 from rich.text import Text
 
-from card_envs._ui.display import drawing
-from card_envs._ui.display.drawing import BLACK_INK, RED_INK, Block
-from card_envs._ui.display.look import FAINT, GOOD, KEY
-from card_envs._ui.display.presentation import Presentation
+from card_envs._display import drawing
+from card_envs._display.drawing import BLACK_INK, RED_INK, Block
+from card_envs._display.look import FAINT, GOOD, KEY
+from card_envs._display.presentation import Presentation
 from card_envs.engine.jit import Record
 from card_envs.engine.state import LIVE
 from card_envs.games.points27.cards import JACK, NAMES, held, spell

@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 from rich.text import Text
 
-from card_envs._ui.display.drawing import Block, columns
-from card_envs._ui.display.presentation import Caution, HintRequest, News, Offer, Position, Presentation
+from card_envs._display.drawing import Block, columns
+from card_envs._display.presentation import Caution, HintRequest, News, Offer, Position, Presentation
 from card_envs._util.words import counted
 from card_envs.engine.bits import count, lowest
 from card_envs.engine.jit import Array

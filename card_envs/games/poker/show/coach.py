@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from card_envs._ui.display.coach import Coach
+from card_envs._display.coach import Coach
 from card_envs.engine.jit import Array
 from card_envs.games.poker.cards import DISCARD_CHOICES, names
 from card_envs.games.poker.ranges import belief

@@ -2,10 +2,10 @@
 
 from rich.text import Text
 
-from card_envs._ui.display.coach import frequencies
-from card_envs._ui.display.drawing import Block, columns
-from card_envs._ui.display.look import FAINT, KEY, Look
-from card_envs._ui.display.presentation import HintRequest, Position
+from card_envs._display.coach import frequencies
+from card_envs._display.drawing import Block, columns
+from card_envs._display.look import FAINT, KEY, Look
+from card_envs._display.presentation import HintRequest, Position
 from card_envs.engine.bits import count, members
 from card_envs.engine.jit import Record
 from card_envs.games.poker.cards import HAND_SIZE, NAMES, names

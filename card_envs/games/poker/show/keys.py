@@ -2,7 +2,7 @@
 
 import re
 
-from card_envs._ui.display.presentation import Caution
+from card_envs._display.presentation import Caution
 from card_envs._util.words import counted
 from card_envs.engine.bits import members
 from card_envs.engine.jit import Record

@@ -2,8 +2,8 @@
 
 from rich.text import Text
 
-from card_envs._ui.display.look import BAD, NOTICE
-from card_envs._ui.display.presentation import News, Presentation
+from card_envs._display.look import BAD, NOTICE
+from card_envs._display.presentation import News, Presentation
 from card_envs.engine.bits import members
 from card_envs.engine.jit import Record
 from card_envs.games.poker import betting

@@ -2,7 +2,7 @@
 
 import math
 
-from card_envs._ui.display.canvas import (
+from card_envs._display.canvas import (
     BLACK,
     FELT,
     FELT_LINE,
@@ -17,7 +17,7 @@ from card_envs._ui.display.canvas import (
     Canvas,
     Point,
 )
-from card_envs._ui.display.presentation import Presentation
+from card_envs._display.presentation import Presentation
 from card_envs.engine.bits import has, members
 from card_envs.engine.jit import Array, Record
 from card_envs.games.poker.cards import HAND_SIZE, NAMES

@@ -4,10 +4,10 @@ import functools
 
 from rich.text import Text
 
-from card_envs._ui.display import drawing
-from card_envs._ui.display.drawing import BLACK_INK, PAPER, RED_INK, Block
-from card_envs._ui.display.look import BAD, FAINT, GOOD, KEY, NOTICE, Look
-from card_envs._ui.display.presentation import Position, Presentation
+from card_envs._display import drawing
+from card_envs._display.drawing import BLACK_INK, PAPER, RED_INK, Block
+from card_envs._display.look import BAD, FAINT, GOOD, KEY, NOTICE, Look
+from card_envs._display.presentation import Position, Presentation
 from card_envs.engine.bits import has, lowest, members
 from card_envs.engine.jit import Record
 from card_envs.games.poker.cards import HAND_SIZE, NAMES, names

@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 
-from card_envs._ui.display.presentation import Style
+from card_envs._display.presentation import Style
 from card_envs.engine.jit import Array
 from card_envs.games.poker import observation as seen
 from card_envs.games.poker.state import ALL_IN, CALL, FOLD, HALF_POT, POT, SMALLEST_RAISE

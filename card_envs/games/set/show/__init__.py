@@ -7,10 +7,10 @@ from typing import Any, ClassVar
 
 from rich.text import Text
 
-from card_envs._ui.display.coach import Coach
-from card_envs._ui.display.drawing import Block, columns
-from card_envs._ui.display.look import BAD, GOOD, NOTICE
-from card_envs._ui.display.presentation import HintRequest, News, Position, Presentation
+from card_envs._display.coach import Coach
+from card_envs._display.drawing import Block, columns
+from card_envs._display.look import BAD, GOOD, NOTICE
+from card_envs._display.presentation import HintRequest, News, Position, Presentation
 from card_envs._util.words import counted, listed
 from card_envs.engine.jit import Array, Record
 from card_envs.games.set.cards import ATTRIBUTES, SET_SIZE, features, flaws, names, sets_among, spell

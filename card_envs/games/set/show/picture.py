@@ -5,7 +5,7 @@ import math
 
 from PIL import Image, ImageChops, ImageDraw
 
-from card_envs._ui.display.canvas import GOLD, HEIGHT, OVERSAMPLING, SLOT, WHITE, WIDTH, Canvas
+from card_envs._display.canvas import GOLD, HEIGHT, OVERSAMPLING, SLOT, WHITE, WIDTH, Canvas
 from card_envs._util.words import counted
 from card_envs.engine.jit import Array, Record
 from card_envs.games.set.cards import features

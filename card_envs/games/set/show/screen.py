@@ -5,10 +5,10 @@ import math
 
 from rich.text import Text
 
-from card_envs._ui.display import drawing
-from card_envs._ui.display.drawing import CHOSEN_PAPER, PAPER, Block
-from card_envs._ui.display.look import KEY, Look
-from card_envs._ui.display.presentation import Presentation
+from card_envs._display import drawing
+from card_envs._display.drawing import CHOSEN_PAPER, PAPER, Block
+from card_envs._display.look import KEY, Look
+from card_envs._display.presentation import Presentation
 from card_envs._util.words import counted
 from card_envs.engine.jit import Record
 from card_envs.games.set.cards import features, names

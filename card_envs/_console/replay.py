@@ -8,14 +8,14 @@ from dataclasses import replace
 from rich.text import Text
 
 from card_envs import checks
-from card_envs._ui.console import levels
-from card_envs._ui.console.dialog import Dialog
-from card_envs._ui.console.recorded_seats import recorded_seats
-from card_envs._ui.console.terminal import Terminal
-from card_envs._ui.console.turn import hints
-from card_envs._ui.display.coach import frequencies
-from card_envs._ui.display.look import FAINT
-from card_envs._ui.story import Story, presentation_of
+from card_envs._console import levels
+from card_envs._console.dialog import Dialog
+from card_envs._console.recorded_seats import recorded_seats
+from card_envs._console.terminal import Terminal
+from card_envs._console.turn import hints
+from card_envs._display.coach import frequencies
+from card_envs._display.look import FAINT
+from card_envs._story import Story, presentation_of
 from card_envs.game import Game
 from card_envs.records.deal import Deal
 

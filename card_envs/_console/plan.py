@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from card_envs import checks, games
-from card_envs._ui.console import levels, resume
-from card_envs._ui.console.seating import Lineup
-from card_envs._ui.story import presentation_of
+from card_envs._console import levels, resume
+from card_envs._console.seating import Lineup
+from card_envs._story import presentation_of
 from card_envs._util.limits import MAX_SEATS
 from card_envs.engine.rng import checked_seed
 from card_envs.engine.ruleset import Ruleset

@@ -9,9 +9,9 @@ from rich.cells import cell_len
 from rich.control import Control
 from rich.text import Text
 
-from card_envs._ui.display.drawing import Block, beside
-from card_envs._ui.display.look import FAINT, KEY, NOTICE, Look
-from card_envs._ui.display.presentation import News
+from card_envs._display.drawing import Block, beside
+from card_envs._display.look import FAINT, KEY, NOTICE, Look
+from card_envs._display.presentation import News
 from card_envs._util.console import plain_console
 
 WIDEST = 100

@@ -5,8 +5,8 @@ from collections import deque
 from dataclasses import dataclass
 
 from card_envs import games
-from card_envs._ui.display.presentation import News, Position, Presentation
-from card_envs._ui.display.screen import Scene, Screen
+from card_envs._display.presentation import News, Position, Presentation
+from card_envs._display.screen import Scene, Screen
 from card_envs._util.defaults import seat_names
 from card_envs.engine.ruleset import Ruleset
 from card_envs.game import Game, ends_deal

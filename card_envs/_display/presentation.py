@@ -5,9 +5,9 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 from rich.text import Text
 
-from card_envs._ui.display.coach import Coach
-from card_envs._ui.display.drawing import Block, columns, heading
-from card_envs._ui.display.look import SEAT_STYLES, Look
+from card_envs._display.coach import Coach
+from card_envs._display.drawing import Block, columns, heading
+from card_envs._display.look import SEAT_STYLES, Look
 from card_envs._util.words import listed
 from card_envs.engine.jit import Array, Record
 from card_envs.engine.ruleset import Ruleset
@@ -131,7 +131,7 @@ class Presentation:
         return lines + [Text(line) for line in game.text(viewer).splitlines()]
 
     def picture(self, game: Position, viewer: int) -> Array:
-        from card_envs._ui.display.canvas import Canvas
+        from card_envs._display.canvas import Canvas
 
         canvas = Canvas()
         for row, line in enumerate(game.text(viewer).splitlines()):

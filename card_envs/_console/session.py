@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from card_envs import games
-from card_envs._ui.console import levels, seating
-from card_envs._ui.console.dialog import YES_OR_NO, Dialog
-from card_envs._ui.console.episode import Episode, Room
-from card_envs._ui.console.files import Files
-from card_envs._ui.console.plan import Plan, Settings
-from card_envs._ui.console.recorded_seats import seating_fields
-from card_envs._ui.console.review import Page
-from card_envs._ui.console.terminal import Terminal
-from card_envs._ui.console.turn import NewRules, People, hints
-from card_envs._ui.display.drawing import Block, columns
-from card_envs._ui.display.look import KEY
-from card_envs._ui.display.presentation import Presentation
-from card_envs._ui.display.screen import Scene
+from card_envs._console import levels, seating
+from card_envs._console.dialog import YES_OR_NO, Dialog
+from card_envs._console.episode import Episode, Room
+from card_envs._console.files import Files
+from card_envs._console.plan import Plan, Settings
+from card_envs._console.recorded_seats import seating_fields
+from card_envs._console.review import Page
+from card_envs._console.terminal import Terminal
+from card_envs._console.turn import NewRules, People, hints
+from card_envs._display.drawing import Block, columns
+from card_envs._display.look import KEY
+from card_envs._display.presentation import Presentation
+from card_envs._display.screen import Scene
 from card_envs._util.defaults import YOU, seat_names
 from card_envs.agents import make_agent
 from card_envs.engine.ruleset import Ruleset

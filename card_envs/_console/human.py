@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from card_envs._ui.console.dialog import Dialog
-from card_envs._ui.console.terminal import Leaving, Terminal
-from card_envs._ui.console.turn import People
-from card_envs._ui.display.screen import Scene
-from card_envs._ui.story import story_of
+from card_envs._console.dialog import Dialog
+from card_envs._console.terminal import Leaving, Terminal
+from card_envs._console.turn import People
+from card_envs._display.screen import Scene
+from card_envs._story import story_of
 from card_envs._views import LEARNER
 from card_envs.agents import Agent, ruleset_of
 from card_envs.engine.jit import Array

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 from rich.text import Text
 
-from card_envs._ui.console.dialog import Dialog
-from card_envs._ui.console.replay import step_through
-from card_envs._ui.console.terminal import Leaving, Terminal
-from card_envs._ui.display.drawing import Block, columns, heading
-from card_envs._ui.display.look import BAD, FAINT, GOOD, KEY, Look
-from card_envs._ui.display.screen import Scene
-from card_envs._ui.story import presentation_of
+from card_envs._console.dialog import Dialog
+from card_envs._console.replay import step_through
+from card_envs._console.terminal import Leaving, Terminal
+from card_envs._display.drawing import Block, columns, heading
+from card_envs._display.look import BAD, FAINT, GOOD, KEY, Look
+from card_envs._display.screen import Scene
+from card_envs._story import presentation_of
 from card_envs._util.words import counted
 from card_envs.records.review import Decision, Review
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from card_envs._ui.display.presentation import Style
-from card_envs._ui.story import presentation_of
+from card_envs._display.presentation import Style
+from card_envs._story import presentation_of
 from card_envs._util.probabilities import played_chances
 from card_envs.agents import BuiltInAgent, best_spec, make_agent
 from card_envs.engine.jit import Array

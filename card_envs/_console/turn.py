@@ -7,11 +7,11 @@ from typing import Any
 
 from rich.text import Text
 
-from card_envs._ui.console.dialog import YES_OR_NO, Dialog
-from card_envs._ui.display.drawing import Block
-from card_envs._ui.display.look import NOTICE
-from card_envs._ui.display.presentation import Caution, HintRequest, Presentation
-from card_envs._ui.display.screen import Scene
+from card_envs._console.dialog import YES_OR_NO, Dialog
+from card_envs._display.drawing import Block
+from card_envs._display.look import NOTICE
+from card_envs._display.presentation import Caution, HintRequest, Presentation
+from card_envs._display.screen import Scene
 from card_envs.agents import baseline_spec, best_spec, make_agent
 from card_envs.game import Game
 

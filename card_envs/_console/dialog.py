@@ -6,11 +6,11 @@ from typing import TypeVar
 
 from rich.text import Text
 
-from card_envs._ui.console.terminal import Leaving, Terminal
-from card_envs._ui.display.drawing import Block, columns, heading
-from card_envs._ui.display.look import FAINT, KEY, NOTICE
-from card_envs._ui.display.presentation import Presentation
-from card_envs._ui.display.screen import Scene, paragraphs
+from card_envs._console.terminal import Leaving, Terminal
+from card_envs._display.drawing import Block, columns, heading
+from card_envs._display.look import FAINT, KEY, NOTICE
+from card_envs._display.presentation import Presentation
+from card_envs._display.screen import Scene, paragraphs
 from card_envs._util.words import listed
 
 Answer = TypeVar("Answer")

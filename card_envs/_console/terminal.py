@@ -12,7 +12,7 @@ from typing import Any
 from rich.control import Control
 from rich.text import Text
 
-from card_envs._ui.display.screen import Screen
+from card_envs._display.screen import Screen
 from card_envs._util.limits import MAX_TEXT
 
 LONGEST_SKIP = 1000 * MAX_TEXT  # input that goes on for longer without a line end has no person behind it

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 from rich.text import Text
 
-from card_envs._ui.display.look import FAINT, Look
+from card_envs._display.look import FAINT, Look
 
 Block = list[Text]
 

@@ -9,10 +9,10 @@ from pathlib import PurePath
 from rich.text import Text
 
 from card_envs import checks
-from card_envs._ui.console import levels
-from card_envs._ui.console.dialog import Dialog
-from card_envs._ui.display.look import printable
-from card_envs._ui.display.screen import Scene
+from card_envs._console import levels
+from card_envs._console.dialog import Dialog
+from card_envs._display.look import printable
+from card_envs._display.screen import Scene
 from card_envs._util.defaults import YOU
 from card_envs._util.limits import MAX_SEATS
 from card_envs._util.words import counted

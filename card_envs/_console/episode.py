@@ -9,11 +9,11 @@ from typing import Any
 
 from rich.text import Text
 
-from card_envs._ui.console.dialog import Dialog
-from card_envs._ui.console.files import Files
-from card_envs._ui.console.turn import People
-from card_envs._ui.display.screen import Scene
-from card_envs._ui.story import Story
+from card_envs._console.dialog import Dialog
+from card_envs._console.files import Files
+from card_envs._console.turn import People
+from card_envs._display.screen import Scene
+from card_envs._story import Story
 from card_envs._util.limits import MAX_REVIEWED
 from card_envs.agents import Seated
 from card_envs.game import Game, Step, steps_of

@@ -6,7 +6,7 @@ from typing import Any
 
 from rich.text import Text
 
-from card_envs._ui.display.look import FAINT, NOTICE, Look
+from card_envs._display.look import FAINT, NOTICE, Look
 from card_envs._util.files import expanded
 from card_envs.records.lines import RECORD, RESULTS, Appender
 

@@ -19,7 +19,7 @@ def make_renderer(mode: str | None, table: Table, viewer: int | None) -> Rendere
     if mode is None:
         return None
     if checks.one_of("render_mode", mode, RENDER_MODES) == "human":
-        from card_envs._ui.story import Narrator  # rich and Pillow load only for those who draw
+        from card_envs._story import Narrator  # rich and Pillow load only for those who draw
 
         narrator = Narrator(table.ruleset, viewer)
         table.watch(narrator.story)
@@ -28,7 +28,7 @@ def make_renderer(mode: str | None, table: Table, viewer: int | None) -> Rendere
 
 
 def picture(game: Game, seat: int) -> Any:
-    from card_envs._ui.display.look import Look
-    from card_envs._ui.story import presentation_of
+    from card_envs._display.look import Look
+    from card_envs._story import presentation_of
 
     return presentation_of(game.env_id)(game.ruleset, seat_names(game.players, seat), Look()).picture(game, seat)
