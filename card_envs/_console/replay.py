@@ -8,13 +8,13 @@ from dataclasses import replace
 from rich.text import Text
 
 from card_envs import checks
-from card_envs._console import levels
 from card_envs._console.dialog import Dialog
-from card_envs._console.recorded_seats import recorded_seats
 from card_envs._console.terminal import Terminal
 from card_envs._console.turn import hints
 from card_envs._display.coach import frequencies
 from card_envs._display.look import FAINT
+from card_envs._play import levels
+from card_envs._play.recorded_seats import recorded_seats
 from card_envs._story import Story, presentation_of
 from card_envs.game import Game
 from card_envs.records.deal import Deal

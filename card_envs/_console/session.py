@@ -5,12 +5,10 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from card_envs import games
-from card_envs._console import levels, seating
+from card_envs._console import seating
 from card_envs._console.dialog import YES_OR_NO, Dialog
 from card_envs._console.episode import Episode, Room
 from card_envs._console.files import Files
-from card_envs._console.plan import Plan, Settings
-from card_envs._console.recorded_seats import seating_fields
 from card_envs._console.review import Page
 from card_envs._console.terminal import Terminal
 from card_envs._console.turn import NewRules, People, hints
@@ -18,6 +16,10 @@ from card_envs._display.drawing import Block, columns
 from card_envs._display.look import KEY
 from card_envs._display.presentation import Presentation
 from card_envs._display.screen import Scene
+from card_envs._play import levels
+from card_envs._play.plan import Plan, Settings
+from card_envs._play.recorded_seats import seating_fields
+from card_envs._play.seating import name_agents
 from card_envs._util.defaults import YOU, seat_names
 from card_envs.agents import make_agent
 from card_envs.engine.ruleset import Ruleset
@@ -82,7 +84,8 @@ class Session:
             intro = None
         if plan.asks_who_plays and plan.lineup.players is None:
             plan.resize(seating.ask_players(dialog, plan.table_sizes()))
-        seating.name_everyone(dialog, plan.seats, plan.usual)
+        seating.ask_names(dialog, plan.seats)
+        name_agents(plan.seats, plan.usual)
         if plan.asks_who_plays:
             plan.make_agents()
         return intro

@@ -20,7 +20,8 @@ def play(
     players: Annotated[int | None, typer.Option(metavar="N", help="Seats at the table, people included.")] = None,
     names: Annotated[str | None, typer.Option(metavar="A,B", help="The people who play.")] = None,
     level: Annotated[
-        str | None, typer.Option(metavar="easy|normal|hard", help="Opponents with bad habits, slight ones, or none.")
+        str | None,
+        typer.Option(metavar="easy|normal|hard|expert", help="From opponents with bad habits to our best."),
     ] = None,
     watch: Annotated[bool, typer.Option("--watch", help="Seat agents only.")] = False,
     simulations: Annotated[
@@ -40,10 +41,10 @@ def play(
     option: arguments.RuleOptions = None,
 ) -> None:
     """Play at the console, against agents or other people."""
-    from card_envs._console.levels import LEVELS
-    from card_envs._console.plan import Settings
-    from card_envs._console.seating import Lineup
     from card_envs._console.session import Session
+    from card_envs._play.levels import LEVELS
+    from card_envs._play.plan import Settings
+    from card_envs._play.seating import Lineup
 
     options = arguments.parse_options(game, option)
     if "players" in options:

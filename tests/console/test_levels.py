@@ -3,7 +3,7 @@
 import pytest
 
 from card_envs import evaluate, new_game
-from card_envs._console import levels
+from card_envs._play import levels
 from card_envs._story import presentation_of
 
 
@@ -16,7 +16,7 @@ def test_the_levels_are_in_order(name):
         opponents = [levels.make_opponent(spec, game, 0) for spec in specs]
         return evaluate(game.env_id, "trained", opponents=opponents, episodes=8000, seed=0)
 
-    easy, normal, hard = map(won_from, levels.LEVELS)
+    easy, normal, hard = map(won_from, ["easy", "normal", "hard"])
     assert easy.ci95[0] > 0
     assert easy.mean > normal.mean > hard.mean
 

@@ -118,7 +118,7 @@ def test_people_take_turns_with_the_same_set_deck():
         ("poker -o colour=red", "unknown option"),
         ("poker --players 3 -o players=2", "contradicts"),
         ("poker --level easy", "give one of them"),
-        ("poker --level expert", "level must be"),
+        ("poker --level master", "level must be"),
         ("poker --watch --names A", "agents only"),
         ("poker --pace nan", "pace must be"),
         ("poker --resume", "add --record"),

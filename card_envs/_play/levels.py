@@ -1,4 +1,4 @@
-"""`--level`: opponents that play as `trained` does, but for a bad habit each."""
+"""`--level`: opponents that play as `trained` does, but for a bad habit each, or as well as we can."""
 
 import itertools
 from typing import Any
@@ -8,13 +8,14 @@ import numpy as np
 from card_envs._display.presentation import Style
 from card_envs._story import presentation_of
 from card_envs._util.probabilities import played_chances
-from card_envs.agents import BuiltInAgent, best_spec, make_agent
+from card_envs.agents import BuiltInAgent, best_spec, is_built_in, make_agent
 from card_envs.engine.jit import Array
 from card_envs.engine.ruleset import Ruleset
 from card_envs.game import Game
 
 LAPSES = {"easy": 1.0, "normal": 0.35}  # the part of a style's own rate
-LEVELS = [*LAPSES, "hard"]
+LEVELS = [*LAPSES, "hard", "expert"]
+SOLVER = "solver"
 
 
 class Flawed(BuiltInAgent):
@@ -33,7 +34,7 @@ class Flawed(BuiltInAgent):
 
 
 def styles(ruleset: Ruleset) -> dict[str, Style]:
-    """By their specs, such as "easy Rock", which only the console knows."""
+    """By their specs, such as "easy Rock", which only a match knows."""
     return {f"{level} {style.name}": style for level in LAPSES for style in presentation_of(ruleset.env_id).styles}
 
 
@@ -44,8 +45,13 @@ def split(spec: str) -> tuple[str, str]:
 
 
 def specs(level: str, ruleset: Ruleset, count: int) -> list[str]:
-    choices = [spec for spec in styles(ruleset) if split(spec)[0] == level] or [best_spec(ruleset)]
+    choices = [spec for spec in styles(ruleset) if split(spec)[0] == level] or [_flawless(level, ruleset)]
     return list(itertools.islice(itertools.cycle(choices), count))
+
+
+def _flawless(level: str, ruleset: Ruleset) -> str:
+    strongest = [spec for spec in (SOLVER, "expert") if level == "expert" and is_built_in(spec, ruleset)]
+    return strongest[0] if strongest else best_spec(ruleset)
 
 
 def make_opponent(spec: str, game: Game, seed: int) -> Any:

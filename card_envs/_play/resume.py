@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from card_envs import checks, games
-from card_envs._console.recorded_seats import recorded_seats
-from card_envs._console.seating import Lineup, Seat
+from card_envs._play.recorded_seats import recorded_seats
+from card_envs._play.seating import Lineup, Seat
 from card_envs._util.limits import MAX_REVIEWED
 from card_envs._util.words import listed
 from card_envs.records.deal import Deal

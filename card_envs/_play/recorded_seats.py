@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from card_envs._console import levels
-from card_envs._console.seating import Seat, unnumbered
+from card_envs._play import levels
+from card_envs._play.seating import Seat, unnumbered
 from card_envs._util.defaults import YOU, seat_names
 from card_envs.agents import PERSON, is_built_in
 from card_envs.engine.ruleset import Ruleset

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from card_envs import checks, games
-from card_envs._console import levels, resume
-from card_envs._console.seating import Lineup
+from card_envs._play import levels, resume
+from card_envs._play.seating import Lineup
 from card_envs._story import presentation_of
 from card_envs._util.limits import MAX_SEATS
 from card_envs.engine.rng import checked_seed
