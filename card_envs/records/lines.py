@@ -95,14 +95,18 @@ def _write_whole(file: io.FileIO, content: bytes) -> None:
 def read_lines(path: str | os.PathLike[str]) -> Iterator[tuple[int, str]]:
     """The lines that aren't blank, with their numbers. One that is too long comes cut short, and is the last."""
     with expanded(path).open("rb") as raw:
-        encoding = "utf-16" if raw.peek(2).startswith(_UTF16_MARKS) else "utf-8"
-        text = io.TextIOWrapper(raw, encoding, errors="replace" if encoding == "utf-16" else "surrogateescape")
-        for number, line in enumerate(iter(lambda: text.readline(MAX_RECORD_LINE + 1), ""), start=1):
-            if len(line.removesuffix("\n")) > MAX_RECORD_LINE:
-                yield number, line
-                return
-            if line := line.strip().strip("\ufeff\x1a").strip():  # joined files have a BOM in the middle
-                yield number, line
+        yield from lines_in(raw)
+
+
+def lines_in(raw: io.BufferedReader) -> Iterator[tuple[int, str]]:
+    encoding = "utf-16" if raw.peek(2).startswith(_UTF16_MARKS) else "utf-8"
+    text = io.TextIOWrapper(raw, encoding, errors="replace" if encoding == "utf-16" else "surrogateescape")
+    for number, line in enumerate(iter(lambda: text.readline(MAX_RECORD_LINE + 1), ""), start=1):
+        if len(line.removesuffix("\n")) > MAX_RECORD_LINE:
+            yield number, line
+            return
+        if line := line.strip().strip("\ufeff\x1a").strip():  # joined files have a BOM in the middle
+            yield number, line
 
 
 def parse_line(line: str, format: Format) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import json
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from card_envs import checks, games
@@ -51,8 +51,12 @@ class CheckedRecord:
 
 def read_record(path: str | os.PathLike[str]) -> Iterator[Deal | Fault]:
     """A fault spoils its own line and the rest of its match, and nothing else."""
+    return deals_in(read_lines(path))
+
+
+def deals_in(lines: Iterable[tuple[int, str]]) -> Iterator[Deal | Fault]:
     unfinished: dict[str, tuple[int, Game]] = {}  # for each match: the deals so far, and the start of the next one
-    for number, line in read_lines(path):
+    for number, line in lines:
         try:
             deal = _follow(_first_deal(number, parse_line(line, RECORD)), unfinished)
         except ValueError as error:
