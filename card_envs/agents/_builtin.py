@@ -72,6 +72,8 @@ class BotAgent(BuiltInAgent):
     def _chances(self, observations: Array, masks: Array) -> Array:
         if self.bot.kind == RANDOM_BOT:
             return (masks != 0) / np.maximum((masks != 0).sum(axis=1, keepdims=True, dtype=np.float32), 1)
+        if (known := self.ruleset.bot_chances(self.bot, observations)) is not None:
+            return known
         simulations = max(len(masks) * self.bot.effort, len(masks), 1)
         samples = min(max(SIMULATIONS_PER_ESTIMATE // simulations, FEWEST_SAMPLES), MOST_SAMPLES)
         counts, rows = np.zeros(masks.shape, np.float32), np.arange(len(masks))

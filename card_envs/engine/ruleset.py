@@ -145,6 +145,10 @@ class Ruleset(ABC):
         """By seat, the hidden cards that the end of the last deal revealed."""
         return {}
 
+    def bot_chances(self, bot: Bot, observations: Array) -> Array | None:
+        """The chance of each action, for a bot that knows them. Otherwise they are estimated by asking it."""
+        return None
+
     @property
     def trained_suffix(self) -> str:
         """Added to the name of a shipped policy, where these options have one of their own."""

@@ -35,6 +35,8 @@ OWN_GAMES = (
     Entry("draw", "CardEnvs/FiveCardDraw-v0", "card_envs.games.poker", "FiveCardDraw"),
     Entry("set", "CardEnvs/Set-v0", "card_envs.games.set", "Set"),
     Entry("27", "CardEnvs/Points27-v0", "card_envs.games.points27", "Points27"),
+    Entry("kuhn", "CardEnvs/Kuhn-v0", "card_envs.games.kuhn", "Kuhn"),
+    Entry("leduc", "CardEnvs/Leduc-v0", "card_envs.games.leduc", "Leduc"),
 )
 GAMES: list[Entry] = []
 
