@@ -113,7 +113,18 @@ def points27_conserved(states, options):
         assert np.allclose(states["returns"][states["status"] == TERMINATED].sum(axis=1), 0)
 
 
+def one_card_conserved(states, options):
+    cards, staked, returns = states["cards"], states["staked"], states["returns"]
+    assert (cards[:, 0] != cards[:, 1]).all() and (cards != states["public"][:, None]).all() and (cards >= 0).all()
+    assert ((states["public"] >= 0) == (states["betting_round"] == 1)).all()
+    assert (staked >= 1).all() and (staked <= 13).all()
+    assert (returns.sum(axis=1) == 0).all() and (-returns[:, :2] <= staked).all()
+
+
+_ONE_CARD = Invariants(lambda chooser: {"players": 2}, one_card_conserved, lambda options: 8, ("cards",))
 _BY_PACKAGE = {
+    "card_envs.games.kuhn": _ONE_CARD,
+    "card_envs.games.leduc": _ONE_CARD,
     "card_envs.games.poker": Invariants(
         poker_options,
         poker_conserved,

@@ -58,4 +58,5 @@ def test_only_a_game_and_the_tools_for_poker_import_a_game():
     for path in SOURCES:
         for name in imports_of(path):
             if name.startswith("card_envs.games.") and module_name(path) not in for_poker:
-                assert module_name(path).split(".")[:3] == name.split(".")[:3], path
+                own, imported = (module.split(".")[:3] for module in (module_name(path), name))
+                assert own == imported or (own[-1] in ("kuhn", "leduc") and imported[-1] == "one_card"), path
