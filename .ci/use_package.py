@@ -18,8 +18,9 @@ assert all(top == ".." or top.startswith("card_envs") for top in tops), tops
 for entry in GAMES:
     env = gym.make(entry.env_id)
     observation, info = env.reset(seed=0)
-    env.step(card_envs.make_agent("trained", env, seed=0)(observation, info["action_mask"]))
-    assert card_envs.evaluate(entry.env_id, "trained", episodes=40, seed=0).episodes == 40
+    shipped = "equilibrium" if entry.name in ("kuhn", "leduc") else "trained"
+    env.step(card_envs.make_agent(shipped, env, seed=0)(observation, info["action_mask"]))
+    assert card_envs.evaluate(entry.env_id, shipped, episodes=40, seed=0).episodes == 40
     typed = "\n" * 3 + "hint\nquit\n"
     table = subprocess.run(
         ["card-envs", "play", entry.name, "--names", "North", "--seed", "0"],

@@ -1,4 +1,4 @@
-"""Gymnasium environments for five-card draw poker, SET and 27 points.
+"""Gymnasium environments for five-card draw poker, SET, 27 points, and Kuhn and Leduc poker.
 
 Importing this package registers the ids. Everything else loads on first use, which keeps numba out of the import.
 """

@@ -75,6 +75,13 @@ def play(game, *moves):
     return game
 
 
+def played_short_of_the_end(game, turns, choose):
+    for _ in range(turns):
+        after = play(game.clone(), choose(game))
+        game = game if after.done else after
+    return game
+
+
 def fields(game, seat=None):
     observation = game.observation(seat)
     return {name: observation[place] for name, place in game.ruleset.layout.fields.items()}

@@ -14,6 +14,7 @@ from card_envs import games
 from card_envs.cli import arguments
 from card_envs.games.poker import advise, evaluate_hand
 from tests.constants import NAMES
+from tests.playing import played_short_of_the_end
 
 EVERY_GAME = pytest.mark.parametrize("name", NAMES)
 
@@ -72,9 +73,10 @@ def test_the_other_arguments_of_advise(value, seed):
 @EVERY_GAME
 @given(moves=st.lists(TEXT | SCALARS, max_size=6), turns=st.integers(0, 5))
 def test_moves(name, moves, turns):
-    game = card_envs.new_game(name, 0)
-    for _ in range(turns):
-        game.play(game.action_mask().argmax() if name != "draw" else game.action_mask()[:34].nonzero()[0][-1])
+    def choose(game):
+        return game.action_mask().argmax() if name != "draw" else game.action_mask()[:34].nonzero()[0][-1]
+
+    game = played_short_of_the_end(card_envs.new_game(name, 0), turns, choose)
     for move in moves:
         before = pickle.dumps(game)
         with result_or_clear_error():

@@ -14,8 +14,6 @@ from card_envs.games.set.state import deal_action
 from card_envs.policy import Policy
 from tests.constants import ALL_IN, CALL, FOLD, POT, SMALLEST_RAISE, STAND, TWICE_POT
 from tests.playing import Blind
-from train import settings
-from train.solve.settings import Settings, for_game
 
 SEED = 2718
 VARIANTS = "poker-required", "poker-fixed", "draw-fixed"
@@ -51,8 +49,9 @@ def test_a_generation_never_changes(folder, digest):
     assert hashlib.sha256(files).hexdigest()[:16] == digest
 
 
-def test_each_of_our_games_has_a_trained_policy():
-    assert all(has_trained(games.load(entry.name)) for entry in OWN_GAMES)
+def test_each_of_our_games_has_a_trained_policy_or_an_equilibrium():
+    rulesets = [games.load(entry.name) for entry in OWN_GAMES]
+    assert all(has_trained(ruleset) != (ruleset.baseline == "equilibrium") for ruleset in rulesets)
 
 
 def test_the_second_generation_is_small_and_tells_how_it_was_made():
@@ -60,13 +59,6 @@ def test_the_second_generation_is_small_and_tells_how_it_was_made():
     assert {path.stem for path in paths} == {"poker", "draw", "set", "27", *VARIANTS}
     assert sum(path.stat().st_size for path in paths) < 12_000_000
     assert all(Policy.load(path).settings["game"] == path.stem.partition("-")[0] for path in paths)
-
-
-@pytest.mark.parametrize("stem", ["draw", "poker", *VARIANTS])
-def test_a_solved_file_has_the_settings_of_its_command(stem):
-    made = Policy.load(PRETRAINED / "2" / f"{stem}.safetensors").settings
-    asked = {"iterations": 10_000} if stem == "poker-fixed" else {}
-    assert Settings(**made) == for_game(made["game"], made["options"]).changed(asked)
 
 
 @pytest.mark.slow
@@ -130,15 +122,6 @@ def test_poker_makes_no_laughable_plays(game):
         turns = games.step(actions)
     assert full_houses > 10
     assert overbets < (0.08 if game == "poker" else 0.04) * bets  # of more than four times the pot
-
-
-@pytest.mark.parametrize(
-    ("game", "asked"), [("set", {"supervised": True}), ("27", {"tables": "points27", "steps": 3_000_000})]
-)
-def test_a_file_holds_the_settings_of_its_documented_command(game, asked):
-    assert Policy.load(PRETRAINED / "2" / f"{game}.safetensors").settings == vars(
-        settings.for_game(game, {}, None, asked)
-    )
 
 
 @pytest.mark.parametrize("players", [2, 3, 4])

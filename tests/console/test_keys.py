@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from card_envs import new_game
 from tests.console.shared import show_of
 from tests.constants import CALL, NAMES, POKER
+from tests.playing import played_short_of_the_end
 from tests.poker.spots import deal
 
 
@@ -79,9 +80,10 @@ TYPED = st.one_of(
 @settings(max_examples=150)
 @given(typed=TYPED, moves=st.integers(0, 5))
 def test_whatever_is_typed_is_a_move_or_a_clear_error(name, typed, moves):
-    game = new_game(name, 1)
-    for _ in range(moves):
-        game.play(CALL if name in ("poker", "draw") and game.action_mask()[CALL] else game.action_mask().argmax())
+    def choose(game):
+        return CALL if name in ("poker", "draw") and game.action_mask()[CALL] else game.action_mask().argmax()
+
+    game = played_short_of_the_end(new_game(name, 1), moves, choose)
     try:
         game.play(show_of(game).translate(game, typed))
     except ValueError as error:

@@ -6,7 +6,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from tests.constants import IDS
+from tests.constants import IDS, KUHN
 from tests.contract.cases import every_case
 from tests.playing import Player, each_way_to_copy
 
@@ -53,6 +53,8 @@ def test_a_masked_out_action_is_replaced_or_refused(env_id, options):
     lenient, strict = gym.make(env_id, **options), gym.make(env_id, on_illegal="raise", **options)
     lenient.reset(seed=0)
     observation, info = strict.reset(seed=0)
+    if env_id == KUHN:
+        pytest.skip("it masks nothing out")
     masked_out = int(info["action_mask"].argmin())
     with pytest.warns(UserWarning, match="masked-out"):
         assert lenient.step(masked_out)[4]["illegal_action"]

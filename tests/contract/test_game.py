@@ -3,15 +3,20 @@
 import copy
 import pickle
 
+import numpy as np
 import pytest
 
 import card_envs
 from card_envs import games
 from card_envs._table import Table
-from tests.constants import IDS, POKER
+from tests.constants import IDS, KUHN, LEDUC, POKER
 from tests.contract.cases import every_case, positions
 from tests.invariants import check_every_action, checked_resample
 from tests.playing import Player
+
+
+def chances(bot, game):
+    return bot.probabilities(game.observation(), game.action_mask())
 
 
 def future(game):
@@ -37,13 +42,14 @@ def test_dealing_the_hidden_cards_anew_changes_nothing_that_the_seat_sees(env_id
             other = checked_resample(game, seat, number)
             if seat == game.seat and not game.done:
                 for bot in bots:
-                    assert bot(other.observation(), other.action_mask()) == bot(game.observation(), game.action_mask())
+                    assert np.array_equal(chances(bot, other), chances(bot, game))
 
 
 @every_case
 def test_resampled_games_go_their_own_ways(env_id, options):
     game = card_envs.new_game(env_id, 0, **options)
-    assert len({future(game.clone()), *(future(game.resample(game.seat, seed)) for seed in range(3))}) == 4
+    futures = {future(game.clone()), *(future(game.resample(game.seat, seed)) for seed in range(3))}
+    assert len(futures) > (1 if env_id in (KUHN, LEDUC) else 3)  # their rival can hold only a few cards
 
 
 @every_case
@@ -68,7 +74,7 @@ def test_a_bot_at_the_table_moves_as_it_does_from_its_observation(env_id, option
 
         def moved(self, before, move, after):
             if before.seat == 0:
-                assert move == bot(before.observation(), before.action_mask()), before.text()
+                assert chances(bot, before)[move] > 0, before.text()
                 self.moves += 1
 
     game = card_envs.new_game(env_id, **options)

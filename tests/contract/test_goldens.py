@@ -31,7 +31,7 @@ def observed(game):
 
 def playthrough(entry):
     game = card_envs.new_game(entry.env_id, **OPTIONS.get(entry.name, {"seed": 0}))
-    baseline = card_envs.make_agent(game.ruleset.baseline, game)
+    baseline = card_envs.make_agent(game.ruleset.baseline, game, seed=0)
     lines, moves = [f"{entry.env_id}, seed {game.seed}, {game.ruleset.options}"], 0
     while not game.done:
         moves += 1

@@ -7,6 +7,7 @@ import gymnasium as gym
 
 import card_envs
 from card_envs import Game
+from tests.constants import KUHN
 from tests.contract.cases import every_case, positions
 from tests.playing import Player, Twin, recall
 
@@ -35,7 +36,7 @@ def test_a_seat_forgets_nothing_and_its_information_state_fixes_its_observation(
             seen += ((game.observation(0).tobytes(), game.text(0), tuple(game.history(0))),)
             assert known.setdefault(game.information_state(0), seen) == seen
             game.play(player(game.observation(), game.action_mask()))
-    assert len(set(known.values())) == len(known) > 8
+    assert len(set(known.values())) == len(known) > (3 if env_id == KUHN else 8)
 
 
 @every_case

@@ -13,8 +13,11 @@ every_game = pytest.mark.parametrize("entry", games.GAMES, ids=lambda entry: ent
 
 
 def section(entry, title):
-    page = (DOCS / f"{entry.package.rpartition('.')[2]}.md").read_text(encoding="utf-8")
-    return next(part for part in page.split("\n## ") if part.startswith(title))
+    """Where two games share a page, a section may have a part for each."""
+    folder = entry.package.rpartition(".")[2]
+    page = next(path for path in DOCS.glob("*.md") if folder in path.stem.split("-")).read_text(encoding="utf-8")
+    whole = next(part for part in page.split("\n## ") if part.startswith(title))
+    return next((part for part in whole.split("\n### ") if part.lower().startswith(folder)), whole)
 
 
 @every_game

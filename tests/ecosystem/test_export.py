@@ -20,7 +20,7 @@ import card_envs
 from card_envs.policy import Policy
 from card_envs.sb3 import export, make_vec_env
 from tests.commands import command, refusal
-from tests.constants import DRAW, IDS, POKER, SET
+from tests.constants import DRAW, IDS, KUHN, LEDUC, POKER, SET
 from tests.playing import spots
 from tests.policies import randomise
 
@@ -61,7 +61,7 @@ def test_the_file_and_the_zip_choose_as_the_model_does(env_id, settings, tmp_pat
     model.save(tmp_path / "model.zip")
     for path in tmp_path.iterdir():
         assert_plays_as(model, path, env_id)
-        assert card_envs.make_agent(path, env_id).sample == (env_id in (POKER, DRAW))
+        assert card_envs.make_agent(path, env_id).sample == (env_id in (POKER, DRAW, KUHN, LEDUC))
 
 
 @pytest.fixture

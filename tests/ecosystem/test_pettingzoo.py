@@ -73,8 +73,13 @@ def test_payouts_are_those_of_the_game_and_of_all_seats(env_id, options):
 
 @pytest.mark.parametrize("env_id", IDS)
 def test_payouts_are_those_of_the_gymnasium_env(env_id):
-    env, single = make(env_id), gym.make(env_id)
-    bot = card_envs.make_agent(env.ruleset.baseline, env)
+    env = make(env_id)
+    baseline = card_envs.make_agent(env.ruleset.baseline, env)
+
+    def bot(observations, masks):  # it never mixes its moves
+        return baseline.probabilities(observations, masks).argmax(axis=-1)
+
+    single = gym.make(env_id, opponents=[bot] * (env.ruleset.players - 1))
     paid = []
     for seed in range(10):
         total = episode(single, bot, seed=seed)[1]

@@ -15,7 +15,7 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecMonitor, VecNormalize
 
 from card_envs.sb3 import make_vec_env
-from tests.constants import ALL_IN, IDS, POINTS, POKER, STAND
+from tests.constants import ALL_IN, IDS, KUHN, POINTS, POKER, STAND
 from tests.playing import pick
 from tests.poker.spots import ROYAL
 
@@ -105,7 +105,7 @@ def test_a_single_env_trains_as_it_is(env_id):
     assert len(MaskablePPO("MlpPolicy", env, **TINY).learn(16).ep_info_buffer) >= 4
 
 
-@pytest.mark.parametrize("env_id", IDS)
+@pytest.mark.parametrize("env_id", [env_id for env_id in IDS if env_id != KUHN])  # it masks nothing out
 def test_plain_ppo_trains_without_masks(env_id):
     with pytest.warns(UserWarning, match="masked-out") as caught:
         model = PPO("MlpPolicy", make_vec_env(env_id, 4, max_episode_steps=8), **TINY).learn(64)

@@ -11,7 +11,7 @@ from stable_baselines3.common.vec_env import VecNormalize
 
 import card_envs
 from card_envs import games, pettingzoo
-from card_envs.agents import PRETRAINED, Seated, _trained, has_trained, is_agents_fault, make_agent
+from card_envs.agents import PRETRAINED, Seated, _trained, best_spec, has_trained, is_agents_fault, make_agent
 from card_envs.policy import Policy
 from card_envs.sb3 import make_vec_env
 from tests.commands import command, refusal
@@ -105,14 +105,14 @@ def test_probabilities_are_those_of_what_an_agent_plays(entry):
     batch = card_envs.AllSeats(entry.env_id, 64)
     first = batch.reset(0)
     _, observations, masks, *_ = batch.step(make_agent("random", batch, 0)(first.observations, first.masks))
-    for spec in ["random", *batch.ruleset.bots, "trained"]:
+    for spec in ["random", *batch.ruleset.bots, best_spec(batch.ruleset)]:
         agent = make_agent(spec, batch, 0)
         chances = agent.probabilities(observations, masks)
         assert np.allclose(chances.sum(axis=1), 1, atol=1e-5) and not chances[masks == 0].any()
         np.testing.assert_allclose(agent.probabilities(observations[3], masks[3]), chances[3], atol=1e-5)
         if spec == "random":
             np.testing.assert_allclose(chances * masks.sum(axis=1, keepdims=True), masks, rtol=1e-6)
-        elif spec != "trained":
+        elif spec not in ("trained", "equilibrium"):
             np.testing.assert_equal(chances, np.eye(masks.shape[1])[agent(observations, masks)])
 
 

@@ -83,7 +83,7 @@ def link(kernel, *arguments):
 
 @needs_the_extra
 @pytest.mark.slow
-@pytest.mark.parametrize("game", ["poker", "set", "27"])  # the two poker games share their kernels
+@pytest.mark.parametrize("game", ["poker", "set", "27", "kuhn", "leduc"])  # the two poker games share their kernels
 def test_each_game_compiles_for_a_gpu(game, monkeypatch):
     from card_envs.engine import _cuda
 

@@ -21,7 +21,7 @@ def ladder(*arguments):
 @pytest.mark.parametrize("game", NAMES)
 def test_by_default_all_of_a_games_agents_play_within_80_columns(game):
     rules = games.load(game)
-    agents = {"random", "trained", *rules.bots}
+    agents = {"random", *rules.bots, *["trained"] * (game not in ("kuhn", "leduc"))}
     lines = ladder(game, "--episodes", 12, "--seed", 0).splitlines()
     assert max(map(len, lines)) <= 80
     assert agents <= {line.split()[0] for line in lines if line}
