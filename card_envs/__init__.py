@@ -10,6 +10,7 @@ from card_envs.games import add_all_games, register
 
 if TYPE_CHECKING:
     from card_envs._contract import check_game
+    from card_envs._solve import solve
     from card_envs.agents import make_agent
     from card_envs.all_seats import AllSeats
     from card_envs.evaluation import (
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     )
     from card_envs.game import Game, new_game
     from card_envs.records.writing import RecordGames
+    from card_envs.solving.spot import Spot
 
 __version__ = "0.2.0"
 __all__ = [
@@ -34,6 +36,7 @@ __all__ = [
     "Game",
     "Ladder",
     "RecordGames",
+    "Spot",
     "check_game",
     "compare",
     "evaluate",
@@ -42,10 +45,11 @@ __all__ = [
     "make_agent",
     "new_game",
     "register",
+    "solve",
 ]
 
 
-_HOMES = (".game", ".agents", ".all_seats", ".records.writing", ".evaluation", "._contract")
+_HOMES = (".game", ".agents", ".all_seats", "._solve", ".records.writing", ".evaluation", "._contract")
 __getattr__ = lazy.loader(__name__, __all__, _HOMES)
 
 

@@ -32,6 +32,11 @@ class Past:
         past._memory, past._notes = memory, notes
         return past
 
+    @classmethod
+    def imagined(cls, ruleset: Ruleset, memory: bytes, moves: list[tuple[int, str]], seed: int) -> "Past":
+        """A past that fits a position and its public moves."""
+        return cls.at(memory, functools.partial(_imagine, ruleset, memory, NOBODY, (), [(NOBODY, ""), *moves], seed))
+
     def notes(self, ruleset: Ruleset) -> Notes:
         known, runs = self, []
         while known._earlier is not None:

@@ -161,6 +161,14 @@ class Table:
         """A copy of one field of every game's state."""
         return self._backend.copied(self._backend.column(name))
 
+    def states(self, rows: Array) -> Array:
+        """A copy of some games' states."""
+        return self._backend.slots["game"].take(rows)
+
+    def keep_histories(self) -> None:
+        """For `game`. Call it before dealing."""
+        self._backend.keep_journals()
+
     def masks(self) -> Array:
         """All zeros until a game has been dealt."""
         return self._backend.copied(self._backend.slots["mask"][:, : self.ruleset.action_count])

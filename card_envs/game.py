@@ -258,6 +258,15 @@ def steps_of(game: Game, move: Move) -> list[Step]:
     return steps
 
 
+def imagined(ruleset: Ruleset, state: Record, moves: list[tuple[int, str]], seed: int) -> Game:
+    """A game that these public moves could have led to, with the state's cards for the seat to move."""
+    slots, shuffler = ruleset.new_slots(1), random.Random(seed)
+    slots.view(np.uint8)[: state.nbytes] = np.frombuffer(state.tobytes(), np.uint8)
+    ruleset.redeal(slots["game"][0], int(state["seat"]), shuffler)
+    slots["game"]["streams"] = [shuffler.getrandbits(64) for _ in range(rng.STREAM_COUNT)]
+    return Game.from_slot(ruleset, slots.tobytes(), Past.imagined(ruleset, slots.tobytes(), moves, seed))
+
+
 def ends_deal(before: Game, after: Game) -> bool:
     """Whether the move between the two finished a hand or game. In a match, `after` is in the next one already."""
     return after.done or before._memory[_DEAL] != after._memory[_DEAL]

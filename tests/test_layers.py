@@ -54,7 +54,7 @@ def test_no_modules_import_each_other():
 
 
 def test_only_a_game_and_the_tools_for_poker_import_a_game():
-    for_poker = {"card_envs.cli.advise", "card_envs.evaluation._best_response", "card_envs.evaluation._exploitability"}
+    for_poker = {"card_envs.cli.advise", "card_envs.evaluation._real_deals"}
     for path in SOURCES:
         for name in imports_of(path):
             if name.startswith("card_envs.games.") and module_name(path) not in for_poker:

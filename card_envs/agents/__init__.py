@@ -2,6 +2,7 @@
 
 from card_envs.agents._builtin import Agent, BotAgent, BuiltInAgent, PolicyAgent
 from card_envs.agents._kinds import BatchAgent, GameAgent, MemoryAgent, Seated, kind_of
+from card_envs.agents._solver import SOLVER, is_solvable
 from card_envs.agents._specs import PERSON, baseline_spec, is_built_in, make_agent, make_opponents, ruleset_of
 from card_envs.agents._trained import PRETRAINED, best_spec, has_trained
 from card_envs.agents._user import UserAgent, is_agents_fault, module_of, names_a_factory
@@ -9,6 +10,7 @@ from card_envs.agents._user import UserAgent, is_agents_fault, module_of, names_
 __all__ = [
     "PERSON",
     "PRETRAINED",
+    "SOLVER",
     "Agent",
     "BatchAgent",
     "BotAgent",
@@ -23,6 +25,7 @@ __all__ = [
     "has_trained",
     "is_agents_fault",
     "is_built_in",
+    "is_solvable",
     "kind_of",
     "make_agent",
     "make_opponents",

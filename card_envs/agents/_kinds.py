@@ -1,10 +1,13 @@
 """The kinds of agent, and how each is asked."""
 
-from collections.abc import Callable
+import random
+from collections.abc import Callable, Mapping
 from typing import Any, Protocol
 
 import numpy as np
 
+from card_envs import checks
+from card_envs._util.probabilities import fault_in
 from card_envs.engine._orders import as_array
 from card_envs.engine.jit import Array
 from card_envs.game import Game, Move
@@ -22,14 +25,19 @@ class MemoryAgent(Protocol):
 
 class GameAgent(Protocol):
     def choose(self, game: Game) -> Move:
-        """One move. All that the seat can't see in `game` has been dealt anew."""
+        """One move. All that the seat can't see in `game` has been dealt anew.
+
+        In its place an agent may have `strategy(game)`, which gives a chance for each move.
+        """
 
 
-METHODS = {MemoryAgent: "act_with_memory", GameAgent: "choose", BatchAgent: "__call__"}  # the first that fits counts
+# The first that an agent has counts.
+METHODS = {"act_with_memory": MemoryAgent, "choose": GameAgent, "__call__": BatchAgent, "strategy": GameAgent}
 
 
 def kind_of(agent: Any) -> type | None:
-    return next((kind for kind, method in METHODS.items() if hasattr(agent, method)), None)
+    agent = getattr(agent, "_wrapped", agent)
+    return next((kind for method, kind in METHODS.items() if hasattr(agent, method)), None)
 
 
 def call(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -37,6 +45,23 @@ def call(function: Callable[..., Any], *arguments: Any) -> Any:
         return function(*arguments)
     except StopIteration as error:  # any loop above us would take it for its own end
         raise RuntimeError("an agent raised StopIteration") from error
+
+
+def strategy_of(agent: Any, game: Game) -> Mapping[Move, float]:
+    strategy = call(agent.strategy, game)
+    try:
+        chances = np.array([*strategy.values()], float).reshape(len(strategy))
+    except (AttributeError, TypeError, ValueError):
+        raise ValueError(
+            f"an agent's strategy must be a dict of moves and chances, not {checks.brief(strategy)}"
+        ) from None
+    if cause := fault_in(chances):
+        raise ValueError(f"the chances of the agent's strategy {cause}")
+    return strategy
+
+
+def drawn_from(strategy: Mapping[Move, float], seed: int) -> Move:
+    return random.Random(f"move {seed}").choices([*strategy], [*strategy.values()])[0]  # unlike the seed's deal
 
 
 class Seated:
@@ -56,10 +81,15 @@ class Seated:
             raise ValueError(f"an agent's actions must have the shape {ids.shape}, not {actions.shape}")
         return actions
 
+    def view(self, game: Game, seed: int) -> Game:
+        return game if getattr(self.agent, "_never_peeks", False) else game.resample(game.seat, seed)
+
     def move(self, game: Game, seed: int) -> Move:
         """One decision, from any kind of agent. For one with memory, a `Seated` lasts for one episode of one game."""
         if self.kind is GameAgent:
-            return call(self.agent.choose, game.resample(game.seat, seed))
+            if hasattr(self.agent, "choose"):
+                return call(self.agent.choose, self.view(game, seed))
+            return drawn_from(strategy_of(self.agent, self.view(game, seed)), seed)
         ids, starts = np.array([game.seat]), np.array([game.seat not in self._started])
         self._started.add(game.seat)
         return self.actions(game.observation()[None], game.action_mask()[None], ids, starts).item()

@@ -12,6 +12,7 @@ from card_envs._util.files import expanded
 from card_envs._util.words import each_of
 from card_envs.agents._builtin import BotAgent, PolicyAgent
 from card_envs.agents._kinds import kind_of
+from card_envs.agents._solver import SOLVER, Solver, is_solvable
 from card_envs.agents._trained import trained_policy
 from card_envs.agents._user import UserAgent, names_a_factory
 from card_envs.engine import rng
@@ -39,7 +40,7 @@ def ruleset_of(env: Any) -> Ruleset:
 def built_in_specs(ruleset: Ruleset) -> list[str]:
     """N stands for a number."""
     efforts = [f"{name}:N" for name in ruleset.bots_with_effort]
-    return ["random", *ruleset.bots, *efforts, "trained", "trained:N", PERSON]
+    return ["random", *ruleset.bots, *efforts, "trained", "trained:N", *[SOLVER] * is_solvable(ruleset), PERSON]
 
 
 def is_built_in(spec: str, ruleset: Ruleset) -> bool:
@@ -73,6 +74,8 @@ def make_agent(spec: Any, env: Any, seed: int | None = None, *, deterministic: b
             return BotAgent(ruleset, bot, seed)
         if spec.partition(":")[0] == "trained" and not names_a_factory(spec):
             return PolicyAgent(ruleset, trained_policy(spec, ruleset), seed, deterministic)
+        if spec == SOLVER and is_solvable(ruleset):
+            return Solver()
         if spec == PERSON:
             return resolve_name(HUMAN)(env, seed)
         if names_a_factory(spec):

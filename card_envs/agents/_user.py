@@ -40,9 +40,13 @@ class UserAgent(Agent):
             raise
         if not kind_of(self.inner):
             raise ValueError(
-                f"{self.spec} must return a callable or an object with `choose` or `act_with_memory`, "
+                f"{self.spec} must return a callable or an object with `choose`, `strategy` or `act_with_memory`, "
                 f"not {checks.brief(self.inner)}"
             )
+
+    @property
+    def _wrapped(self) -> Any:
+        return self.inner
 
     def act(self, observations: Array, masks: Array) -> Any:
         return self._run(self.inner, observations, masks)
@@ -50,15 +54,16 @@ class UserAgent(Agent):
     def __call__(self, observations: Any, masks: Any) -> Any:
         if callable(self.inner):
             return super().__call__(observations, masks)
-        if hasattr(self.inner, "choose"):
-            raise TypeError(f"{self.spec} needs a game, not an observation: use `choose(game)`")
+        for method in ("choose", "strategy"):
+            if hasattr(self.inner, method):
+                raise TypeError(f"{self.spec} needs a game, not an observation: use `{method}(game)`")
         raise TypeError(f"{self.spec} has a memory: use `act_with_memory(observations, masks, ids, starts)`")
 
     def __getattr__(self, name: str) -> Any:
         if name == "inner" or name.startswith("__"):
             raise AttributeError(name)
         member = getattr(self.inner, name)
-        return functools.partial(self._run, member) if name in METHODS.values() else member
+        return functools.partial(self._run, member) if name in METHODS else member
 
     def _run(self, function: Callable[..., Any], *arguments: Any, **named: Any) -> Any:
         try:

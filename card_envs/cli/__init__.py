@@ -9,6 +9,7 @@ from card_envs.cli.play import play
 from card_envs.cli.ray_option import RayCommand
 from card_envs.cli.replay import replay
 from card_envs.cli.review import review
+from card_envs.cli.solve import solve
 
 __all__ = ["main"]
 
@@ -23,4 +24,5 @@ def main() -> None:
     app.command("eval", cls=RayCommand)(evaluate)
     app.command(cls=RayCommand)(ladder)
     app.command()(exploitability)
+    app.command()(solve)
     running.run(app, "card-envs")

@@ -5,7 +5,8 @@ import pytest
 from PIL import ImageColor
 
 import card_envs
-from card_envs.games.poker.chart import BET_COLOURS, move_chances, policy_chart
+from card_envs._display.solution import CALL_COLOUR, FOLD_COLOUR
+from card_envs.games.poker.chart import move_chances, policy_chart
 from tests.constants import CALL, DRAW, FOLD
 
 
@@ -28,7 +29,7 @@ def test_the_chart_shows_each_classs_chances():
     assert chances["66"] == {"fold": 1, "call": 0, "raise 4": 0}
     assert chances["77"] == chances["quads or better"] == {"fold": 0.25, "call": 0.75, "raise 4": 0}
     bars = np.array(policy_chart(Threshold(game), game))[55:-45]
-    folds, calls = ((bars == ImageColor.getrgb(colour)).all(axis=2).sum() for colour in BET_COLOURS[:2])
+    folds, calls = ((bars == ImageColor.getrgb(colour)).all(axis=2).sum() for colour in (FOLD_COLOUR, CALL_COLOUR))
     assert calls / (folds + calls) == pytest.approx(np.mean([row["call"] for row in chances.values()]), abs=0.02)
 
 
@@ -48,9 +49,17 @@ def test_draws_are_told_apart_by_their_number_of_cards():
     ] * 3
 
 
+@pytest.mark.parametrize("spec", ["trained", "solver"])
+def test_a_spec_will_do(spec):
+    game = card_envs.new_game(DRAW, 0, players=2, stacks=4)
+    chances = move_chances(spec, game)
+    assert chances == move_chances(card_envs.make_agent(spec, game), game) and policy_chart(spec, game).width
+    assert chances["AA"]["fold"] < 0.05 and sum(chances["AA"].values()) == pytest.approx(1)
+
+
 def test_the_chart_says_what_it_needs():
-    with pytest.raises(ValueError, match="make_agent"):
-        policy_chart("advisor", card_envs.new_game(DRAW))
+    with pytest.raises(ValueError, match="probabilities"):
+        policy_chart(lambda observations, masks: masks.argmax(axis=1), card_envs.new_game(DRAW))
     with pytest.raises(ValueError, match="poker game in progress"):
         policy_chart(card_envs.make_agent("expert", "27"), card_envs.new_game("27"))
 

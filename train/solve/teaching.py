@@ -1,7 +1,7 @@
 """The end of a small game's solve: the networks imitate exact heads-up solutions, or at unlike tables themselves."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from card_envs.engine.jit import Array, Record
 from card_envs.games.poker.encoding import FEATURES
 from train.schedules import annealed
 from train.solve import exact
+from train.solve.exact import Lesson
 from train.solve.learner import ILLEGAL, logits_of
 from train.solve.network import Gradient, Weights, WhitenedAdam, backward, forward
 from train.solve.sampling import hero_ranges
@@ -29,24 +30,15 @@ OLD_WEIGHT = 0.6  # of a turn at another table
 LEARNING_RATE = [8e-4, 4e-5]
 
 
-class Lesson(NamedTuple):
-    """What to do at some turns."""
-
-    phases: Array
-    features: Array
-    menus: Array  # turns × moves × classes, with 1 for a legal move
-    strategy: Array
-    reach: Array  # turns × classes: in proportion to the chance that the player holds the class here
-
-    def take(self, rows: Array) -> "Lesson":
-        return Lesson(*(part[rows] for part in self))
-
-
 def taught(solver: Solver, progress: Callable[[int], None]) -> list[Weights]:
     settings, networks, generator = solver.settings, solver.solution(), np.random.default_rng(solver.settings.seed)
     table, roots = heads_up(settings), solver.samplers[0].roots
     tables = [table] if settings.options.keys() & STAKES else [table | stakes for stakes in TABLES]
-    solved = Lesson(*map(np.concatenate, zip(*(exact_lesson(settings.game, each) for each in tables), strict=True)))
+    solved = Lesson(
+        *map(
+            np.concatenate, zip(*(exact.solve(settings.game, each, CFR_ITERATIONS)[0] for each in tables), strict=True)
+        )
+    )
     unsolved = roots[~np.any([is_like(roots, new_game(settings.game, 0, **each).state) for each in tables], axis=0)]
     others = Sampler(settings, solver.learners, solver.networks, unsolved) if len(unsolved) else None
     solver.pack(networks)
@@ -73,13 +65,6 @@ def is_like(states: Array, table: Record) -> Array:
     forced = ("ante", "small_blind", "big_blind")
     same = [states[name] / states["min_bet"] == table[name] / table["min_bet"] for name in forced]
     return np.all([*same, *(states[name] == table[name] for name in ("players", "final_call_required"))], axis=0)
-
-
-def exact_lesson(game: str, options: dict[str, Any]) -> Lesson:
-    tree = exact.WholeTree(game, options)
-    strategy, turns = exact.solve(tree, CFR_ITERATIONS), tree.turns
-    reach = np.stack([tree.reach(strategy, seat) for seat in (0, 1)])[tree.seats[turns], turns]
-    return Lesson(tree.phases[turns], tree.features, tree.menus, strategy, reach)
 
 
 def sampled_lesson(sampler: Sampler, generator: np.random.Generator) -> Lesson:

@@ -10,11 +10,12 @@ import numpy as np
 
 from card_envs import checks
 from card_envs._util.words import listed
+from card_envs.engine.bits import count
 from card_envs.engine.driver import Bot
 from card_envs.engine.jit import Array, Record, record_dtype
-from card_envs.engine.ruleset import Ruleset
+from card_envs.engine.ruleset import Note, Ruleset
 from card_envs.engine.state import LIVE
-from card_envs.games.one_card.rules import MOST_DEALT, NO_CARD, NOBODY, to_call
+from card_envs.games.one_card.rules import MOST_DEALT, NO_CARD, NOBODY, ROUND_BITS, to_call
 
 EQUILIBRIUM = 1
 
@@ -114,6 +115,11 @@ class OneCardPoker(Ruleset):
 
     def view(self, state: Record, seat: int) -> str:
         return " ".join(self.card_names[card] for card in (state.cards[seat], state.public) if card != NO_CARD)
+
+    def imagine_notes(self, state: Record, seat: int, public: list[Note], shuffler: random.Random) -> list[Note]:
+        first_round = count(state.line % (1 << ROUND_BITS))
+        views = self.card_names[state.cards[seat]], self.view(state, seat)
+        return [note._replace(view=views[made >= first_round]) for made, note in enumerate(public)]
 
     def shown(self, state: Record) -> dict[int, str]:
         is_showdown = state.status != LIVE and state.folded == NOBODY

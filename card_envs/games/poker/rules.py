@@ -114,6 +114,8 @@ def pass_turn(state: Record) -> bool:
 @rule
 def finish_hand(state: Record, tables: Record) -> None:
     pots.settle(state)
+    if state.is_match and state.top_up:
+        state.with_chips = state.dealt_in
     if state.is_match:
         state.out = ((1 << state.players) - 1) & ~state.with_chips
     if not state.is_match or count(state.with_chips) == 1:
@@ -121,6 +123,8 @@ def finish_hand(state: Record, tables: Record) -> None:
     elif state.hands_played == state.max_hands:
         state.status = TRUNCATED
     else:
+        for seat in range(MAX_SEATS if state.top_up else 0):
+            state.stacks[seat] -= state.net[seat]
         if state.level_hands and state.big_blind:
             tournament.pass_big_blind(state)
         else:

@@ -20,7 +20,7 @@ from card_envs.games.poker.state import ACTIONS, CALL, LIMITS, NOT_YET, STATE
 
 MEAN_RANDOM_STACK = 100
 # At these values they are left out of `options`, so that a release without them can still read the game's records.
-LATER_OPTIONS: dict[str, Any] = {"limit": "none", "level_hands": 10}
+LATER_OPTIONS: dict[str, Any] = {"limit": "none", "level_hands": 10, "top_up": False}
 
 _RULES = Rules(
     begin=rules.begin,
@@ -92,6 +92,7 @@ class Poker(Ruleset):
             "advice": checks.flag("advice", options["advice"]),
             "limit": checks.one_of("limit", "none" if options["limit"] is None else options["limit"], LIMITS),
             "level_hands": checks.whole("level_hands", options["level_hands"], 1, MAX_COUNT),
+            "top_up": checks.flag("top_up", options["top_up"]),
         }
         return {name: value for name, value in checked.items() if (name, value) not in LATER_OPTIONS.items()}
 
@@ -105,7 +106,7 @@ class Poker(Ruleset):
         stacks = stacks if isinstance(stacks, list) else [stacks] * self.players
         small_blind, big_blind = options["blinds"] or (0, 0)
         return {
-            **{name: options[name] for name in ("ante", "min_bet", "max_hands", "advice")},
+            **{name: options[name] for name in ("ante", "min_bet", "max_hands", "advice", "top_up")},
             "two_draws": self.two_draws,
             "first_stacks": stacks + [0] * (MAX_SEATS - self.players),
             "random_stacks": options["stacks"] == "random",

@@ -65,6 +65,7 @@ STATE = state_dtype(
         ("final_call_required", np.bool_),
         ("random_stacks", np.bool_),
         ("is_match", np.bool_),
+        ("top_up", np.bool_),
         ("advice", np.bool_),
         ("limit", np.int8),
         ("level_hands", np.int32),  # 0 outside a tournament

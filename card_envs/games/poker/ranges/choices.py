@@ -1,9 +1,7 @@
 """The moves of a public tree, numbered alike in every turn: the betting actions, or the cards to draw and a fold."""
 
-import numpy as np
-
-from card_envs.engine.jit import Array, rule
-from card_envs.games.poker.cards import DISCARD_CHOICES, HAND_SIZE
+from card_envs.engine.jit import rule
+from card_envs.games.poker.cards import HAND_SIZE
 from card_envs.games.poker.state import ACTIONS, CALL, FOLD
 
 MOVES = ACTIONS - FOLD  # at most, in any turn
@@ -17,9 +15,3 @@ def move_for(drawing: bool, choice: int) -> int:
     if drawing:
         return FOLD if choice == FOLDS_IN_DRAW else (1 << choice) - 1
     return FOLD + choice
-
-
-def choices_of(drawing: Array, actions: Array) -> Array:
-    """The way back, for real cards too."""
-    others = np.where(drawing, FOLDS_IN_DRAW, actions - FOLD)
-    return np.where(actions < DISCARD_CHOICES, np.bitwise_count(actions), others)

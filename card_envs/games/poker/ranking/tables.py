@@ -21,6 +21,7 @@ from card_envs.games.poker.ranking.lookup import (
 
 ALL_PLACES = DISCARD_CHOICES - 1
 FIRST_HAND = (1 << HAND_SIZE) - 1  # for `next_hand`
+SUBSETS = int(CHOOSE[:, DECK_SIZE].sum())  # of up to five cards
 
 
 @rule
@@ -44,34 +45,44 @@ def number_subsets(tables: Record, hand: int, numbers: Array) -> int:
     return strength_of_key(tables, key)
 
 
-@kernel
-def fill_profiles(all_tables: Array, sums: Array, numbers: Array, totals: Array) -> None:
-    """Sum the payoffs of all hands that contain each subset, then take out those that hold a thrown card."""
-    tables = all_tables[0]
+@rule
+def sum_subsets(tables: Record, payoffs: Array, sums: Array, numbers: Array) -> None:
+    """Sum the payoffs of all hands that contain each set of up to five cards."""
     hand = FIRST_HAND
     while hand < 1 << DECK_SIZE:
-        payoff = tables.payoffs[number_subsets(tables, hand, numbers)]
+        payoff = payoffs[number_subsets(tables, hand, numbers)]
         for kept in range(DISCARD_CHOICES):
             sums[numbers[kept]] += payoff
         hand = next_hand(hand)
 
+
+@rule
+def value_discards(tables: Record, hand: int, sums: Array, numbers: Array, values: Array) -> int:
+    """Write each discard's mean payoff, by taking out the hands that hold a thrown card. Returns the strength."""
+    strength = number_subsets(tables, hand, numbers)
+    for discard in range(DISCARD_CHOICES):
+        values[discard] = sums[numbers[ALL_PLACES ^ discard]]
+    for place in range(HAND_SIZE):  # inclusion–exclusion, a card at a time
+        for discard in range(DISCARD_CHOICES):
+            if discard & 1 << place:
+                values[discard] -= values[discard ^ 1 << place]
+    for discard in range(DISCARD_CHOICES):
+        values[discard] /= CHOOSE[count(discard), DECK_SIZE - HAND_SIZE]
+    return strength
+
+
+@kernel
+def fill_profiles(all_tables: Array, sums: Array, numbers: Array, values: Array) -> None:
+    tables = all_tables[0]
+    sum_subsets(tables, tables.payoffs, sums, numbers)
     hand = FIRST_HAND
     while hand < 1 << DECK_SIZE:
         index = profile_index(hand)
         if tables.profiles[index] == 0:
-            strength = number_subsets(tables, hand, numbers)
-            for kept in range(DISCARD_CHOICES):
-                totals[kept] = sums[numbers[kept]]
-            for place in range(HAND_SIZE):  # inclusion–exclusion, a card at a time
-                for kept in range(DISCARD_CHOICES):
-                    if not kept & 1 << place:
-                        totals[kept] -= totals[kept | 1 << place]
-            best, best_value = 0, -1.0
+            strength, best = value_discards(tables, hand, sums, numbers, values), 0
             for discard in range(DISCARD_CHOICES):
-                value = totals[ALL_PLACES ^ discard] / CHOOSE[count(discard), DECK_SIZE - HAND_SIZE]
-                if value > best_value:
-                    best, best_value = discard, value
-            tables.profiles[index] = pack_profile(strength, best, best_value)
+                best = discard if values[discard] > values[best] else best
+            tables.profiles[index] = pack_profile(strength, best, values[best])
         hand = next_hand(hand)
 
 
@@ -87,8 +98,7 @@ def build() -> Array:
     tables["payoffs"] = values.default_payoffs()
     tables["categories"] = values.categories()
     tables["category_starts"] = np.cumsum([1, *np.bincount(values.categories()[1:])])
-    subsets = int(CHOOSE[:, DECK_SIZE].sum())
-    fill_profiles(all_tables, np.zeros(subsets), np.zeros(DISCARD_CHOICES, np.int64), np.empty(DISCARD_CHOICES))
+    fill_profiles(all_tables, np.zeros(SUBSETS), np.zeros(DISCARD_CHOICES, np.int64), np.empty(DISCARD_CHOICES))
     return all_tables
 
 

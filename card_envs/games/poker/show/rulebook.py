@@ -33,7 +33,9 @@ def paragraphs(options: dict[str, Any], two_draws: bool) -> list[str]:
         f"The stakes rise every {counted(options['level_hands'], 'hand')}, and start as follows.",
     }
     return [
-        aims[options["episode"]],
+        "Win chips, one hand after another. Before each, every stack is put back to its starting size."
+        if options["top_up"] and options["episode"] != "hand"
+        else aims[options["episode"]],
         f"{start}You get five cards, and the hand goes: {course}, showdown. "
         f"Turns start left of the dealer, marked D.{opening}",
         "In a draw, swap any of your cards for new ones, or stand. The others see how many you took, never which.",

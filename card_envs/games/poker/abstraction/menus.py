@@ -1,0 +1,58 @@
+"""The bets and draws that solves and best responses consider. Sizes are shares of the pot, by the raises so far."""
+
+from collections.abc import Sequence
+from math import inf
+
+import numpy as np
+
+from card_envs.engine.jit import Array, Record
+from card_envs.games.poker import betting
+from card_envs.games.poker.abstraction.public import MENU, MOST_SIZES, RAISE_ROWS
+from card_envs.games.poker.cards import HAND_SIZE
+from card_envs.games.poker.state import FIRST_BETS, FIRST_DRAW, LAST_BETS, LAST_DRAW, is_drawing
+
+Sizes = Sequence[Sequence[float]]
+
+ONE_SIZE: Sizes = [0.75, inf], [inf]
+NARROW: Sizes = [0.5, 1, inf], [1, inf], [inf]
+WIDE: Sizes = [0.5, 1, 2, inf], [0.5, 1, inf], [1, inf], [inf]
+LAST_ROUND: Sizes = [0.25, 0.5, 1, 2, 4, inf], [0.5, 1, 2, inf], [1, inf], [inf]
+# The action space's sizes, from the smallest raise, and others between and beyond them.
+ATTACKS: Sizes = [0, 0.33, 0.5, 0.75, 1, 1.5, 2, 3, 6, inf], [0, 0.5, 0.75, 1, 2, 4, inf], [0, 0.5, 1, 2, inf]
+
+# By the street at which a solve starts: the sizes in that street and in later ones, and the most cards drawn in those.
+SOLVES = {
+    FIRST_DRAW: (NARROW, ONE_SIZE, 3),
+    FIRST_BETS: (NARROW, NARROW, 3),
+    LAST_DRAW: (NARROW, WIDE, HAND_SIZE),
+    LAST_BETS: (LAST_ROUND, LAST_ROUND, HAND_SIZE),
+}
+ALL_IN_FROM = 0.7
+MOST_RAISES = 4  # more in one street of a solve
+
+
+def _menu(now: Sizes, later: Sizes, **fields: object) -> Array:
+    menu = np.zeros(1, MENU)
+    menu["sizes"] = np.nan
+    for street, rows in enumerate([now, later]):
+        for raises in range(RAISE_ROWS):
+            sizes = rows[min(raises, len(rows) - 1)][:MOST_SIZES]
+            menu["sizes"][0, street, raises, : len(sizes)] = sizes
+    for name, value in fields.items():
+        menu[name] = value
+    return menu
+
+
+def for_solve(state: Record, sizes: Sequence[float] | None) -> Array:
+    now, later, most_drawn = SOLVES[min(int(state.phase), LAST_BETS)]
+    raises = 0 if is_drawing(state) else int(betting.raises_so_far(state))
+    limits = {"most_raises": (raises + MOST_RAISES, MOST_RAISES), "most_drawn": (HAND_SIZE, most_drawn)}
+    if sizes is None:
+        return _menu(now, later, all_in_from=ALL_IN_FROM, street=state.phase, **limits)
+    return _menu([sizes], [sizes], all_in_from=1, street=state.phase, **limits)
+
+
+def for_response(sizes: Sequence[float] | None) -> Array:
+    """An agent may fold even where nobody has to call, so it bets there too."""
+    rows = ATTACKS if sizes is None else [sizes]
+    return _menu(rows, rows, all_in_from=1, street=LAST_BETS, most_raises=2**15, most_drawn=HAND_SIZE, gifts=True)

@@ -1,0 +1,75 @@
+"""The classes of hand that a solution is shown in. Unlike those that policy files read, they may change."""
+
+import numpy as np
+
+from card_envs.engine.jit import Array
+from card_envs.games.poker.cards import RANKS
+from card_envs.games.poker.ranking import hands
+
+# Each runs from this hand, with an s if it is suited, up to the next class: "222" includes three threes.
+MADE = {
+    **{"ten high": "75432", "jack high": "J5432", "queen high": "Q5432", "king high": "K5432"},
+    **{"ace high": "A6432", "ace-jack high": "AJ432", "ace-king high": "AK432"},
+    **{"22": "54322", "33": "54332", "44": "54432"},
+    **{rank * 2: f"{rank}{rank}432" for rank in "56789T"},
+    **{"JJ": "JJ432", "JJ, ace": "AJJ32", "QQ": "QQ432", "QQ, ace": "AQQ32", "KK": "KK432", "KK, ace": "AKK32"},
+    **{"AA": "AA432", "AA, queen": "AAQ32", "AA, king": "AAK32"},
+    **{"threes up": "43322", "fives up": "55322", "sevens up": "77322", "eights up": "88322", "nines up": "99322"},
+    **{"tens up": "TT322", "jacks up": "JJ322", "queens up": "QQ322", "kings up": "KK322", "kings and nines": "KK992"},
+    **{"aces up": "AA322", "aces and eights": "AA882", "aces and queens": "AAQQ2"},
+    **{"222": "43222"},
+    **{rank * 3: f"{rank * 3}32" for rank in "46789TJQKA"},
+    **{"low straight": "A5432", "8 straight": "87654", "J straight": "JT987", "K straight": "KQJT9"},
+    **{"low flush": "75432s", "Q flush": "Q5432s", "K flush": "K5432s", "A flush": "A6432s", "AK flush": "AK432s"},
+    **{"twos full": "33222", "sixes full": "66622", "nines full": "99922", "queens full": "QQQ22"},
+    **{"quads": "32222", "JJJJ or better": "JJJJ2"},
+}
+# While a draw is to come, hands with a second future are set apart: the draw, and the weakest and the first too strong
+# of the classes that they would otherwise be in. A later row takes its hands from the earlier ones.
+INSIDE, OPEN, FLUSH, BOTH = range(1, 5)
+DRAWS = {
+    "inside draw": (INSIDE, "ten high", "ace high"),
+    "straight draw": (OPEN, "ten high", "22"),
+    "high straight draw": (OPEN, "queen high", "22"),
+    "flush draw": (FLUSH, "ten high", "22"),
+    "ace flush draw": (FLUSH, "ace high", "22"),
+    "straight flush draw": (BOTH, "ten high", "22"),
+    "22-66, straight draw": (OPEN, "22", "77"),
+    "77-TT, straight draw": (OPEN, "77", "JJ"),
+    "JJ-AA, straight draw": (OPEN, "JJ", "threes up"),
+    "22-55, flush draw": (FLUSH, "22", "66"),
+    "66-99, flush draw": (FLUSH, "66", "TT"),
+    "TT-QQ, flush draw": (FLUSH, "TT", "KK"),
+    "KK-AA, flush draw": (FLUSH, "KK", "threes up"),
+}
+NAMES = (*DRAWS, *MADE)
+# To make room for the draws in one run of lanes, these play like the class before them until the last draw.
+JOINED = (
+    "JJ, ace", "QQ, ace", "AA, queen", "fives up", "kings and nines", "aces and queens", "777", "999", "JJJ",
+    "J straight", "Q flush", "nines full", "JJJJ or better",
+)  # fmt: skip
+
+
+def _shape(hand: str) -> hands.Shape:
+    return tuple(sorted(map(RANKS.index, hand.removesuffix("s")))), hand.endswith("s")
+
+
+CATEGORIES = [hands.classify(_shape(MADE[DRAWS[name][1] if name in DRAWS else name]))[0] for name in NAMES]
+"""Of what each class has made so far."""
+
+
+def name_hands(strengths: Array, draws: Array) -> Array:
+    """The place in NAMES of hands with these strengths and kinds of draw: before the last draw, and after it."""
+    least = {name: hands.strengths()[_shape(hand)] for name, hand in MADE.items()}
+    made = len(DRAWS) - 1 + np.searchsorted([*least.values()], strengths, "right")
+    drawing = made.copy()
+    for place, (draw, first, end) in enumerate(DRAWS.values()):
+        fits = (draws == draw) | (draws == BOTH) & (draw == FLUSH)
+        drawing[fits & (strengths >= least[first]) & (strengths < least[end])] = place
+    return np.stack([drawing, made])
+
+
+def lanes_of_names() -> Array:
+    """The solver's class for each name, before the last draw and after it."""
+    before = np.cumsum([name not in JOINED for name in NAMES]) - 1
+    return np.stack([before, (np.arange(len(NAMES)) - len(DRAWS)).clip(0)])

@@ -1,0 +1,176 @@
+"""Nested safe subgame solving (Brown and Sandholm 2017): each seat's strategy along a line.
+
+The whole hand is solved once, with few moves in its later streets. Each seat then solves again for itself at the start
+of every street, and after any move that its last solve didn't expect. There its own range is fixed, and the rival may
+take what a best response got in the last solve instead of playing on, so that no re-solve makes it more exploitable.
+"""
+
+import functools
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from card_envs.engine.jit import Array
+from card_envs.solving import passes
+from card_envs.solving.abstraction import Abstraction
+from card_envs.solving.asking import ByProbabilities
+from card_envs.solving.beliefs import Belief, belief_in
+from card_envs.solving.cfr import Cfr, Gadget
+from card_envs.solving.lanes import zeros
+from card_envs.solving.passes import BEST, range_after
+from card_envs.solving.tree import END, Position
+
+KEPT_SOLUTIONS = 6000  # of about 40 kB each
+FEWEST_ITERATIONS, MOST_ITERATIONS = 60, 2000
+PATIENCE = 20  # how many times as long a solve may go on for an accuracy that was asked for
+FLAT_SHARE = 0.2  # of a gadget's prior, so that it guards against hands that the rival shouldn't have, too
+LEAST_CHANCE = 0.002  # of a move in a solution
+UNEXPECTED = 0.002  # the share of its range under which a rival's move is answered by a solve of its own
+
+
+class Solution(NamedTuple):
+    """The first street of a solve. The two seats are numbered from the leader, so that it serves any such table."""
+
+    moves: list[int]
+    firsts: list[int]
+    """A node's children run from its first to that of the next node."""
+    chances: Array
+    values: Array
+    """By seat and node, the counterfactual values of a best response to the other."""
+    ranges: Array
+    """At the root. A rival's is that which entered the gadget."""
+
+    def turn(self, row: int) -> tuple[list[int], Array]:
+        children = slice(self.firsts[row], self.firsts[row + 1])
+        return self.moves[children], self.chances[children]
+
+
+class Standing(NamedTuple):
+    """Where one seat is in its last solve."""
+
+    solution: Solution
+    row: int
+    reaches: list[Array]
+    """Both seats' ranges there, as parts of those at the root."""
+    off_path: bool = False
+    """Whether the seat has made a move that none of its classes makes."""
+
+
+@dataclass(frozen=True)
+class _Request:
+    key: Hashable
+    solve: list[Callable[[], Solution]] = field(compare=False)
+
+
+@functools.lru_cache(KEPT_SOLUTIONS)
+def _solution(request: _Request) -> Solution:
+    return request.solve.pop()()  # the key stays in the cache, and mustn't keep earlier solutions alive
+
+
+def forget_solutions() -> None:
+    _solution.cache_clear()
+
+
+def _normalised(chances: Array) -> Array:
+    return (chances / chances.sum()).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Resolver:
+    abstraction: Abstraction
+    blueprint: Callable[[], ByProbabilities]
+    """How everyone plays while more than two are in the hand."""
+    accuracy: float | None = None
+    sizes: tuple[float, ...] | None = None
+    root: Position | None = None
+    """With `ranges`, over the solver's classes: where to start, if not where the hand first has two players."""
+    ranges: Mapping[int, Array] = field(default_factory=dict)
+
+    def side(self, position: Position, seat: int) -> int:
+        """The seat's number in a `Solution`."""
+        return self._seats(position).index(seat)
+
+    def standing(self, position: Position, seat: int) -> Standing:
+        """For a seat that is in a hand with one other."""
+        path = position.path
+        start = len(self.root.line) if self.root else next(at for at, step in enumerate(path) if len(step.in_hand) <= 2)
+        root = path[start]
+        solution = self._cached(root, None, lambda: self._solve(root, self._first_ranges(root)))
+        standing = Standing(solution, 0, list(solution.ranges))
+        for step in path[start + 1 :]:
+            standing = self.advance(standing, step, seat)
+        return standing
+
+    def advance(self, standing: Standing, position: Position, seat: int, resolving: bool = True) -> Standing:
+        """From the parent's standing. Without `resolving`, it stays in the same solve if that has the move."""
+        parent, model = position.parent, self.abstraction.model
+        assert parent is not None
+        seats, (solution, row, reaches, off_path) = self._seats(parent), standing
+        (moves, chances), own, draw = solution.turn(row), seats.index(seat), int(position.node["draw"])
+        after, is_known, is_expected = reaches.copy(), position.move in moves, True
+        if parent.seat in seats:
+            mover = seats.index(parent.seat)
+            if is_known:
+                after[mover] = range_after(model, reaches[mover], chances, moves.index(position.move), draw)
+            share = after[mover].sum() / reaches[mover].sum() if is_known else 0
+            is_expected = share > (0 if mover == own else UNEXPECTED)
+            if not is_expected:
+                after[mover] = Belief(reaches[mover]).after(model, position, [], chances, None).range
+                is_known, off_path = is_known and mover != own, off_path or mover == own
+        if is_known:
+            row = solution.firsts[row] + moves.index(position.move)
+        goes_on = is_expected and position.node["street"] == parent.node["street"]
+        if position.seat == END or (is_known and (goes_on or not resolving)):
+            return Standing(solution, row, after, off_path)
+
+        def solve() -> Solution:
+            rival, shares = seats[1 - own], model.classes.shares
+            stage = self.abstraction.stage(position, rival)
+            flat = _normalised(model.classes.gather(stage, shares[stage]) > 0)
+            prior = (1 - FLAT_SHARE) * _normalised(after[1 - own]) + FLAT_SHARE * flat
+            gadget = Gadget(rival, solution.values[1 - own, row] / after[own].sum())
+            return self._solve(position, {seat: _normalised(after[own]), rival: prior}, gadget)
+
+        again = self._cached(position, own, solve)
+        return Standing(again, 0, list(again.ranges), off_path)
+
+    def _seats(self, position: Position) -> list[int]:
+        leader = self.abstraction.leader(position.opening)
+        contested = position.parent if position.parent and len(position.in_hand) < 2 else position
+        return sorted(contested.in_hand, key=lambda seat: (seat < leader, seat))
+
+    def _cached(self, position: Position, side: int | None, solve: Callable[[], Solution]) -> Solution:
+        given = self.root and (self.root.line, *(self.ranges[seat].tobytes() for seat in self._seats(self.root)))
+        table = self.abstraction.key(position.opening)
+        return _solution(_Request((table, self.accuracy, self.sizes, given, position.line, side), [solve]))
+
+    def _first_ranges(self, root: Position) -> Mapping[int, Array]:
+        model = self.abstraction.model
+        if self.root or not root.parent:
+            return self.ranges or dict.fromkeys(root.in_hand, model.dealt)
+        believed = {seat: belief_in(self.blueprint(), root, seat).range for seat in root.in_hand}
+        return {seat: model.classes.gather(self.abstraction.stage(root, seat), held) for seat, held in believed.items()}
+
+    def _solve(self, root: Position, ranges: Mapping[int, Array], gadget: Gadget | None = None) -> Solution:
+        abstraction, seats = self.abstraction, self._seats(root)
+        nodes = root.new_tree().grow(abstraction.menu(root, self.sizes)).nodes
+        cfr, pot = Cfr(nodes, abstraction.model, ranges, gadget), nodes["win"][0, seats[0]] - nodes["lose"][0, seats[0]]
+        most = int(np.clip(abstraction.effort // len(nodes), FEWEST_ITERATIONS, MOST_ITERATIONS))
+        if self.accuracy is None:
+            cfr.solve(abstraction.accuracy * max(pot, 1), most)
+        else:
+            cfr.solve(self.accuracy, most * PATIENCE)
+
+        inner = (nodes["street"] == nodes["street"][0]) & (nodes["seat"] != END)
+        rows = np.flatnonzero(np.concatenate([[True], inner[nodes["parent"][1:]]]))
+        played = {seat: _normalised(held) for seat, held in cfr.played_ranges().items()}
+        strategy, values = cfr.strategy(0 if abstraction.is_exact else LEAST_CHANCE), []
+        for seat in seats:
+            memory = passes.memory_for(nodes, cfr.model, strategy, played, values=zeros(strategy.shape))
+            passes.run(memory, seat, seats, BEST)
+            values.append(memory.values[rows])
+        firsts = np.cumsum([1, *(nodes["children"] * inner)[rows]]).tolist()
+        held = np.array([played[seat] for seat in seats])
+        return Solution(nodes["move"][rows].tolist(), firsts, strategy[rows], np.array(values), held)

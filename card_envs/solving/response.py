@@ -1,0 +1,97 @@
+"""A best response to an agent in all other seats: a best-first search of the public tree that carries their ranges.
+
+Most trees are too large to walk whole, so this one grows where the agent often goes and the plan so far likes to go.
+While it grows, an open node is valued as if everyone called from there on. In the end it counts as given up.
+"""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from card_envs.engine.jit import Array
+from card_envs.solving import passes
+from card_envs.solving.asking import Asker, Turns
+from card_envs.solving.lanes import zeros
+from card_envs.solving.passes import FOLLOW, NO_HERO, PLAN
+from card_envs.solving.tree import END, MOST_MOVES, NONE, Position
+
+DEEPEST = 120  # moves
+EXPLORATION = 0.03  # the weight of a move that the plan doesn't make, when choosing where to grow
+GROWTH = 0.05  # in each round, the nodes to open as a share of the tree; each has about five children
+TURNS_PER_QUESTION = 128
+FINE_SHARE = 0.1  # of the search. It holds the likeliest lines, in which the agent is asked about every fine class.
+LARGE = 100_000  # nodes; from here on, weights take 16 bits
+
+
+class Response:
+    """`ranges` has every seat's at `position`, over the fine classes. `size` is the most nodes."""
+
+    def __init__(
+        self, asker: Asker, position: Position, hero: int, ranges: Mapping[int, Array], menu: Array, size: int
+    ) -> None:
+        self.position, self.hero, self.ranges, self.size = position, hero, ranges, size
+        self.model = asker.abstraction.fine.facing(asker.model(position.opening))
+        self.tree = position.new_tree(size + MOST_MOVES)
+        self.weights = zeros((size + MOST_MOVES, self.model.width), np.uint16 if size > LARGE else np.float32)
+        """The agent's strategy at its turns, and the plan at the hero's."""
+        self._asker, self._menu, self._certain = asker, menu, np.iinfo(np.uint16).max if size > LARGE else 1
+
+    def search(self, progress: Callable[[float], None] = lambda done: None) -> "Response":
+        tree = self.tree
+        while tree.size < self.size and len(rows := self._most_promising()):
+            while len(rows) and tree.size < self.size:
+                room = min((self.size - tree.size) // MOST_MOVES + 1, TURNS_PER_QUESTION)
+                self._open(rows[:room])
+                rows = rows[room:]
+                progress(tree.size / self.size)
+        return self
+
+    def plan(self, hopeful: bool = False, **wanted: Array) -> float:
+        """Give each class its best move at every turn of the hero. Returns what the model expects that to net."""
+        memory = passes.memory_for(self.tree.nodes, self.model, self.weights, self.ranges, **wanted)
+        values, own = passes.run(memory, self.hero, self.ranges, PLAN, hopeful=hopeful), self.ranges[self.hero]
+        rival = next(held for seat, held in self.ranges.items() if seat != self.hero)
+        return float(own @ values / (own @ self.model.met(self.tree.nodes["board"][0], rival)))
+
+    def outcomes(self) -> Array:
+        """With card removal, for each end: the share of the hands that go there, and what they add to the mean."""
+        nodes, (rival,) = self.tree.nodes, self.ranges.keys() - {self.hero}
+        values, theirs, ours = zeros((3, len(nodes), self.model.width))
+        self.plan(values=values, reaches=theirs)
+        passes.run(
+            passes.memory_for(nodes, self.model, self.weights, self.ranges, reaches=ours), NO_HERO, [self.hero], FOLLOW
+        )
+        met = np.choose(nodes["board"][:, None], theirs @ self.model.meetings[:, 0])
+        dealt = self.ranges[self.hero] @ self.model.met(0, self.ranges[rival])
+        return (ours * [met, values]).sum(axis=2) * (nodes["seat"] == END) / dealt
+
+    def _most_promising(self) -> Array:
+        nodes = self.tree.nodes
+        theirs, ours = np.zeros((2, len(nodes)), np.float32)
+        self.plan(hopeful=True, chances=theirs)
+        memory = passes.memory_for(nodes, self._asker.abstraction.fine, self.weights, self.ranges, chances=ours)
+        passes.run(memory, NO_HERO, [self.hero], FOLLOW, EXPLORATION)
+        is_open = (nodes["children"] == 0) & (nodes["seat"] != END) & (nodes["depth"] < DEEPEST)
+        rows = np.flatnonzero(is_open & (nodes["in_hand"] >> self.hero & 1 == 1) & (theirs > 0))
+        promise = (
+            theirs[rows] * ours[rows] * np.sqrt((nodes["win"][rows, self.hero] - nodes["lose"][rows, self.hero]) + 1)
+        )
+        if len(rows) > (wanted := 32 + int(len(nodes) * GROWTH)):
+            rows = np.sort(rows[np.argpartition(-promise, wanted)[:wanted]])
+        return rows
+
+    def _open(self, rows: Array) -> None:
+        tree = self.tree
+        seats = tree.nodes["seat"][rows]
+        is_agents = (seats >= 0) & (seats != self.hero)
+        if len(own := rows[~is_agents]):
+            tree.branch(own, states := tree.states_at(own), tree.moves_at(states, self._menu))
+        if len(asked := rows[is_agents]):
+            finely = tree.size < self.size * FINE_SHARE
+            turns = Turns(tree.states_at(asked), lambda turn: self.position_at(asked[turn]), finely)
+            moves, chances = self._asker.answer(turns)
+            self.weights[tree.size : tree.size + len(chances)] = chances * self._certain
+            tree.branch(asked, turns.states, moves)
+
+    def position_at(self, row: int) -> Position:
+        return self.position.after(*(move for move in self.tree.lines_to(np.array([row]))[0].tolist() if move != NONE))
