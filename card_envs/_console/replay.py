@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from rich.text import Text
@@ -10,7 +10,8 @@ from rich.text import Text
 from card_envs import checks
 from card_envs._console.dialog import Dialog
 from card_envs._console.terminal import Terminal
-from card_envs._console.turn import hints
+from card_envs._console.turn import hints, verdict_block
+from card_envs._display.advice import Verdict
 from card_envs._display.coach import frequencies
 from card_envs._display.look import FAINT
 from card_envs._play import levels
@@ -27,7 +28,7 @@ KEYS = [
     ("h", "hint"),
     ("q", "quit"),
 ]
-REVIEW_KEYS = [("Enter", "to the list"), ("b", "back"), ("f", "forward"), ("h", "hint"), ("q", "quit")]
+REVIEW_KEYS = [("Enter, q", "to the list"), ("b", "back"), ("f", "forward"), ("h", "hint")]
 KEPT = 1000  # deals
 _JUMP = re.compile(r"(?:go|g)?\s*([0-9]{1,12})")
 
@@ -60,8 +61,10 @@ class _DealCache:
         return next((deal for deal in self.kept if deal.line >= line), None)
 
 
-def step_through(screen: Terminal, deal: Deal, seat: int | None, mark: tuple[int, Text] | None = None) -> int | None:
-    """Returns the line to jump to, if any. A review gives a `mark`: the move to start at, and its verdict."""
+def step_through(
+    screen: Terminal, deal: Deal, seat: int | None, mark: tuple[int, Mapping[int, Verdict]] | None = None
+) -> int | None:
+    """Returns the line to jump to, if any. A review gives a `mark`: the move to start at, and verdicts by move."""
     story, steps, scenes = _story(deal, screen, seat), list(deal.steps()), []
     for step in steps:
         scenes.append(story.scene(step.before, step.before.seat if seat is None else seat))
@@ -82,8 +85,11 @@ def step_through(screen: Terminal, deal: Deal, seat: int | None, mark: tuple[int
     while place < len(scenes):
         scene, hint = replace(scenes[place], keys=keys), None
         if place < len(steps) and seat in (None, (game := steps[place].before).seat):  # or they would give cards away
-            hint = hints(story.show, game, 0)
-            scene.verdict = [mark[1]] if mark and place == mark[0] else _chances(deal, game, story.show.names)
+            hint = hints(story.show, game, 0, specs=[each.spec for each in recorded_seats(deal)])
+            verdict = mark[1].get(place) if mark else None
+            scene.verdict = (
+                verdict_block(story.show, game, verdict) if verdict else _chances(deal, game, story.show.names)
+            )
         prompt = Text(f"{'Move' if mark else f'Line {deal.line:,}, move'} {place:,} of {len(steps):,}", FAINT)
         stride, line = dialog.ask(scene, prompt, understand, hint)
         place = max(place + stride, 0)

@@ -1,4 +1,4 @@
-"""A review on the screen: the costliest mistakes, the player's style, and a chart of their winnings."""
+"""A review on the screen: the costliest mistakes, where the losses lie, the player's style and their winnings."""
 
 import contextlib
 from collections.abc import Sequence
@@ -9,14 +9,15 @@ from rich.text import Text
 from card_envs._console.dialog import Dialog
 from card_envs._console.replay import step_through
 from card_envs._console.terminal import Leaving, Terminal
+from card_envs._display.advice import Verdict, amount
 from card_envs._display.drawing import Block, columns, heading
-from card_envs._display.look import BAD, FAINT, GOOD, KEY, Look
-from card_envs._display.screen import Scene
+from card_envs._display.look import BAD, FAINT, GOOD, KEY, NOTICE, Look
+from card_envs._display.screen import Scene, paragraphs
+from card_envs._play.review import Review
 from card_envs._story import presentation_of
-from card_envs._util.words import counted
-from card_envs.records.review import Decision, Review
 
-KEYS = [("Enter", "see the next mistake"), ("N", "see mistake N"), ("m", "list more"), ("q", "quit")]
+STATISTICS, QUIT = ("s", "statistics"), ("q", "quit")
+KEYS = [("Enter", "see the next mistake"), ("N", "see mistake N"), ("m", "list more"), STATISTICS, QUIT]
 HEADINGS = ("", "", "", "played", "better", "cost")
 MOST_PRINTED, CHART_ROWS = 20, 4
 
@@ -30,6 +31,7 @@ class Page:
         self.unit = last.start.ruleset.reward_unit
         is_misleading = any(deal.fields["deal"] not in (1, deal.line) for deal in review.deals)
         self.line_word = "line" if is_misleading else self.show.deal_word
+        self.facts, self.overview, self.progress = review.statistics, review.overview(), review.progress()
 
     def print(self) -> None:
         self.first, self.listed = 0, MOST_PRINTED
@@ -37,51 +39,56 @@ class Page:
 
     def browse(self) -> None:
         """On a terminal: lead through the mistakes until the reader leaves."""
-        dialog, deals = Dialog(self.screen, self.show, KEYS), {deal.line: deal for deal in self.review.deals}
-        scene, seen = Scene(self._fitted, keys=KEYS if self.mistakes else [("Enter", "leave")]), 0
+        dialog, seen = Dialog(self.screen, self.show, KEYS), 0
+        scene = Scene(self._fitted, keys=KEYS if self.mistakes else [("Enter", "leave"), STATISTICS])
         with contextlib.suppress(Leaving):
             while True:
-                number = dialog.ask(scene, "Review", self._understand)
-                if number is None:
+                answer = dialog.ask(scene, "Review", self._understand)
+                if answer == "m":
                     self.first = self.first + self.listed if self.first + self.listed < len(self.mistakes) else 0
-                    continue
-                if (seen := number or seen + 1) > len(self.mistakes):
+                elif answer == "s":
+                    with contextlib.suppress(Leaving):
+                        dialog.pause(Scene(lambda: self._top()[:1], paragraphs(self._bottom())), "to go back")
+                elif (seen := int(answer or seen + 1)) > len(self.mistakes):
                     return
-                mistake = self.mistakes[seen - 1]
-                verdict = f"Mistake {seen}: {mistake.played}. Better: {mistake.best}, by {_cost(mistake)} {self.unit}."
-                step_through(self.screen, deals[mistake.deal], self.review.seat, (mistake.move - 1, Text(verdict, BAD)))
-                self.first = seen // self.listed * self.listed if seen < len(self.mistakes) else 0
+                else:
+                    self._show_mistake(seen)
+                    self.first = seen // self.listed * self.listed if seen < len(self.mistakes) else 0
 
-    def _understand(self, typed: str) -> int | None:
-        if typed.lower() in {"m", "more"}:
-            return None
+    def _show_mistake(self, number: int) -> None:
+        line, move = self.mistakes[number - 1][:2]
+        verdicts: dict[int, Verdict] = {each["move"] - 1: each for each in self.review.verdicts if each["deal"] == line}
+        words = verdicts[move - 1]["words"].replace("Mistake", f"Mistake {number}", 1)
+        verdicts[move - 1] = {**verdicts[move - 1], "words": words}
+        with contextlib.suppress(Leaving):  # only as far as the list
+            step_through(self.screen, self.review.deal(line), self.review.seat, (move - 1, verdicts))
+
+    def _understand(self, typed: str) -> str:
+        if typed.lower() in {"m", "more", *STATISTICS}:
+            return typed[0].lower()
         if typed and typed not in map(str, range(1, len(self.mistakes) + 1)):
-            raise ValueError("press Enter, or type the number of a mistake, m or q")
-        return int(typed or 0)
+            raise ValueError("press Enter, or type the number of a mistake, m, s or q")
+        return typed
 
     def _fitted(self) -> Block:
         top, bottom, look = self._top(), self._bottom(), self.screen.look
         spare = look.height - len(top) - 7  # the headings, the last line of the list, a notice, the keys and the prompt
-        bottom = bottom if spare - len(bottom) > 2 else []
+        bottom = bottom if spare - len(bottom) >= min(len(self.mistakes), 5) else []
         self.listed = max(spare - len(bottom), 1)
         return [*top, *self._list(), *bottom]
 
     def _top(self) -> Block:
-        review, cost = self.review, self.review.statistics["cost"]
-        found = f"{counted(len(self.mistakes), 'mistake')}, which cost about {_amount(cost)} {self.unit}"
-        words = (
-            f"{counted(len(review.decisions), 'decision')} in {counted(len(review.totals), self.show.deal_word)}: "
-            f"{found if self.mistakes else 'no mistake'}. Each choice was played out by {review.reference}, "
-            "on cards that fit what the player could know."
-        )
-        place = [self.show.title, "review", self.show.names[review.seat]]
-        return [heading(self.screen.look, place), *self.screen.wrapped([Text(words)])]
+        place = [self.show.title, "review", self.show.names[self.review.seat]]
+        texts = [Text(self.overview), *(Text(words, "bold") for words in self.progress)]
+        if skipped := len(self.review.skipped):
+            texts.append(Text(f"Skipped: {skipped:,} of the file's deals.", NOTICE))
+        return [heading(self.screen.look, place), *self.screen.wrapped(texts)]
 
     def _list(self) -> Block:
         def table(with_situations: bool) -> Block:
             rows = [
                 (Text(str(number), KEY), f"{self.line_word} {mistake.deal:,}", mistake.situation * with_situations,
-                 Text(mistake.played, BAD), Text(mistake.best, GOOD), _amount(mistake.loss))
+                 Text(mistake.played, BAD), Text(mistake.best, GOOD), amount(mistake.loss))
                 for number, mistake in enumerate(self.mistakes, start=1)
                 if self.first < number <= self.first + self.listed
             ]  # fmt: skip
@@ -95,12 +102,21 @@ class Page:
         return [Text(), *lines, *[Text(f"and {more:,} more", FAINT)] * (more > 0)]
 
     def _bottom(self) -> Block:
-        style = self.show.coach.style_in_words(self.review.style)
-        lines = self.screen.wrapped([Text(style)]) if style else []
+        look, lines = self.screen.look, []
+        if self.mistakes:
+            rows = [
+                (row["kind"], f"{row['decisions']:,}", f"{row['mistakes']:,}", amount(row["rate"]))
+                for row in self.facts["by_kind"]
+            ]
+            lines += [
+                Text(),
+                *columns(rows, "<>>>", ("", "decisions", "mistakes", f"lost, in {self.facts['rate_unit']}")),
+            ]
+        lines += [Text(), *self.screen.wrapped([Text(style)])] if (style := self.review.style_in_words()) else []
         if len(totals := self.review.totals) > 1:
             title = f"{self.unit[:1].upper()}{self.unit[1:]} won, {self.show.deal_word} by {self.show.deal_word}"
-            lines += [Text(f"{title}; {_signed(totals[-1])} in the end:", FAINT), *chart(self.screen.look, totals)]
-        return [Text(), *lines] if lines else []
+            lines += [Text(f"{title}; {_signed(totals[-1])} in the end:", FAINT), *chart(look, totals)]
+        return lines + self.screen.wrapped(Text(look.safe(note), FAINT) for note in self.review.notes)
 
 
 def chart(look: Look, totals: Sequence[float]) -> Block:
@@ -125,11 +141,3 @@ def chart(look: Look, totals: Sequence[float]) -> Block:
 
 def _signed(total: float) -> str:
     return f"{total:+,.10g}"
-
-
-def _cost(mistake: Decision) -> str:
-    return f"{_amount(mistake.loss)} +/- {_amount(2 * mistake.standard_error)}"
-
-
-def _amount(number: float) -> str:
-    return f"{number:,.{0 if number >= 10 else 1 if number >= 1 else 2}f}"

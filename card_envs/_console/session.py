@@ -19,13 +19,13 @@ from card_envs._display.screen import Scene
 from card_envs._play import levels
 from card_envs._play.plan import Plan, Settings
 from card_envs._play.recorded_seats import seating_fields
+from card_envs._play.review import review
 from card_envs._play.seating import name_agents
 from card_envs._util.defaults import YOU, seat_names
 from card_envs.agents import make_agent
 from card_envs.engine.ruleset import Ruleset
 from card_envs.game import new_game
 from card_envs.records.deal import Deal
-from card_envs.records.review import review
 from card_envs.records.writing import Recorder
 
 SEED_BITS = 53  # what every reader of JSON keeps exactly
@@ -134,9 +134,7 @@ class Session:
         def progress(done: int) -> None:
             if self.screen.redraws:
                 note = "" if done else "The first review on a machine has to compile, for up to a minute."
-                self.screen.show(
-                    self.dialog.page("review", [f"Playing out your choices: {done / len(deals):.0%}", note])
-                )
+                self.screen.show(self.dialog.page("review", [f"Judging your choices: {done / len(deals):.0%}", note]))
 
         progress(0)
         page = Page(review(deals, seat, progress=progress), self.screen)

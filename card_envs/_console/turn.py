@@ -1,17 +1,20 @@
 """People's turns: their moves, hints, and a confirmation where a slip would be costly."""
 
+import functools
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from rich.text import Text
 
 from card_envs._console.dialog import YES_OR_NO, Dialog
+from card_envs._display.advice import Verdict, graded
 from card_envs._display.drawing import Block
 from card_envs._display.look import NOTICE
 from card_envs._display.presentation import Caution, HintRequest, Presentation
 from card_envs._display.screen import Scene
+from card_envs._play import coach
 from card_envs.agents import baseline_spec, best_spec, make_agent
 from card_envs.game import Game
 
@@ -35,7 +38,13 @@ class People:
         return show.automatic_move(game, self.last_typed.get(game.seat, ""))
 
     def ask(
-        self, dialog: Dialog, scene: Scene, game: Game, seed: int, check: Callable[[str], object] | None = None
+        self,
+        dialog: Dialog,
+        scene: Scene,
+        game: Game,
+        seed: int,
+        check: Callable[[str], object] | None = None,
+        specs: Sequence[str] = (),
     ) -> str:
         """A legal move as text. `check` may refuse more than the rules do."""
         show = dialog.show
@@ -50,7 +59,7 @@ class People:
 
         question = show.question(game)
         prompt = Text(question, "bold") if question else show.name(game.seat)
-        hint = hints(show, game, seed, self.simulations)
+        hint = hints(show, game, seed, self.simulations, specs)
         while True:
             move = dialog.ask(replace(scene, keys=dialog.keys(show.keys(game))), prompt, understand, hint)
             scene = replace(scene, told=len(scene.story))
@@ -75,9 +84,12 @@ class People:
         return answer
 
 
-def hints(show: Presentation, game: Game, seed: int, simulations: int | None = None) -> Callable[[], Block]:
+def hints(
+    show: Presentation, game: Game, seed: int, simulations: int | None = None, specs: Sequence[str] = ()
+) -> Callable[[], Block]:
     """Each call of the result gives this turn's next hint, from a copy of the game that holds no secrets."""
     ruleset, asked = game.ruleset, itertools.count()
+    advice = functools.cache(lambda: coach.hint(game, specs))
 
     def baseline_move() -> str:
         baseline = make_agent(baseline_spec(ruleset, simulations), game, seed)
@@ -87,7 +99,11 @@ def hints(show: Presentation, game: Game, seed: int, simulations: int | None = N
         return make_agent(best_spec(ruleset), game, seed)
 
     def hint() -> Block:
-        request = HintRequest(baseline_move, next(asked), simulations, seed, trained)
+        request = HintRequest(baseline_move, next(asked), simulations, seed, trained, advice)
         return show.hint(game.resample(game.seat, seed), request)
 
     return hint
+
+
+def verdict_block(show: Presentation, game: Game, verdict: Verdict) -> Block:
+    return [graded(verdict), *show.options_table(game, verdict, HintRequest(str))]

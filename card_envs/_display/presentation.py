@@ -5,9 +5,10 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 from rich.text import Text
 
+from card_envs._display.advice import Advice, headline, options_across
 from card_envs._display.coach import Coach
 from card_envs._display.drawing import Block, columns, heading
-from card_envs._display.look import SEAT_STYLES, Look
+from card_envs._display.look import NOTICE, SEAT_STYLES, Look
 from card_envs._util.words import listed
 from card_envs.engine.jit import Array, Record
 from card_envs.engine.ruleset import Ruleset
@@ -50,6 +51,8 @@ class HintRequest(NamedTuple):
     seed: int | None = None
     trained: Callable[[], Any] = object
     """Makes the best agent that there is for this table."""
+    advice: Callable[[], Advice] | None = None
+    """Asks the coach."""
 
 
 class Offer(NamedTuple):
@@ -195,4 +198,14 @@ class Presentation:
         return []
 
     def hint(self, game: Position, request: HintRequest) -> Block:
-        return [Text(f"The {self.ruleset.baseline} agent's move: {request.baseline_move()}.")]
+        if request.advice is None:
+            return [Text(f"The {self.ruleset.baseline} agent's move: {request.baseline_move()}.")]
+        advice = request.advice()
+        if clues := advice["clues"][request.earlier_hints :]:
+            return [Text(clues[0])]
+        table = [Text(advice["table"]["words"], NOTICE * advice["table"]["differs"])] if advice["table"] else []
+        return [headline(advice), *self.options_table(game, advice, request), *table]
+
+    def options_table(self, game: Position, advice: Advice, request: HintRequest) -> Block:
+        """How often the reference makes each move, and what it is worth."""
+        return options_across(self.look, advice)

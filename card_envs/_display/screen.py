@@ -16,6 +16,7 @@ from card_envs._util.console import plain_console
 
 WIDEST = 100
 HISTORY_FROM = 112  # columns; the table then takes as many as on a standard terminal, and the history the rest
+MOST_COVERED = 4  # lines at the end of a table, by a long piece of advice
 MAX_RETOLD = 100  # sentences, which is more than a screen holds
 
 
@@ -104,6 +105,8 @@ class Screen:
         width, height = self.console.size
         self.look.width, self.look.height = Look.width if width >= HISTORY_FROM else min(width, WIDEST), height
         table, foot = scene.table(), self._foot(scene, notice)
+        if 0 < (excess := len(table) + len(foot) + 1 - height) <= min(MOST_COVERED, len(foot) - MOST_COVERED):
+            table = table[:-excess]
         across, down = max((cell_len(line.plain.rstrip()) for line in table), default=0), len(table) + len(foot) + 1
         if across > width or down > height:
             words = f"The window is too small: this needs {max(across, width)} by {max(down, height)}."

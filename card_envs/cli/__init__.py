@@ -2,6 +2,7 @@
 
 from card_envs.cli import running
 from card_envs.cli.advise import advise
+from card_envs.cli.drill import drill
 from card_envs.cli.evaluate import evaluate
 from card_envs.cli.exploitability import exploitability
 from card_envs.cli.ladder import ladder
@@ -20,6 +21,7 @@ def main() -> None:
     app.command()(play)
     app.command()(replay)
     app.command()(review)
+    app.command()(drill)
     app.command()(advise)
     app.command("eval", cls=RayCommand)(evaluate)
     app.command(cls=RayCommand)(ladder)

@@ -3,7 +3,7 @@
 import json
 import math
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from card_envs import checks, games
@@ -43,10 +43,14 @@ class CheckedRecord:
                 yield entry
 
     def raise_first_fault(self) -> None:
-        if self.faults:
-            (line, cause), others = self.faults[0], len(self.faults) - 1
-            more = f" (and {counted(others, 'more line')} can't be played)" * bool(others)
-            raise ValueError(f"{self.path}, line {line}: {cause}{more}")
+        raise_first_fault(self.path, self.faults)
+
+
+def raise_first_fault(path: str | os.PathLike[str], faults: Sequence[Fault]) -> None:
+    if faults:
+        (line, cause), others = faults[0], len(faults) - 1
+        more = f" (and {counted(others, 'more line')} can't be played)" * bool(others)
+        raise ValueError(f"{path}, line {line}: {cause}{more}")
 
 
 def read_record(path: str | os.PathLike[str]) -> Iterator[Deal | Fault]:

@@ -7,22 +7,21 @@ import pytest
 
 from card_envs import make_agent, new_game
 from card_envs._console.turn import hints
-from card_envs._display.presentation import HintRequest
 from card_envs.games.poker import advise
 from card_envs.games.poker.ranges import belief
 from tests.commands import command
 from tests.console import calibration
 from tests.console.shared import show_of
 from tests.constants import CALL, DRAW, POKER
-from tests.poker.spots import JUNK, NINES, deal, places_of_cards
+from tests.poker.spots import deal, places_of_cards
 
 
 def test_the_hint_leaves_out_cards_that_were_thrown():
     game = deal(POKER, "As Ks Qs Js 9s", "3c 4c 5c 6c 8h", then="2d", moves=["discard 9s, stand, check, check"])
-    best = show_of(game).hint(game, HintRequest(str))[2].plain.split()
+    best = hints(show_of(game), game, 0)()[3].plain.split()
     chances = advise("As Ks Qs Js 2d", dead="9s")[0].chances
     assert best[:5] == ["5", "A♠", "K♠", "Q♠", "J♠"]
-    assert best[-4] == f"{100 * chances['flush']:.1f}" == "15.2"  # 7 of 46
+    assert best[11] == f"{100 * chances['flush']:.1f}" == "15.2"  # 7 of 46
 
 
 def test_simulations_reach_the_hint():
@@ -32,10 +31,14 @@ def test_simulations_reach_the_hint():
 
 def test_hints_in_set_come_a_card_at_a_time():
     show = show_of(game := new_game("set", 0, setup={"deck": "1ec 1es 1ft 1et"}))
-    hints = [show.hint(game, HintRequest(str, earlier))[0].plain for earlier in range(3)]
-    assert "Start with 1;" in hints[0]
-    assert "Start with 1 and 2;" in hints[1]
-    assert hints[2] == "1 2 4 is a SET."
+    hint = hints(show, game, 0)
+    first, second, third = (hint()[0].plain for _ in range(3))
+    one, two = re.search(r"Start with (\d) and (\d);", second).groups()
+    assert re.search(rf"Start with [{one}{two}];", first)
+    claim = re.search(r"move: claim (\d \d \d)", third)[1]
+    assert {one, two} < set(claim.split())
+    game.play(show.translate(game, claim))
+    assert game.returns == [1]
 
 
 def test_the_chance_follows_what_the_other_player_drew_and_bet():
@@ -66,16 +69,6 @@ def test_a_hint_uses_only_what_the_seat_knows(name):
             judged += 1
         game.play(CALL if game.action_mask()[CALL] else 31)  # so many draws that the discards are shuffled back
     assert judged > 9
-
-
-@pytest.mark.parametrize(("hand", "bet", "verdict"), [(NINES, 2, "stay in"), (JUNK, 98, "fold")])
-def test_the_advice_agrees_with_its_own_odds(hand, bet, verdict):
-    game = deal(DRAW, hand, button=0, moves=[f"call, check, stand, stand, bet {bet}"])
-    words = " ".join(line.plain for line in hints(show_of(game), game, 0)())
-    chance, needed = map(int, re.findall(r"(\d+)%", words)[:2])
-    assert f"A call of {bet} for a pot of {4 + 2 * bet} needs {needed}%, so the odds say {verdict}." in words
-    assert (chance >= needed) == (verdict == "stay in")
-    assert sum(map(int, re.findall(r"(\d+)%", words.partition("trained here")[2]))) == pytest.approx(100, abs=3)
 
 
 def test_the_chance_is_calibrated():

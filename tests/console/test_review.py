@@ -107,7 +107,7 @@ def test_what_cannot_be_reviewed_is_refused(tmp_path, monkeypatch):
     (tmp_path / "r").write_text(line * (MAX_REVIEWED + 1))
     assert "at most 2,000 deals, and r has more; add --last N" in command("review", "r").err
     with monkeypatch.context() as patch:
-        patch.setattr("card_envs.records.review.MAX_REVIEWED_MOVES", 2)
+        patch.setattr("card_envs._play.review.MAX_REVIEWED_MOVES", 2)
         (tmp_path / "r").write_text(line * 3)
         assert "at most 2 moves" in command("review", "r").err
     (tmp_path / "r").write_text(line + line[:50])

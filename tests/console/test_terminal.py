@@ -312,7 +312,7 @@ def test_replay_steps_jumps_and_gives_hints_and_chances(tmp_path):
     terminal.type("g 99")
     assert "hand 3" in terminal.lines[0]
     terminal.type("g 1", *[""] * 4, "h")
-    assert "Best hand at the end" in terminal.text
+    assert "of showdowns" in terminal.text
     assert re.search(r"Chances of caller .: check 100%", terminal.text)
     terminal.type("q")
 
@@ -328,7 +328,11 @@ def test_a_review_is_offered_and_steps_to_the_mistakes(tmp_path):
     terminal.type(number)
     assert "last betting round" in terminal.lines[0]
     assert f"Mistake {number}: fold. Better: check, by " in terminal.text
-    terminal.type("b", "", "q")
+    terminal.type("b", "q")
+    assert "Review" in terminal.prompt, "q leads back to the list"
+    terminal.type("s")
+    assert "antes per 100 hands" in terminal.text
+    terminal.type("", "q")
     assert "Another game?" in terminal.prompt
     terminal.type("n")
     assert terminal.status == 0

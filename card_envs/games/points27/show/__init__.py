@@ -5,24 +5,16 @@ from typing import Any
 
 from rich.text import Text
 
-from card_envs._display.coach import Coach
 from card_envs._display.drawing import Block
-from card_envs._display.presentation import HintRequest, News, Position, Presentation
+from card_envs._display.presentation import News, Position, Presentation
 from card_envs.engine.bits import members
 from card_envs.engine.jit import Array
-from card_envs.games.points27.cards import KING, NAMES, VALUES, held, parse_cards, spell
+from card_envs.games.points27.cards import NAMES, VALUES, held, parse_cards
 from card_envs.games.points27.show import narration, screen
-from card_envs.games.points27.state import DRAW, ROUNDS, TARGET
+from card_envs.games.points27.show.coach import Points27Coach
+from card_envs.games.points27.state import ROUNDS
 
 DRAW_ON = ("dd", "draw on")
-
-
-class Points27Coach(Coach):
-    reference = "expert"
-
-    def situation(self, game: Any) -> str:
-        cards = spell(held(game.state.hands[game.seat]))
-        return f"round {game.state.rounds_played + 1}, {cards} ({game.state.totals[game.seat]})"
 
 
 class Show(Presentation):
@@ -102,17 +94,3 @@ class Show(Presentation):
 
     def automatic_move(self, game: Position, last_typed: str) -> str:
         return "draw" if last_typed.lower() in DRAW_ON and 0 < game.state.rounds_played < ROUNDS - 1 else ""
-
-    def hint(self, game: Position, request: HintRequest) -> Block:
-        state = game.state
-        missing = TARGET - int(state.totals[game.seat])
-        if state.rounds_played < ROUNDS - 1:
-            words = "Draw. The best plan is to draw five times; then discard the excess over 27 if you can, or draw."
-        elif request.baseline_move() != game.move_text(DRAW):
-            words = f"Discard the {NAMES[-missing]}: that leaves exactly 27."
-        elif 1 <= missing <= KING and (outs := int(state.pool[missing])):
-            pool = int(state.pool.sum())
-            words = f"Draw. You need the {NAMES[missing]}: {outs} of the {pool} cards in the pool ({outs / pool:.0%})."
-        else:
-            words = "No move reaches 27 now. If nobody else gets there, all who are still in play again."
-        return [Text(words)]

@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 from rich.text import Text
 
+from card_envs._display.advice import Advice
 from card_envs._display.drawing import Block, columns
 from card_envs._display.presentation import Caution, HintRequest, News, Offer, Position, Presentation
 from card_envs._util.words import counted
@@ -13,6 +14,7 @@ from card_envs.engine.jit import Array
 from card_envs.games.poker.show import hints, keys, narration, rulebook, screen
 from card_envs.games.poker.show.coach import PokerCoach
 from card_envs.games.poker.show.styles import STYLES
+from card_envs.games.poker.state import is_drawing
 
 
 class Show(Presentation):
@@ -87,5 +89,7 @@ class Show(Presentation):
     def cautions(self, game: Position, move: str) -> list[Caution]:
         return keys.cautions(game.state, game.read(move)[0])
 
-    def hint(self, game: Position, request: HintRequest) -> Block:
-        return hints.hint(self.look, game, request)
+    def options_table(self, game: Position, advice: Advice, request: HintRequest) -> Block:
+        if is_drawing(game.state):
+            return hints.discards(self.look, game, advice, request)
+        return super().options_table(game, advice, request)

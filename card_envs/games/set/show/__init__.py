@@ -1,40 +1,23 @@
 """SET for people."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from rich.text import Text
 
-from card_envs._display.coach import Coach
 from card_envs._display.drawing import Block, columns
 from card_envs._display.look import BAD, GOOD, NOTICE
-from card_envs._display.presentation import HintRequest, News, Position, Presentation
+from card_envs._display.presentation import News, Position, Presentation
 from card_envs._util.words import counted, listed
 from card_envs.engine.jit import Array, Record
-from card_envs.games.set.cards import ATTRIBUTES, SET_SIZE, features, flaws, names, sets_among, spell
+from card_envs.games.set.cards import ATTRIBUTES, SET_SIZE, names, sets_among, spell
 from card_envs.games.set.show import screen
+from card_envs.games.set.show.coach import SetCoach, places_of, why_no_set
 from card_envs.games.set.state import NO_CARD, board, deal_action, deck_left, full_board
 
 MISSED_SETS_NAMED = 3
 _PLACES = re.compile(r"(?:claim|c)?\s*([0-9][0-9\s,]*)")
-
-
-class SetCoach(Coach):
-    reference = "expert"
-    deals = 128  # the expert is slow, and its results vary little
-
-    @staticmethod
-    def is_mid_play(game: Any) -> bool:
-        return bool(game.state.pick_count) and not game.done
-
-    def words(self, game: Any, play: Sequence[int]) -> str:
-        is_claim = len(play) == SET_SIZE and max(play) < game.state.cards
-        return f"claim {_places(game.state, play)}" if is_claim else game.move_text(play[-1])
-
-    def situation(self, game: Any) -> str:
-        return f"{game.state.board_count} cards, deck {deck_left(game.state)}"
 
 
 class Show(Presentation):
@@ -77,12 +60,12 @@ class Show(Presentation):
             words = Text(f"found a SET: {spell(state.last_claim, cards)}.", GOOD)
         else:
             claim = state.last_claim.tolist()
-            words = Text(f"missed with {_places(state, claim)}. {_reasons(claim, cards)}", BAD)
+            words = Text(f"missed with {places_of(state, claim)}. {why_no_set(claim, cards)}", BAD)
         return [News("", Text.assemble(self.name(0), " ", words))]
 
     def outcome(self, final: Position) -> list[Text]:
         state = final.state
-        missed = [_places(state, found) for found in sets_among(board(state))]
+        missed = [places_of(state, found) for found in sets_among(board(state))]
         left = "No SET was left on the board."
         if missed:
             named = ", ".join(missed[:MISSED_SETS_NAMED]) + ", ..." * (len(missed) > MISSED_SETS_NAMED)
@@ -136,22 +119,6 @@ class Show(Presentation):
     def automatic_move(self, game: Position, last_typed: str) -> str:
         return "" if deck_left(game.state) or game.state.board_count else "stop"
 
-    def hint(self, game: Position, request: HintRequest) -> Block:
-        """Each hint in a turn gives away one more card."""
-        state = game.state
-        found = sets_among(board(state))
-        if not found:
-            return [Text(f"There is no SET on the board: {'deal' if deck_left(state) else 'stop'}.")]
-        known = found[0][: request.earlier_hints + 1]
-        if len(known) == SET_SIZE:
-            return [Text(f"{_places(state, known)} is a SET.")]
-        places = listed(_places(state, known).split())
-        return [Text(f"The board has {counted(len(found), 'SET')}. Start with {places}; ask again for more.")]
-
-
-def _places(state: Record, cards: Sequence[int]) -> str:
-    return " ".join(map(str, sorted(state.places.tolist().index(card) + 1 for card in cards)))
-
 
 def _cards_at(state: Record, typed: str) -> list[int]:
     words = typed.replace(",", " ").split()
@@ -165,12 +132,3 @@ def _cards_at(state: Record, typed: str) -> list[int]:
         if word not in on_board:
             raise ValueError(f"there is no card in place {word[:10]}")
     return [on_board[word] for word in words]
-
-
-def _reasons(claim: list[int], cards: int) -> str:
-    reasons = []
-    for attribute in flaws(claim, cards):
-        column = list(ATTRIBUTES).index(attribute)
-        (pair, _), (odd, _) = Counter(features(cards)[card][column] for card in claim).most_common()
-        reasons.append(f"The {attribute} fails: {pair}, {pair}, {odd}.")
-    return " ".join(reasons)
