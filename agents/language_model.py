@@ -6,26 +6,27 @@ from typing import Any
 
 import card_envs
 from card_envs import Game
-from card_envs.wrappers import move_in
+from card_envs.wrappers import read_reply
 
 INSTRUCTIONS = "You are playing a card game. Think if you like, then write one legal move alone on the last line."
 
 
 class LanguageModelAgent:
-    """Explains an illegal reply and asks again. After `tries`, the table's `on_illegal` decides what happens."""
+    """Explains a bad reply and asks again. After `tries`, the table's `on_illegal` decides what happens."""
 
-    def __init__(self, model: Callable[[str], str], tries: int = 3) -> None:
-        self.model, self.tries = model, max(tries, 1)
+    def __init__(self, model: Callable[[str], str], tries: int = 3, rules: bool = False) -> None:
+        self.model, self.tries, self.rules = model, max(tries, 1), rules
 
     def choose(self, game: Game) -> str:
-        prompt = f"{INSTRUCTIONS}\n\n{game.prompt()}"
+        prompt, move = f"{INSTRUCTIONS}\n\n{game.prompt(rules=self.rules)}", ""
         for _ in range(self.tries):
-            move = move_in(self.model(prompt))
+            reply = self.model(prompt)
             try:
-                game.clone().play(move)
+                move = read_reply(reply)
+                game.read(move)
                 break
             except ValueError as error:
-                prompt += f"\n\nYou answered {move[:100]!r}, but {error}. Answer again."
+                prompt += f"\n\nYou answered {str(reply)[-100:]!r}, but {error}. Answer again."
         return move
 
 

@@ -24,11 +24,23 @@ def make_renderer(mode: str | None, table: Table, viewer: int | None) -> Rendere
         narrator = Narrator(table.ruleset, viewer)
         table.watch(narrator.story)
         return narrator.tell
-    return Game.text if mode == "ansi" else picture
+    if mode == "ansi":
+        return Game.text
+    table.keep_histories()  # a picture may tell of the last moves
+    return picture
 
 
 def picture(game: Game, seat: int) -> Any:
+    return _presentation(game, seat).picture(game, seat)
+
+
+def rules_in_force(game: Game) -> list[str]:
+    show = _presentation(game, None)
+    return [f"The game is {show.title}.", *show.rules()]
+
+
+def _presentation(game: Game, viewer: int | None) -> Any:
     from card_envs._display.look import Look
     from card_envs._story import presentation_of
 
-    return presentation_of(game.env_id)(game.ruleset, seat_names(game.players, seat), Look()).picture(game, seat)
+    return presentation_of(game.env_id)(game.ruleset, seat_names(game.players, viewer), Look())

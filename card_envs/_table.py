@@ -99,6 +99,9 @@ class Table:
             number = next(number for number in itertools.count() if number not in _REMEMBERED)
             _REMEMBERED[number], self._first_id = self, number * MAX_BATCH * MAX_SEATS
 
+    def keep_histories(self) -> None:
+        self._backend.keep_journals()
+
     def mix(self, variants: Sequence[Ruleset]) -> None:
         """Let the games take their options from `variants` in turn."""
         self._variants, self._most_players = list(variants), max(variant.players for variant in variants)

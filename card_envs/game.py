@@ -23,7 +23,8 @@ __all__ = ["Game", "Move", "Step", "ends_deal", "new_game", "steps_of"]
 
 Move = str | int | np.integer[Any]
 
-_PICTURE = "card_envs._rendering:picture"  # by name, because the display is built on this module
+# By name, because the display is built on this module.
+_PICTURE, _RULES = "card_envs._rendering:picture", "card_envs._rendering:rules_in_force"
 
 # A search reads these fields most often, and bytes are quicker to read than a record.
 _FIELDS: Any = state_dtype([]).fields
@@ -126,10 +127,14 @@ class Game:
             lines.append(f"Seat {mover}: {move}" + (f" -> {view}" if view != earlier.view else ""))
         return "\n".join([*lines, self.text(seat)])
 
-    def prompt(self, seat: int | None = None) -> str:
-        """For a person or a language model: the table, the history and, on the seat's turn, its legal moves."""
+    def prompt(self, seat: int | None = None, rules: bool = False) -> str:
+        """For a person or a language model: the table, the history and, on the seat's turn, its legal moves.
+
+        With `rules`, the rules in force come first.
+        """
         seat = self._checked(seat)
-        lines = [self.text(seat)]
+        lines = ["Rules:", *resolve_name(_RULES)(self), ""] if checks.flag("rules", rules) else []
+        lines.append(self.text(seat))
         if history := self.history(seat):
             lines += ["Moves so far:", *(f"  seat {by}{' (you)' * (by == seat)}: {move}" for by, move in history)]
         if seat == self.seat and not self.done:

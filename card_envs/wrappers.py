@@ -11,13 +11,14 @@ from gymnasium.utils import RecordConstructorArgs
 from gymnasium.vector.utils import batch_space
 
 from card_envs import checks
+from card_envs._replies import checked_reply, read_reply
 from card_envs._util.limits import MAX_COUNT, MAX_TEXT
 from card_envs._views import LEARNER, mask_space
 from card_envs.engine.driver import PASSIVE
 from card_envs.engine.jit import Array
 from card_envs.engine.ruleset import ParsedMove
 
-__all__ = ["MaskInObservation", "TextEnv", "move_in"]
+__all__ = ["MaskInObservation", "TextEnv", "move_in", "read_reply"]
 
 KEYS = ("observation", "action_mask")
 LONGEST_PROMPT = 100_000
@@ -84,17 +85,19 @@ def _with_mask(keys: Sequence[str], observation: Any, mask: Array) -> dict[str, 
 
 
 class TextEnv(gym.Wrapper[str, Any, Any, Any], RecordConstructorArgs):
-    """Observations are the game's `prompt()`, and actions are replies whose last line is a move.
+    """Observations are the game's `prompt()`, and actions are replies that name a move.
 
+    With `rules`, each prompt starts with the rules in force.
     A reply that can't be read is explained in the next prompt, and the last of `tries` follows `on_illegal`.
     """
 
-    def __init__(self, env: gym.Env[Any, Any], tries: int = 3) -> None:
+    def __init__(self, env: gym.Env[Any, Any], tries: int = 3, rules: bool = False) -> None:
         if not isinstance(env, gym.Env) or not hasattr(env.unwrapped, "ruleset"):
             raise ValueError(f"TextEnv wraps a single card-envs environment, not {checks.brief(env)}")
-        RecordConstructorArgs.__init__(self, tries=tries)
+        RecordConstructorArgs.__init__(self, tries=tries, rules=rules)
         super().__init__(env)
         self.tries, self._failures = checks.whole("tries", tries, 1, MAX_COUNT), 0
+        self.rules = checks.flag("rules", rules)
         self.observation_space = gym.spaces.Text(LONGEST_PROMPT, charset=string.printable)
         self.action_space = gym.spaces.Text(MAX_TEXT, min_length=0, charset=string.printable)
 
@@ -105,9 +108,9 @@ class TextEnv(gym.Wrapper[str, Any, Any, Any], RecordConstructorArgs):
 
     def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
         game, mask = self.get_wrapper_attr("game"), self.get_wrapper_attr("action_masks")()
-        move, complaint = move_in(action), ""
+        reply, complaint = checked_reply(action), ""
         try:  # the others can end an episode before the learner's first turn, and then any reply will do
-            moves = [mask.argmax()] if game.done or game.is_out(LEARNER) else game.read(move)
+            moves = [mask.argmax()] if game.done or game.is_out(LEARNER) else game.read(read_reply(reply))
         except ValueError as error:
             moves, complaint = [PASSIVE], f"Your last reply was not a legal move: {error}."
             self._failures += 1
@@ -126,17 +129,18 @@ class TextEnv(gym.Wrapper[str, Any, Any, Any], RecordConstructorArgs):
         return self._prompt(complaint), total, terminated, truncated, info
 
     def _prompt(self, remark: str = "") -> str:
-        prompt = f"{self.get_wrapper_attr('game').prompt(LEARNER)}\n{remark}".rstrip()
+        prompt = f"{self.get_wrapper_attr('game').prompt(LEARNER, self.rules)}\n{remark}".rstrip()
         return prompt.encode("ascii", "backslashreplace").decode()
 
 
 def move_in(reply: str) -> str:
-    """The last line of a reply, without a label, quotes, emphasis, a remark in brackets or a full stop.
+    """As `read_reply`, but a reply whose move can't be told gives "", which no game takes.
 
     >>> move_in("A pair of aces is ahead.\\n\\nMove: **raise 6**.")
     'raise 6'
     """
-    if not isinstance(reply, str):
-        raise ValueError(f"a reply must be text, not {checks.brief(reply)}")
-    trimmings = string.whitespace + "\"'`*_.!"
-    return reply.strip(trimmings).rpartition("\n")[2].partition("(")[0].rpartition(":")[2].strip(trimmings)
+    checked_reply(reply)
+    try:
+        return read_reply(reply)
+    except ValueError:
+        return ""

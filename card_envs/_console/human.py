@@ -82,5 +82,5 @@ def _actions(game: Game, move: str) -> list[int]:
         return orders
     menu = {game.move_text(action): action for action in legal}
     if game.move_text(orders[0]) not in menu:
-        raise ValueError(f"this environment's actions are {', '.join(menu)}")
+        raise ValueError("this environment takes only the sizes on offer")
     return [menu[game.move_text(orders[0])]]

@@ -46,7 +46,7 @@ class People:
         check: Callable[[str], object] | None = None,
         specs: Sequence[str] = (),
     ) -> str:
-        """A legal move as text. `check` may refuse more than the rules do."""
+        """A legal move as text. `check` refuses moves outside the action space."""
         show = dialog.show
 
         def understand(typed: str) -> str:
@@ -57,11 +57,11 @@ class People:
             self.last_typed[game.seat] = typed
             return move
 
-        question = show.question(game)
+        question, keys = show.question(game), show.action_keys(game) if check else show.keys(game)
         prompt = Text(question, "bold") if question else show.name(game.seat)
         hint = hints(show, game, seed, self.simulations, specs)
         while True:
-            move = dialog.ask(replace(scene, keys=dialog.keys(show.keys(game))), prompt, understand, hint)
+            move = dialog.ask(replace(scene, keys=dialog.keys(keys)), prompt, understand, hint)
             scene = replace(scene, told=len(scene.story))
             if all(self._insists(dialog, scene, game.seat, caution) for caution in show.cautions(game, move)):
                 return move

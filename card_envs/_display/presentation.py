@@ -178,6 +178,10 @@ class Presentation:
         """What can be typed now, and what it does."""
         return [(game.move_text(action), "") for action in game.action_mask().nonzero()[0][:8].tolist()]
 
+    def action_keys(self, game: Position) -> list[tuple[str, str]]:
+        """The same in a Gymnasium loop, which takes no move from outside the action space."""
+        return self.keys(game)
+
     def all_keys(self) -> list[tuple[str, str]]:
         """The same for `help`, at more length."""
         return []

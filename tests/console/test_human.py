@@ -26,7 +26,7 @@ def test_the_human_agent_plays_in_a_gym_loop(typing, capsys, render_mode):
     setup = {"button": 0, "deck": "As Ah Ad Ac 2c 3c 4d 8h 9s Jd"}
     assert play_by_hand(env, seed=0, options=setup) == ([36, 16, 33], 6)
     out = " ".join(capsys.readouterr().out.split())
-    assert "actions are fold, call, raise 4, raise 6, raise 10, all-in" in out
+    assert "r N raise to 4, 6 or 10 a all-in" in out and "only the sizes on offer" in out and "4-100" not in out
     assert out.count("Seat 1 called 4.") == 1
     assert out.count("hand 1 · draw") == 1
 

@@ -89,3 +89,20 @@ def test_whatever_is_typed_is_a_move_or_a_clear_error(name, typed, moves):
     except ValueError as error:
         assert type(error) is ValueError
         assert re.fullmatch(r"[^\n]{5,300}", str(error))
+
+
+@pytest.mark.parametrize(
+    ("options", "keys", "actions", "prompt"),
+    [
+        ({"stacks": [100, 5]}, "raise to 4, all-in", "raise to 4, all-in", "raise 4, all-in"),
+        ({"stacks": [100, 4]}, "all-in", "all-in", "all-in"),
+        ({"stacks": [100, 10]}, "raise to 4-9, all-in", "raise to 4 or 6, all-in", "from 4 to 9), all-in"),
+        ({"stacks": [100, 5], "limit": "pot"}, "raise to 4-5", "raise to 4 or 6", "from 4 to 5)"),
+        ({"stacks": 100}, "raise to 4-100, all-in", "raise to 4, 6 or 10, all-in", "from 4 to 100), all-in"),
+    ],
+)
+def test_raises_that_come_to_the_same_are_offered_once(options, keys, actions, prompt):
+    game = new_game("draw", 0, players=2, setup={"button": 0}, **options)
+    for offered, expected in (show_of(game).keys(game), keys), (show_of(game).action_keys(game), actions):
+        assert ", ".join(meaning for _, meaning in offered) == f"call 1, {expected}, fold"
+    assert game.prompt().replace("\n  ", ", ").endswith(prompt) and game.prompt().count("raise") <= 1

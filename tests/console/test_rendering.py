@@ -201,3 +201,36 @@ def test_a_miss_in_set_names_the_attribute():
     after.play(show.translate(game, "123"))
     (news,) = show.narrate(game, 0, after)
     assert news.sentence.plain == "A missed with 1 2 3. The fill fails: empty, empty, full."
+
+
+@pytest.fixture
+def painted(monkeypatch):
+    """The words in the pictures drawn so far."""
+    words = []
+    monkeypatch.setattr("card_envs._display.canvas.Canvas.text", lambda self, at, text, *_, **__: words.append(text))
+    return words
+
+
+def test_a_picture_of_poker_tells_the_last_moves(painted):
+    game = new_game("draw", 0, players=2, setup={"button": 0})
+    for move in ("raise 6", "call", "stand"):
+        game.play(move)
+    picture(game, 0)
+    assert {"raise 6", "call", "stood pat"} <= set(painted) and "drew 0" not in painted
+
+
+def test_a_batch_draws_what_a_single_environment_does():
+    batch, single = gym.make_vec(IDS[1], 2, render_mode="rgb_array"), gym.make(IDS[1], render_mode="rgb_array")
+    batch.reset(seed=0, options={"button": 2}), single.reset(seed=0, options={"button": 2})
+    assert np.array_equal(batch.render()[0], single.render())
+
+
+def test_the_last_frame_of_a_game_of_27_points_shows_its_ending(painted):
+    env = gym.make("CardEnvs/Points27-v0", render_mode="rgb_array")
+    env.reset(seed=0, options={"order": [1, 0], "deck": "K K Q Q J J 10 10 9 9 8 8"})
+    for _ in range(6):
+        env.step(0)
+    env.render()
+    assert painted.count("63") == 2 and "27 points, game 1, over" in painted
+    painted.clear(), env.step(0), env.render()
+    assert "27 points, game 2, round 2 of 6" in painted

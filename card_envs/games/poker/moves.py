@@ -8,7 +8,7 @@ from card_envs.engine.bits import members
 from card_envs.engine.jit import Record
 from card_envs.games.poker import betting
 from card_envs.games.poker.cards import DISCARD_CHOICES, NAMES, cards_at, names, parse_cards
-from card_envs.games.poker.state import ALL_IN, CALL, FOLD, RAISE_TO, STAND, is_drawing, owes
+from card_envs.games.poker.state import ALL_IN, CALL, FOLD, RAISE_TO, STAND, is_drawing, is_optional_round, owes
 
 _MOVES = "fold, check, call, bet N, raise N, all-in, discard CARDS and stand"
 _AMOUNT = re.compile(r"(?:to )?([0-9]{1,12})")
@@ -26,7 +26,7 @@ def parse(state: Record, text: str) -> int:
         if not is_drawing(state):
             raise ValueError("this is a betting round, not a draw")
         return _discard(state, rest) if verb == "discard" else STAND
-    if verb not in {"bet", "raise"} and words not in {"check", "call", "all-in", "all in", "allin"}:
+    if verb not in {"bet", "raise", "call"} and words not in {"check", "all-in", "all in", "allin"}:
         raise ValueError(f"{checks.brief(text)} is not a move; the moves are {_MOVES}")
     if is_drawing(state):
         raise ValueError("this is a draw, not a betting round: discard cards or stand")
@@ -34,14 +34,33 @@ def parse(state: Record, text: str) -> int:
     owed = owes(state, state.seat)
     if verb == "check" and owed:
         raise ValueError(f"you can't check: it is {owed} to call")
+    if verb == "call" and rest not in ("", str(owed), str(state.highest_bet)):
+        raise ValueError(f"a call costs {owed} here, so say call")
     if verb in {"check", "call"} or (verb.startswith("all") and owed == state.stacks[state.seat]):
         return CALL
     if verb.startswith("all"):
         return _raise(state, int(betting.all_in_total(state, state.seat)))
+    least = int(betting.cheapest_raise(state))
+    if not rest and not raises_on_offer(state)[0][1:]:  # there is one size, or `_raise` says why there is none
+        return _raise(state, least)
     amount = _AMOUNT.fullmatch(rest.lower())
     if not amount:
-        raise ValueError(f"{verb} needs a whole number of chips, your total for this round, as in '{verb} 6'")
+        raise ValueError(f"{verb} needs a whole number of chips, your total for this round, as in '{verb} {least}'")
     return _raise(state, int(amount[1]))
+
+
+def raises_on_offer(state: Record) -> tuple[range, bool]:
+    """The totals to offer for a bet or raise, and whether to offer all-in.
+
+    Raises that no rival could top are legal, but all come to the same, so only one of them is offered.
+    """
+    if not betting.may_raise(state):
+        return range(0), False
+    least, most = int(betting.cheapest_raise(state)), int(betting.largest_raise(state))
+    may_go_all_in = most == int(betting.all_in_total(state, state.seat))
+    enough = most if is_optional_round(state) else max(least, min(most, int(betting.deepest_rival(state, state.seat))))
+    all_in_stands_for_it = may_go_all_in and (enough < most or least == most)
+    return range(least, enough + 1 - all_in_stands_for_it), may_go_all_in
 
 
 def _discard(state: Record, text: str) -> int:
@@ -109,14 +128,12 @@ def describe_legal(state: Record) -> list[str]:
         return [*legal, "stand", f"discard CARDS (any of {names(state.hands[state.seat])})"]
     owed = owes(state, state.seat)
     legal.append(f"call (it costs {owed})" if owed else "check")
-    if betting.may_raise(state):
-        verb, least, most = _raising_verb(state), betting.cheapest_raise(state), betting.largest_raise(state)
-        legal.append(
-            f"{verb} N (your total for this round, from {least} to {most})" if least < most else f"{verb} {most}"
-        )
-        if most == betting.all_in_total(state, state.seat):
-            legal.append("all-in")
-    return legal
+    verb, (totals, all_in) = _raising_verb(state), raises_on_offer(state)
+    if totals[1:]:
+        legal.append(f"{verb} N (your total for this round, from {totals[0]} to {totals[-1]})")
+    elif totals:
+        legal.append(f"{verb} {totals[0]}")
+    return legal + ["all-in"] * all_in
 
 
 def _raising_verb(state: Record) -> str:

@@ -15,7 +15,8 @@ GAUGE_POINTS = 40
 
 
 def paint(show: Presentation, state: Record, viewer: int) -> Array:
-    if has(state.out, viewer):
+    is_between_games = state.games_played and not state.rounds_played and has(state.waiting, viewer)
+    if is_between_games or has(state.out, viewer):
         state = _last_game(state)
     canvas, seats, live = Canvas(), facts.playing(state), state.status == LIVE
     canvas.banner(f"{show.title}, {', '.join(facts.stage(state))}", f"pool {state.pool.sum()}" * int(live))
@@ -44,7 +45,7 @@ def paint(show: Presentation, state: Record, viewer: int) -> Array:
 
 
 def _last_game(state: Record) -> Record:
-    """For a viewer whom it knocked out, and whose episode it ended."""
+    """How it ended. The move that ends a game deals the next, so the viewer would never see that."""
     last = state.copy()
     last.hands, last.totals, last.status = state.last_hands, state.last_totals, TERMINATED
     return last

@@ -47,7 +47,7 @@ class Show(Presentation):
     def picture(self, game: Position, viewer: int) -> Array:
         from card_envs.games.poker.show.picture import paint
 
-        return paint(self, game.state, viewer)
+        return paint(self, game, viewer)
 
     def opening(self, game: Position) -> list[News]:
         return narration.forced_bets(self, game.state)
@@ -79,6 +79,9 @@ class Show(Presentation):
 
     def keys(self, game: Position) -> list[tuple[str, str]]:
         return keys.on_offer(game.state)
+
+    def action_keys(self, game: Position) -> list[tuple[str, str]]:
+        return keys.on_offer(game.state, only_actions=True)
 
     def all_keys(self) -> list[tuple[str, str]]:
         return keys.ALL

@@ -27,6 +27,11 @@ def draws(state: Record, seat: int) -> str:
     return ", ".join(map(str, draws_of(state, seat)))
 
 
+def draws_in_words(state: Record, seat: int) -> str:
+    words = [f"drew {cards}" if cards else "stood pat" for cards in draws_of(state, seat)]
+    return f"{words[0]} twice" if words[1:] == words[:1] != [] else ", ".join(words)
+
+
 def bet_in_view(state: Record, seat: int) -> int:
     return 0 if is_drawing(state) or state.phase == SETTLED else int(bet_of(state, seat))
 

@@ -3,12 +3,13 @@
 import re
 
 from card_envs._display.presentation import Caution
-from card_envs._util.words import counted
+from card_envs._util.words import counted, listed
 from card_envs.engine.bits import members
 from card_envs.engine.jit import Record
 from card_envs.games.poker import betting
 from card_envs.games.poker.betting import chips_added
 from card_envs.games.poker.cards import HAND_SIZE, NAMES, parse_cards
+from card_envs.games.poker.moves import raises_on_offer
 from card_envs.games.poker.state import (
     FOLD,
     HALF_POT,
@@ -45,21 +46,22 @@ _PLACES = re.compile(r"[0-9][0-9 ,]*")
 _THOUSANDS = re.compile(r"(?<=[0-9]),(?=[0-9]{3}\b)")
 
 
-def on_offer(state: Record) -> list[tuple[str, str]]:
+def on_offer(state: Record, only_actions: bool = False) -> list[tuple[str, str]]:
     fold = [("f", "fold")] if betting.may_fold(state) else []
     if is_drawing(state):
         return [("1-5", "swap those cards, as in 4 5"), ("s", "stand"), *fold]
     owed = owes(state, state.seat)
     keys = [("c", f"call {owed:,}" if owed else "check")]
-    if betting.may_raise(state):
-        (least, most), all_in = _limits(state), betting.all_in_total(state, state.seat)
-        verb = _verb(state)
-        if least < most:
-            keys.append((f"{verb[0]} N", f"{verb} {least:,}-{most:,}"))
-        elif most < all_in:
-            keys.append((verb[0], f"{verb} {most:,}"))
-        keys += [("a", "all-in")] * int(most == all_in)
-    return keys + fold
+    verb, (totals, all_in) = _verb(state), raises_on_offer(state)
+    if totals[1:] and only_actions:
+        sizes = [int(total) for total in betting.offered_totals(state)[:-1] if total]
+        distinct = sum(total < totals[-1] + all_in for total in sizes) + (not all_in)
+        keys.append((f"{verb[0]} N", f"{verb} {listed([f'{total:,}' for total in sizes[:distinct]], 'or')}"))
+    elif totals[1:]:
+        keys.append((f"{verb[0]} N", f"{verb} {totals[0]:,}-{totals[-1]:,}"))
+    elif totals:
+        keys.append((verb[0], f"{verb} {totals[0]:,}"))
+    return keys + [("a", "all-in")] * all_in + fold
 
 
 def cautions(state: Record, move: int) -> list[Caution]:
@@ -88,11 +90,7 @@ def translate(state: Record, typed: str) -> str:
     if verb in {"bet", "raise"} and rest in _SIZES and not is_drawing(state):
         least, most = _limits(state)
         return f"{verb} {min(max(betting.raise_total(state, _SIZES[rest]), least), most)}"
-    if verb in {"bet", "raise"} and not (rest or is_drawing(state)) and len(set(_limits(state))) == 1:
-        return f"{verb} {_limits(state)[0]}"
     rest = _THOUSANDS.sub("", rest)
-    if verb == "call" and rest == str(owes(state, state.seat)):  # as the keys show it
-        return verb
     return f"{verb} {rest}".strip() if verb in _VERBS.values() else typed
 
 

@@ -1,6 +1,7 @@
 """The poker table as a picture."""
 
 import math
+from itertools import groupby
 
 from card_envs._display.canvas import (
     BLACK,
@@ -17,10 +18,11 @@ from card_envs._display.canvas import (
     Canvas,
     Point,
 )
-from card_envs._display.presentation import Presentation
+from card_envs._display.presentation import Position, Presentation
 from card_envs.engine.bits import has, members
 from card_envs.engine.jit import Array, Record
 from card_envs.games.poker.cards import HAND_SIZE, NAMES
+from card_envs.games.poker.moves import cards_drawn
 from card_envs.games.poker.show import facts, narration
 from card_envs.games.poker.state import SETTLED
 from card_envs.games.poker.text import hand_title, standing
@@ -40,14 +42,18 @@ _PLATES = {
 _OWN_PLATE = (384, 446)
 
 
-def paint(show: Presentation, state: Record, viewer: int) -> Array:
+def paint(show: Presentation, game: Position, viewer: int) -> Array:
+    state, last_bets = game.state, _last_bets(game, viewer)
     canvas, settled = Canvas(ROOM), state.phase == SETTLED
     canvas.box(CENTRE, (724, 392), RAIL, radius=180)
     canvas.box(CENTRE, (696, 364), FELT, radius=168)
     canvas.box(CENTRE, (600, 270), None, radius=128, edge=FELT_LINE)
     canvas.banner(f"{show.title}, {': '.join(facts.stage(state))}")
     for step, plate in enumerate([_OWN_PLATE, *_PLATES[state.players - 1]]):
-        _seat(canvas, show, state, (viewer + step) % state.players, plate, own=step == 0)
+        seat = (viewer + step) % state.players
+        _seat(canvas, show, state, seat, plate, own=step == 0)
+        if seat in last_bets and not (standing(state, seat) or state.shown[seat] * settled):
+            canvas.text((plate[0] + 78, plate[1] + 10), last_bets[seat], 11, anchor="rm")
 
     if settled:
         lines = [narration.award(show, state, number) for number in range(state.pot_count)]
@@ -60,6 +66,16 @@ def paint(show: Presentation, state: Record, viewer: int) -> Array:
         if state.pot_count:
             canvas.text((WIDTH - 14, 16), narration.award(show, state, 0), 11, GREY, anchor="rm")
     return canvas.pixels()
+
+
+def _last_bets(game: Position, viewer: int) -> dict[int, str]:
+    """Each seat's last move in the latest betting round."""
+    try:
+        history = game.history(viewer)
+    except ValueError:  # a batch on a GPU keeps none
+        return {}
+    rounds = groupby(history, lambda entry: cards_drawn(entry[1]) is None)
+    return [{}, *(dict(moves) for is_betting, moves in rounds if is_betting)][-1]
 
 
 def _seat(canvas: Canvas, show: Presentation, state: Record, seat: int, plate: Point, own: bool) -> None:
@@ -78,8 +94,7 @@ def _seat(canvas: Canvas, show: Presentation, state: Record, seat: int, plate: P
     canvas.box(plate, (176, 44), PLATE, radius=9, edge=GOLD if lit else None)
     canvas.text((x - 78, y - 9), show.names[seat], 15, ink, anchor="lm", bold=True)
     canvas.text((x + 78, y - 9), f"{state.stacks[seat]:,}", 15, GOLD, anchor="rm")
-    drew = facts.draws(state, seat)
-    notes = [standing(state, seat), drew and f"drew {drew}"]
+    notes = [standing(state, seat), facts.draws_in_words(state, seat)]
     if settled and visible:
         notes = [hand_title(visible)]
     canvas.text((x - 78, y + 10), ", ".join(filter(None, notes)), 11, GREY, anchor="lm")

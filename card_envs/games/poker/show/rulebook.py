@@ -37,7 +37,7 @@ def paragraphs(options: dict[str, Any], two_draws: bool) -> list[str]:
         if options["top_up"] and options["episode"] != "hand"
         else aims[options["episode"]],
         f"{start}You get five cards, and the hand goes: {course}, showdown. "
-        f"Turns start left of the dealer, marked D.{opening}",
+        f"Turns start left of the button (D).{opening}",
         "In a draw, swap any of your cards for new ones, or stand. The others see how many you took, never which.",
         sizes[options["limit"]] + last_round + " You may fold on any turn." * two_draws,
         "The best hand takes the pot; if all the others fold, you take it unseen. All-in, you can win from each "

@@ -34,7 +34,7 @@ class Show(Presentation):
             f"Each of the {cards} cards has {kinds}. {full_board(cards)} of them lie on the board.",
             "Three cards are a SET when each attribute is the same on all three, or different on all three. If you "
             "can say 'two of them are ..., and one is not', it is no SET.",
-            "Type the places of three cards, as in 1 5 9. A SET leaves the board, and new cards take its place. If "
+            "Claim three cards. If they are a SET, it leaves the board, and new cards take its place. If "
             "you see none, deal adds three more cards. Once the deck is empty, you decide when to stop.",
             f"Find as many as you can. A SET scores 1, a miss {options['wrong_claim']:g}, and a deal while there is a "
             f"SET on the board {options['needless_deal']:g}.",
