@@ -1,6 +1,9 @@
 """`card-envs play`: the choice of a game, its rules, who plays, and one game after another."""
 
 from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
 
 from rich.text import Text
 
@@ -17,8 +20,8 @@ from card_envs._display.look import KEY
 from card_envs._display.presentation import Presentation
 from card_envs._display.screen import Scene
 from card_envs._play import levels
-from card_envs._play.plan import Plan, Settings
-from card_envs._play.recorded_seats import seating_fields
+from card_envs._play.match import Match
+from card_envs._play.plan import Plan, Settings, table_sizes
 from card_envs._play.review import review
 from card_envs._play.seating import name_agents
 from card_envs._util.defaults import YOU, seat_names
@@ -26,24 +29,36 @@ from card_envs.agents import make_agent
 from card_envs.engine.ruleset import Ruleset
 from card_envs.game import new_game
 from card_envs.records.deal import Deal
-from card_envs.records.writing import Recorder
 
-SEED_BITS = 53  # what every reader of JSON keeps exactly
+
+@dataclass(frozen=True)
+class Manner:
+    """The settings that only the console has."""
+
+    results: Path | None
+    rules: bool
+    ascii_only: bool
+    pace: float
+
+
+def play(settings: Settings, manner: Manner) -> None:
+    screen = Terminal(manner.ascii_only)
+    with closing(Plan(settings, screen.is_interactive)) as plan:
+        Session(plan, screen, manner).run()
 
 
 class Session:
     """All that can be checked is checked on making one, before the screen is taken over."""
 
-    def __init__(self, settings: Settings) -> None:
-        self.settings, self.screen, lineup = settings, Terminal(settings.ascii_only), settings.lineup
-        plan = self.plan = Plan(settings, self.screen.is_interactive)
+    def __init__(self, plan: Plan, screen: Terminal, manner: Manner) -> None:
+        self.plan, self.screen, self.manner, lineup = plan, screen, manner, plan.lineup
         show = self._show(plan.ruleset())
         _warm_up(show, with_hints=self.screen.is_interactive and not lineup.watch)
-        self.files = Files(games.find(settings.game).name, show.keeps_results, settings.record, settings.results)
-        kept = f"each finished {show.deal_word} is in the record" if settings.record else "no record is being kept"
+        self.files = Files(games.find(plan.game).name, show.keeps_results, plan.record, manner.results)
+        kept = f"each finished {show.deal_word} is in the record" if plan.record else "no record is being kept"
         self.dialog = Dialog(self.screen, show, on_leaving=f"leave; {kept}")
-        self.room = Room(self.dialog, People(lineup.simulations), self.files, plan.rng, settings.pace, lineup.watch)
-        self.episodes: list[Episode] = []
+        self.room = Room(self.dialog, People(lineup.simulations), self.files, manner.pace)
+        self.matches: list[Match] = []
         self.summary_is_in_view = False
 
     def run(self) -> None:
@@ -57,19 +72,19 @@ class Session:
 
     def _play_games(self) -> None:
         plan, intro = self.plan, self._introduce()
-        seed = plan.rng.getrandbits(SEED_BITS) if self.settings.seed is None else self.settings.seed
         while True:
-            self.episodes, self.summary_is_in_view = [], False
-            places = range(len(plan.seats))
+            self.matches, self.summary_is_in_view = [], False
             try:
-                for table in [[place] for place in places] if plan.is_solo else [list(places)]:
-                    self._play_episode(table, seed, intro)
-                    intro = None
+                for match in plan.deal(self.screen.look):
+                    if match.game.done:  # before it was resumed
+                        self.matches.append(match)
+                    else:
+                        self._play(match, intro)
+                        intro = None
                 if not self._wants_another():
                     return
             except NewRules as offer:
                 plan.change(offer.options)
-            seed = plan.rng.getrandbits(SEED_BITS)
 
     def _introduce(self) -> Scene | None:
         """Settle the game and the seating. Returns the rules if they are to stand above the first question."""
@@ -77,13 +92,13 @@ class Session:
         if plan.asks_episode:
             plan.change({"episode": self._ask_episode(notes)})
             dialog.show, notes = self._show(plan.ruleset()), []
-        intro = dialog.rules(*notes) if self.settings.rules else None
+        intro = dialog.rules(*notes) if self.manner.rules else None
         names = [seat.name for seat in plan.seats if seat.is_person]
         if intro and not (dialog.show.asks_if_ready and names and all(names)):
             dialog.pause(intro, "to start")
             intro = None
         if plan.asks_who_plays and plan.lineup.players is None:
-            plan.resize(seating.ask_players(dialog, plan.table_sizes()))
+            plan.resize(seating.ask_players(dialog, table_sizes(plan.game, plan.options)))
         seating.ask_names(dialog, plan.seats)
         name_agents(plan.seats, plan.usual)
         if plan.asks_who_plays:
@@ -103,25 +118,21 @@ class Session:
         first = next(iter(answers))
         return self.dialog.choose(page, f"Which game? Enter gives the {first}", answers, first)
 
-    def _play_episode(self, places: Sequence[int], seed: int, intro: Scene | None) -> None:
-        plan, dialog = self.plan, self.dialog
-        seats, agents = [plan.seats[place] for place in places], [plan.agents[place] for place in places]
-        names, has_people = [seat.name for seat in seats], any(seat.is_person for seat in seats)
-        game = new_game(plan.game, seed, **plan.ruleset(has_people).options)
-        dialog.show = self._show(game.ruleset, names)
-        if has_people and dialog.show.asks_if_ready:
+    def _play(self, match: Match, intro: Scene | None) -> None:
+        dialog, names = self.dialog, match.show.full_names
+        dialog.show = match.show
+        if match.people and dialog.show.asks_if_ready:
             who = "" if names == [YOU] else f", {dialog.show.names_of(range(len(names)))}"
             while not dialog.confirm(intro or dialog.page("new game", []), f"Are you ready{who}?", "yes"):
                 intro = dialog.page("new game", ["Take your time."])
-        self.episodes.append(Episode(self.room, game, agents, Recorder(seating_fields(seats, game.ruleset))))
-        earlier, plan.earlier = plan.earlier, []
-        self.episodes[-1].play(earlier)
+        self.matches.append(match)
+        Episode(self.room, match).play()
 
     def _wants_another(self) -> bool:
         """The same question offers a review, so that a script meets no new one."""
         self.summary_is_in_view = not self.screen.redraws
         page = self.dialog.page("result", self._summary())
-        people = [(episode.deals, seat) for episode in self.episodes for seat in episode.people if episode.deals]
+        people = [(match.deals, seat) for match in self.matches for seat in match.people if match.deals]
         if not people:
             return self.dialog.confirm(page, "Another game?")
         question = "Another game? [y/n, or r to review this one]"
@@ -141,15 +152,15 @@ class Session:
         (page.browse if self.screen.redraws else page.print)()
 
     def _summary(self) -> Block:
-        if not self.episodes:
+        if not self.matches:
             return []
-        last = self.episodes[-1]
-        if len(self.episodes) == 1:
+        last = self.matches[-1]
+        if len(self.matches) == 1:
             lines = last.show.summary(last.game, last.results)
         else:
-            names = [seat.name for seat in self.plan.seats[: len(self.episodes)]]
-            lines = self._show(last.game.ruleset, names).comparison([episode.game for episode in self.episodes])
-        if self.files.record and last.deals and not last.game.done and last.people_left():
+            names = [seat.name for seat in self.plan.seats[: len(self.matches)]]
+            lines = self._show(last.game.ruleset, names).comparison([match.game for match in self.matches])
+        if self.files.record and (last.deals or last.moves) and not last.game.done and last.people_left:
             lines.append(Text("To go on with this match, add --resume."))
         return [*lines, *self.files.notes(self.screen.look)]
 

@@ -64,6 +64,13 @@ class Offer(NamedTuple):
     """The defaults that go with it."""
 
 
+class Choice(NamedTuple):
+    option: str
+    label: str
+    values: dict[str, Any]
+    """By their names."""
+
+
 class Caution(NamedTuple):
     """A reason to think twice about a move. With `better_rules` to offer, it is given only once."""
 
@@ -97,6 +104,8 @@ class Presentation:
     coach: ClassVar[type[Coach]] = Coach
     episodes: ClassVar[dict[str, Offer]] = {}
     """Values of the option `episode` that a terminal offers, the default first."""
+    choices: ClassVar[Sequence[Choice]] = ()
+    """The other options that the browser offers."""
     styles: ClassVar[Sequence[Style]] = (Style("Careless", "now and then moves at random", 0.2, _any_move),)
     other_opponents: ClassVar[str] = ""
     """A note for the first screen."""
@@ -141,6 +150,11 @@ class Presentation:
             canvas.text((24, 28 + 22 * row), line, 16, anchor="lm")
         return canvas.pixels()
 
+    def view(self, game: Position, viewers: Sequence[int]) -> dict[str, Any]:
+        """The table as plain data, for the browser, with nothing that the `viewers` can't see."""
+        seats = viewers if self.ruleset.hidden_information else viewers[:1] or [game.seat]
+        return {"kind": "plain", "stage": [], "texts": [[seat, game.text(seat)] for seat in seats]}
+
     # What happens.
 
     def opening(self, game: Position) -> list[News]:
@@ -165,7 +179,7 @@ class Presentation:
         return {}
 
     def summary(self, game: Position, results: Sequence[dict[str, Any]]) -> Block:
-        """How an episode ended, or stands if it was left. `results` has its deals, if the game keeps results."""
+        """How an episode ended, or stands if it was left. `results` has each deal's that isn't empty."""
         return columns([(self.name(seat), f"{total:+g}") for seat, total in enumerate(game.returns)], "<>")
 
     def comparison(self, games: Sequence[Position]) -> Block:
@@ -181,6 +195,12 @@ class Presentation:
     def action_keys(self, game: Position) -> list[tuple[str, str]]:
         """The same in a Gymnasium loop, which takes no move from outside the action space."""
         return self.keys(game)
+
+    def controls(self, game: Position) -> dict[str, Any]:
+        """The same for the browser."""
+        moves = dict.fromkeys(game.move_text(action) for action in game.action_mask().nonzero()[0].tolist())
+        keys = [*"123456789", *[""] * len(moves)]
+        return {"buttons": [{"label": move, "move": move, "key": key} for move, key in zip(moves, keys, strict=False)]}
 
     def all_keys(self) -> list[tuple[str, str]]:
         """The same for `help`, at more length."""

@@ -15,14 +15,20 @@ UNKNOWN = ""  # in place of a file or a module, since a record must never make u
 
 def seating_fields(seats: Sequence[Seat], ruleset: Ruleset) -> dict[str, Any]:
     """For a record. The agents are written only where the names don't tell them."""
-    names = [seat.name for seat in seats]
-    agents = [_if_built_in(seat.spec, ruleset) for seat in seats]
+    names, agents = [seat.name for seat in seats], recorded_specs(seats, ruleset)
     return {"names": names} | ({} if agents == _implied(names, ruleset) else {"agents": agents})
+
+
+def recorded_specs(seats: Sequence[Seat], ruleset: Ruleset) -> list[str]:
+    return [_if_built_in(seat.spec, ruleset) for seat in seats]
 
 
 def recorded_seats(deal: Deal) -> list[Seat]:
     names, ruleset = deal.fields["names"], deal.start.ruleset
-    specs = deal.fields.get("agents") or _implied(names, ruleset)
+    return seats_named(names, deal.fields.get("agents") or _implied(names, ruleset), ruleset)
+
+
+def seats_named(names: Sequence[str], specs: Sequence[str], ruleset: Ruleset) -> list[Seat]:
     return [Seat(_if_built_in(spec, ruleset), name) for spec, name in zip(specs, names, strict=True)]
 
 

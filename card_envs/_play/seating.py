@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from card_envs import checks
@@ -29,14 +29,16 @@ class Seat:
 
 @dataclass(frozen=True)
 class Lineup:
-    """What the command line says of the players."""
+    """What has been said of the players."""
 
-    names: Sequence[str]
-    opponents: str | Sequence[str] | None
-    players: int | None
-    simulations: int | None
-    level: str | None
-    watch: bool
+    names: Sequence[str] = ()
+    opponents: str | Sequence[str] | None = None
+    players: int | None = None
+    simulations: int | None = None
+    level: str | None = None
+    watch: bool = False
+    named: Mapping[str, str] = field(default_factory=dict)
+    """Specs that go by a name, which `opponents` may use."""
 
     def __post_init__(self) -> None:
         if self.level is not None and self.opponents is not None:

@@ -41,9 +41,10 @@ def play(
     option: arguments.RuleOptions = None,
 ) -> None:
     """Play at the console, against agents or other people."""
-    from card_envs._console.session import Session
+    from card_envs._console import session
     from card_envs._play.levels import LEVELS
     from card_envs._play.plan import Settings
+    from card_envs._play.resume import last_match
     from card_envs._play.seating import Lineup
 
     options = arguments.parse_options(game, option)
@@ -56,4 +57,5 @@ def play(
     level = None if level is None else checks.one_of("level", level.lower(), LEVELS)
     pace = checks.number("pace", pace, 0, SLOWEST_PACE)
     lineup = Lineup(people, arguments.parse_specs(opponents), players, simulations, level, watch)
-    Session(Settings(game, lineup, options, seed, record, results, rules, ascii_only, resume, pace)).run()
+    settings = Settings(game, lineup, options, seed, record, last_match(record, game) if resume else None)
+    session.play(settings, session.Manner(results, rules, ascii_only, pace))

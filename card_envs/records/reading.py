@@ -62,14 +62,14 @@ def deals_in(lines: Iterable[tuple[int, str]]) -> Iterator[Deal | Fault]:
     unfinished: dict[str, tuple[int, Game]] = {}  # for each match: the deals so far, and the start of the next one
     for number, line in lines:
         try:
-            deal = _follow(_first_deal(number, parse_line(line, RECORD)), unfinished)
+            deal = _follow(first_deal(number, parse_line(line, RECORD)), unfinished)
         except ValueError as error:
             yield Fault(number, str(error))
         else:
             yield deal
 
 
-def _first_deal(number: int, fields: dict[str, Any]) -> Deal:
+def first_deal(number: int, fields: dict[str, Any]) -> Deal:
     """The checked fields, with the start of their episode."""
     if missing := [name for name in FIELDS if name not in fields]:
         raise ValueError(f"the line has no {missing[0]}")

@@ -10,7 +10,7 @@ from card_envs._display.presentation import News, Position, Presentation
 from card_envs.engine.bits import members
 from card_envs.engine.jit import Array
 from card_envs.games.points27.cards import NAMES, VALUES, held, parse_cards
-from card_envs.games.points27.show import narration, screen
+from card_envs.games.points27.show import narration, screen, view
 from card_envs.games.points27.show.coach import Points27Coach
 from card_envs.games.points27.state import ROUNDS
 
@@ -37,6 +37,12 @@ class Show(Presentation):
 
     def table(self, game: Position, viewer: int | None) -> Block:
         return screen.table(self, game.state)
+
+    def view(self, game: Position, viewers: Sequence[int]) -> dict[str, Any]:
+        return view.table(game.state)
+
+    def controls(self, game: Position) -> dict[str, Any]:
+        return view.controls(game.state)
 
     def picture(self, game: Position, viewer: int) -> Array:
         from card_envs.games.points27.show.picture import paint

@@ -7,11 +7,11 @@ from rich.text import Text
 
 from card_envs._display.advice import Advice
 from card_envs._display.drawing import Block, columns
-from card_envs._display.presentation import Caution, HintRequest, News, Offer, Position, Presentation
+from card_envs._display.presentation import Caution, Choice, HintRequest, News, Offer, Position, Presentation
 from card_envs._util.words import counted
 from card_envs.engine.bits import count, lowest
 from card_envs.engine.jit import Array
-from card_envs.games.poker.show import hints, keys, narration, rulebook, screen
+from card_envs.games.poker.show import hints, keys, narration, rulebook, screen, view
 from card_envs.games.poker.show.coach import PokerCoach
 from card_envs.games.poker.show.styles import STYLES
 from card_envs.games.poker.state import is_drawing
@@ -23,6 +23,11 @@ class Show(Presentation):
         "tournament": Offer("tournament", "the stakes rise, so it ends within some 100 hands", {"min_bet": "auto"}),
         "match": Offer("fixed stakes", "as in the original; it may take a thousand hands", {}),
     }
+    choices = (
+        Choice("limit", "Betting", {"No limit": "none", "Pot limit": "pot", "Fixed limit": "fixed"}),
+        Choice("stacks", "Chips", {str(chips): chips for chips in (20, 50, 100, 200)}),
+        Choice("final_call", "A last bet", {"Must be called": "required", "Needn't be called": "optional"}),
+    )
     coach = PokerCoach
     styles = STYLES
     other_opponents = (
@@ -49,6 +54,12 @@ class Show(Presentation):
 
         return paint(self, game, viewer)
 
+    def view(self, game: Position, viewers: Sequence[int]) -> dict[str, Any]:
+        return view.table(game, viewers)
+
+    def controls(self, game: Position) -> dict[str, Any]:
+        return view.controls(game.state)
+
     def opening(self, game: Position) -> list[News]:
         return narration.forced_bets(self, game.state)
 
@@ -66,6 +77,10 @@ class Show(Presentation):
     def outcome(self, final: Position) -> list[Text]:
         return narration.outcome(self, final.state)
 
+    def result(self, final: Position) -> dict[str, Any]:
+        places = narration.places(final.state)
+        return {"places": places, "hand": int(final.state.hands_played)} if places else {}
+
     def summary(self, game: Position, results: Sequence[dict[str, Any]]) -> Block:
         state, hands = game.state, counted(game.state.hands_played, "hand")
         if not state.hands_played:
@@ -74,8 +89,15 @@ class Show(Presentation):
             verdict = Text.assemble(self.name(lowest(state.with_chips)), (f" won all the chips in {hands}.", "bold"))
         else:
             verdict = Text(f"Chips won and lost in {hands}{', which is the limit' if game.truncated else ''}:")
-        ranking = sorted(enumerate(game.returns), key=lambda entry: -entry[1])
-        return [verdict, *columns([(self.name(seat), screen.gain(int(net))) for seat, net in ranking], "<>")]
+        out = {seat: (place, result["hand"]) for result in results for seat, place in result["places"].items()}
+        ranking = sorted(range(state.players), key=lambda seat: (out.get(seat, (0, 0))[0], -game.returns[seat]))
+        rows: list[list[Text | str]] = [[self.name(seat), screen.gain(int(game.returns[seat]))] for seat in ranking]
+        if not out:
+            return [verdict, *columns(rows, "<>")]
+        for row, seat in zip(rows, ranking, strict=True):
+            place, hand = out.get(seat, (int(count(state.with_chips) == 1), 0))
+            row += [narration.ORDINALS[place - 1] if place else "still in", f"out in hand {hand:,}" if hand else ""]
+        return [verdict, *columns(rows, "<><<")]
 
     def keys(self, game: Position) -> list[tuple[str, str]]:
         return keys.on_offer(game.state)

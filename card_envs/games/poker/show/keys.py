@@ -34,7 +34,7 @@ ALL = [
 ]
 POINTLESS_BET = Caution(
     "In this game nobody has to call in the last round, so a bet here is money given away. "
-    "With -o final_call=required they must call or fold, and bluffs count.",
+    "Under the rule final_call=required they must call or fold, and bluffs count.",
     "Bet anyway?",
     {"final_call": "required"},
 )

@@ -12,7 +12,7 @@ from card_envs.games.poker.cards import DISCARD_CHOICES
 from card_envs.games.poker.state import CALL, FOLD, round_of
 from card_envs.games.poker.text import hand_title, phase_name
 
-ORDINALS = ("first", "second", "third", "fourth", "fifth")
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 
 
 def forced_bets(show: Presentation, state: Record) -> list[News]:
@@ -51,7 +51,16 @@ def outcome(show: Presentation, state: Record) -> list[Text]:
     lines = [Text(award(show, state, number), "bold") for number in range(state.pot_count)]
     if broke := members(state.dealt_in & ~state.with_chips):
         lines.append(Text(f"{show.names_of(broke)} ran out of chips.", BAD))
+    for seat, place in places(state).items():
+        lines.append(Text(f"{show.names[seat]} finished {ORDINALS[place - 1]} of {state.players}."))
     return lines
+
+
+def places(state: Record) -> dict[int, int]:
+    """Of those who are out of a tournament with this hand. Whoever began it with more chips finishes higher."""
+    broke = members(state.dealt_in & ~state.with_chips) if state.level_hands else []
+    left = len(members(state.with_chips))
+    return {seat: left + 1 + sum(bool(state.net[other] < state.net[seat]) for other in broke) for seat in broke}
 
 
 def award(show: Presentation, state: Record, number: int) -> str:

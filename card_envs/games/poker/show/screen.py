@@ -11,23 +11,20 @@ from card_envs._display.presentation import Position, Presentation
 from card_envs.engine.bits import has, lowest, members
 from card_envs.engine.jit import Record
 from card_envs.games.poker.cards import HAND_SIZE, NAMES, names
-from card_envs.games.poker.moves import cards_drawn
-from card_envs.games.poker.show.facts import bet_in_view, draws, is_red, pots_so_far, rank_label, stage
+from card_envs.games.poker.show.facts import (
+    bet_in_view,
+    draws,
+    is_red,
+    last_moves,
+    pots_so_far,
+    rank_label,
+    stage,
+    stakes,
+)
 from card_envs.games.poker.state import SETTLED, is_drawing
 from card_envs.games.poker.text import hand_title, standing
-from card_envs.games.poker.tournament import level_of
 
 SUIT_SIGNS = {"s": "♠", "h": "♥", "d": "♦", "c": "♣"}
-PAST = {
-    "check": "checked",
-    "call": "called",
-    "bet": "bet {amount}",
-    "raise": "raised to {amount}",
-    "all-in": "shoved",
-    "fold": "folded",
-    "discard": "drew {cards}",
-    "stand": "stood pat",
-}
 LAST_MOVE_WIDTH = 13  # so that what stands beside it keeps its place
 NARROW = 60
 ROOMY_SEATS = 4  # with more, a showdown has no room to draw the winning hand large
@@ -36,13 +33,14 @@ ROOMY_SEATS = 4  # with more, a showdown has no room to draw the winning hand la
 def table(show: Presentation, game: Position, viewer: int | None) -> Block:
     if (state := game.state).phase == SETTLED:
         return _settled(show, state)
-    look, pots, last_moves = show.look, pots_so_far(state), _last_moves(game)
+    look, pots, moves = show.look, pots_so_far(state), last_moves(game)
     place = [show.title, *stage(state, brief=look.width < NARROW)]
     if look.width < NARROW:
-        last_moves = {seat: words.replace("raised to", "raised") for seat, words in last_moves.items()}
-    rows = [_seat_row(show, state, seat, last_moves.get(seat, "")) for seat in range(state.players)]
+        moves = {seat: words.replace("raised to", "raised") for seat, words in moves.items()}
+    rows = [_seat_row(show, state, seat, moves.get(seat, "")) for seat in range(state.players)]
     seats = drawing.columns(rows, "<<>><<", ("", "", "chips", "bet", "drew", ""))
-    lines = [drawing.heading(look, place, f"pot {state.pot:,}"), *_beside_or_above(look, seats, _level(state))]
+    level = [Text(words, FAINT) for words in stakes(state) if state.level_hands]
+    lines = [drawing.heading(look, place, f"pot {state.pot:,}"), *_beside_or_above(look, seats, level)]
     if len(pots) > 1:
         sides = ", ".join(f"{pot:,}" for pot in pots[1:])
         lines.append(Text(f"     main pot {pots[0]:,}; side pot{'s' * (len(pots) > 2)} {sides}", NOTICE))
@@ -73,27 +71,6 @@ def _beside_or_above(look: Look, main: Block, notes: Block, kept: int = 0) -> Bl
     """Where the notes don't fit beside, only the one numbered `kept` goes below."""
     lines = drawing.beside([main, notes], gap=2)
     return lines if lines[0].cell_len <= look.width else [*main, *notes[kept : kept + 1]]
-
-
-def _level(state: Record) -> Block:
-    if not state.level_hands:
-        return []
-    left = int(state.level_hands - state.hands_played % state.level_hands)
-    rises = "rises after this hand" if left == 1 else f"rises in {left:,} hands"
-    stakes = [f"blinds {state.small_blind:,}/{state.big_blind:,}"] * bool(state.big_blind)
-    stakes += [f"ante {state.ante:,}"] * bool(state.ante)
-    return [Text(f"level {level_of(state) + 1} {rises}", FAINT), *(Text(words, FAINT) for words in stakes)]
-
-
-def _last_moves(game: Position) -> dict[int, str]:
-    try:
-        moves = dict(game.history())
-    except ValueError:  # a batch keeps no history
-        return {}
-    for seat, move in moves.items():
-        verb, _, amount = move.partition(" ")
-        moves[seat] = PAST[verb].format(amount=amount, cards=cards_drawn(move))
-    return moves
 
 
 def _seat_row(show: Presentation, state: Record, seat: int, last_move: str) -> list[Text]:

@@ -8,11 +8,11 @@ from rich.text import Text
 
 from card_envs._display.drawing import Block, columns
 from card_envs._display.look import BAD, GOOD, NOTICE
-from card_envs._display.presentation import News, Position, Presentation
+from card_envs._display.presentation import Choice, News, Position, Presentation
 from card_envs._util.words import counted, listed
 from card_envs.engine.jit import Array, Record
 from card_envs.games.set.cards import ATTRIBUTES, SET_SIZE, names, sets_among, spell
-from card_envs.games.set.show import screen
+from card_envs.games.set.show import screen, view
 from card_envs.games.set.show.coach import SetCoach, places_of, why_no_set
 from card_envs.games.set.state import NO_CARD, board, deal_action, deck_left, full_board
 
@@ -24,6 +24,7 @@ class Show(Presentation):
     coach = SetCoach
     title = "SET"
     options_for_people: ClassVar = {"max_steps": None, "auto_stop": False}
+    choices = (Choice("attributes", "Deck", {"27 cards": 3, "81 cards, in three colours": 4}),)
     asks_if_ready = True
 
     def rules(self) -> list[str]:
@@ -42,6 +43,12 @@ class Show(Presentation):
 
     def table(self, game: Position, viewer: int | None) -> Block:
         return screen.table(self, game.state)
+
+    def view(self, game: Position, viewers: Sequence[int]) -> dict[str, Any]:
+        return view.table(game.state)
+
+    def controls(self, game: Position) -> dict[str, Any]:
+        return view.controls(game.state)
 
     def picture(self, game: Position, viewer: int) -> Array:
         from card_envs.games.set.show.picture import paint
