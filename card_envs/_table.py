@@ -12,6 +12,7 @@ import numpy as np
 
 from card_envs import checks
 from card_envs._history import Past
+from card_envs._seats import Seats
 from card_envs._util.checkers import is_being_checked
 from card_envs._util.limits import MAX_BATCH, MAX_COUNT, MAX_GPU_WIDTH, MAX_SEATS, MAX_THREADS
 from card_envs._util.words import each_of
@@ -82,25 +83,30 @@ class Table:
     def seat(self, agents: Sequence[Any], lineups: Array | None = None, heroes: Any = NOBODY) -> None:
         """Seat `agents` in that order, or in each game as its row of `lineups` lists them. None is the caller.
 
-        A game's episode ends when its hero is out, and the hero's rewards are the ones reported.
+        An agent may be a `Pool`. A game's episode ends when its hero is out, whose rewards are the ones reported.
         """
         if lineups is None:
             lineups = np.broadcast_to(np.arange(len(agents)), (self.size, len(agents)))
-        distinct = {id(agent): agent for agent in agents}  # each is asked once, for all its seats
         networks: list[Networks] = []
-        takers = np.array([self._taker(agent, networks) for agent in distinct.values()])
-        self._seated = [Seated(agent) for agent in distinct.values()]
-        self._lineups = np.array([list(distinct).index(id(agent)) for agent in agents], np.int16)[lineups]
-        self._backend.seat(takers[self._lineups, 0], takers[self._lineups, 1], heroes, networks)
-        kinds = {seated.kind for seated in self._seated}
+        self._seats = seats = Seats(agents, lineups)
+        self._takers = np.array([self._taker(seated.agent, networks) for seated in seats.distinct])
+        if seats.pools:
+            self._refuse_on_gpu("a pool of opponents")
+        self._backend.seat(*self._takers[seats.numbers].transpose(2, 0, 1), heroes, networks, self._takers)
+        if seats.has_learners:
+            self._backend.slots["watched"] = True
+        kinds = {seated.kind for seated in seats.distinct}
         if self.size == 1 or GameAgent in kinds:  # only these hand out games whose history someone may ask for
             self._backend.keep_journals()
         if MemoryAgent in kinds and self not in _REMEMBERED.values():  # tables may share an agent, but never an id
             number = next(number for number in itertools.count() if number not in _REMEMBERED)
             _REMEMBERED[number], self._first_id = self, number * MAX_BATCH * MAX_SEATS
 
-    def keep_histories(self) -> None:
-        self._backend.keep_journals()
+    def seated(self, specs: Sequence[Any], row: int = 0) -> list[Any]:
+        """The `specs` of the agents that were seated, with each pool's replaced by the one that plays this episode."""
+        self.check_dealt()
+        seats = self._seats
+        return [[*spec][seats.drawn[row, place]] if place in seats.pools else spec for place, spec in enumerate(specs)]
 
     def mix(self, variants: Sequence[Ruleset]) -> None:
         """Let the games take their options from `variants` in turn."""
@@ -111,6 +117,7 @@ class Table:
     def load(self, states: Array) -> None:
         """Put a state in each game. The next orders must be legal moves, and needn't be actions."""
         self._backend.load(states)
+        self._seats.forget_episodes()
         self.ready = True
 
     def seed(self, seed: int | Sequence[int | None] | Array | None, rows: Array | None = None) -> None:
@@ -131,7 +138,7 @@ class Table:
         if self.is_gpu:
             self._backend.write({"streams": all_streams})
         if rows is None or rows.all():
-            for number, seated in enumerate(self._seated):
+            for number, seated in enumerate(self._seats.distinct):
                 if isinstance(seated.agent, UserAgent):
                     seated.agent.rebuild(int(rng.spread(int(seeds[0]), 1, first=MAX_BATCH + number)[0]))
 
@@ -233,7 +240,10 @@ class Table:
         self.runs += 1
         if staged := staged or self._staged:
             self._backend.write(staged, orders == DEAL)
-        advance = self._advance_watched if self.watchers or self._followers else self._backend.run
+        if self._seats.pools:
+            self._draw_from_pools(np.flatnonzero(orders == DEAL))
+        is_watched = self.watchers or self._followers or self._seats.has_learners
+        advance = self._advance_watched if is_watched else self._backend.run
         if advance(orders, observations, masks):
             ready, self.ready = self.ready, False
             self._play_on(advance, observations, masks, orders != SKIP)
@@ -270,6 +280,13 @@ class Table:
         self._refuse_on_gpu(f"the agent {getattr(agent, 'spec', None) or checks.brief(agent)}, which is Python code,")
         return PYTHON, 0
 
+    def _draw_from_pools(self, rows: Array) -> None:
+        if len(rows):
+            slots, seats = self._backend.slots, self._seats
+            seats.draw(rows, slots["game"]["streams"][rows, rng.EPISODES])
+            takers, seated = self._takers[seats.numbers[rows]], np.s_[rows, : seats.numbers.shape[1]]
+            slots["takers"][seated], slots["efforts"][seated] = takers[..., 0], takers[..., 1]
+
     def _refuse_on_gpu(self, what: str) -> None:
         if self.is_gpu:
             raise ValueError(f"{what} can't run on a GPU; use device='cpu'")
@@ -290,12 +307,15 @@ class Table:
             raise ValueError(f"{action} is illegal in game {row}; the mask allows {legal}")
 
     def _advance_watched(self, orders: Array, observations: Array, masks: Array) -> int:
-        slots = self._backend.slots
+        slots, seats = self._backend.slots, self._seats
+        followers = self._followers + [seats.moved] * seats.has_learners
         before = self.game() if self.watchers and orders[0] not in (DEAL, SKIP) else None
-        rows = np.flatnonzero((orders != DEAL) & (orders != SKIP) & bool(self._followers))
+        rows = np.flatnonzero((orders != DEAL) & (orders != SKIP) & bool(followers))
         states = slots.take(rows)["game"]
         pending = self._backend.run(orders, observations, masks)
-        for follower in self._followers:
+        for row in np.flatnonzero(orders == DEAL).tolist() if seats.has_learners else ():
+            seats.dealt(row, self.game)
+        for follower in followers:
             moved = slots["last_move"][rows] >= 0
             after = slots.take(rows[moved])
             follower(rows[moved], states[moved], after["last_move"], after["game"])
@@ -313,10 +333,10 @@ class Table:
         while len(rows := np.flatnonzero(reports["pending"] & ordered)):
             self._backend.save_full_journals()
             orders, seats = np.full(self.size, SKIP), reports["seat"][rows]
-            numbers = self._lineups[rows, seats]
+            numbers = self._seats.numbers[rows, seats]
             for number in np.flatnonzero(np.bincount(numbers)):
                 theirs = rows[numbers == number]
-                orders[theirs] = self._ask(self._seated[number], theirs, observations, masks, queued)
+                orders[theirs] = self._ask(self._seats.distinct[number], theirs, observations, masks, queued)
             if self.strict:
                 self.refuse_illegal(orders)
             advance(orders, observations, masks)
@@ -342,7 +362,7 @@ class Table:
 
     def _choice(self, seated: Seated, row: int) -> list[int]:
         game = self.game(row)
-        move = seated.move(game, int(self._backend.reports["uniform"][row] * 2**53))
+        move = seated.move(game, int(self._backend.reports["uniform"][row] * 2**53), row)
         try:
             return game.read(move)
         except ValueError as error:

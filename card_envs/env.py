@@ -11,7 +11,7 @@ from card_envs import checks, games
 from card_envs._rendering import METADATA, make_renderer
 from card_envs._table import Table
 from card_envs._views import LEARNER, observation_space, setup_for, spaces
-from card_envs.agents import make_opponents
+from card_envs.agents import make_opponents, opponent_specs
 from card_envs.engine import rng
 from card_envs.engine.driver import DEAL, PASSIVE
 from card_envs.engine.jit import Array
@@ -59,6 +59,7 @@ class CardEnv(gym.Env[Array, Any]):
         self.table = Table(self.ruleset, 1, on_illegal, setup=setup)
         self._seed(None)
         self.table.seat([None, *make_opponents(opponents, self)], heroes=LEARNER)
+        self._specs = [None, *opponent_specs(opponents, self.ruleset)]
         self._renderer = make_renderer(render_mode, self.table, LEARNER)
         self._showdowns = _Showdowns()
         if checks.flag("shown", shown):
@@ -72,6 +73,11 @@ class CardEnv(gym.Env[Array, Any]):
         """A copy of the game in progress, hidden cards and all."""
         self.table.check_dealt()
         return self.table.game()
+
+    @property
+    def seated(self) -> list[Any]:
+        """Who is in each seat in this episode, as `opponents` named them; None is the learner."""
+        return self.table.seated(self._specs)
 
     # `reset` and `step` do by hand what `all_or_nothing` does, because a single game feels every call.
 

@@ -12,7 +12,7 @@ from card_envs import checks, games
 from card_envs._rendering import METADATA, make_renderer
 from card_envs._table import Table
 from card_envs._views import LEARNER, all_or_nothing, setup_for, spaces
-from card_envs.agents import make_opponents
+from card_envs.agents import make_opponents, opponent_specs
 from card_envs.engine import rng
 from card_envs.engine.jit import Array
 
@@ -63,6 +63,7 @@ class CardVectorEnv(gym.vector.VectorEnv[Array, Array, Array]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self.render_mode = render_mode
         self.table.seat([None, *make_opponents(opponents, self)], heroes=LEARNER)
+        self._specs = [None, *opponent_specs(opponents, self.ruleset)]
         self._renderer = make_renderer(render_mode, self.table, LEARNER)
         self._outputs = None if self.copy else self.table.new_outputs()
         self._all = self.table.xp.asarray(np.ones(self.num_envs, bool), device=self.device)
@@ -137,9 +138,11 @@ class CardVectorEnv(gym.vector.VectorEnv[Array, Array, Array]):
         if name == "game":
             self.table.check_ready()
             return tuple(map(self.table.game, range(self.num_envs)))
+        if name == "seated":
+            return tuple(self.table.seated(self._specs, row) for row in range(self.num_envs))
         if name not in _SHARED:
             raise AttributeError(
-                f"the games of a batch have no {name!r}, only action_masks, render, game, {', '.join(_SHARED)}"
+                f"the games of a batch have no {name!r}, only action_masks, render, game, seated, {', '.join(_SHARED)}"
             )
         return (getattr(self, f"single_{name}" if name.endswith("_space") else name),) * self.num_envs
 

@@ -13,8 +13,7 @@ from stable_baselines3.common.logger import configure
 
 from card_envs._util.files import write_atomically
 from card_envs._util.tensor_files import check_size
-from card_envs.agents import names_a_factory
-from card_envs.checks import as_list
+from card_envs.agents import names_a_factory, specs_in
 from card_envs.cli import output
 from card_envs.policy import Policy
 from train import checkpoint, curve
@@ -48,7 +47,7 @@ def resumed_settings(saved: Settings, asked: dict[str, Any]) -> Settings:
     """Of the settings that were `asked` for, only `steps` may differ from a checkpoint's own."""
     settings = saved.changed(asked)
     check_unchanged(saved, settings, "steps")
-    specs = list(map(str, as_list(settings.opponents)))
+    specs = list(map(str, specs_in(settings.opponents)))
     if "opponents" not in asked and any(map(names_a_factory, specs)):
         raise ValueError(f"a checkpoint can't have code imported: repeat --opponents {','.join(specs)!r} to resume")
     return settings
@@ -83,7 +82,7 @@ def opponents_of(trainer: Trainer) -> str:
     if trainer.ruleset.players == 1:
         return ""
     specs = trainer.ruleset.baseline if specs is None or specs == SELF else specs
-    return f" against {specs if isinstance(specs, str) else ', '.join(specs)}"
+    return f" against {', '.join(specs_in(specs))}"
 
 
 def _train(folder: Path, trainer: Trainer, points: list[Point]) -> Trainer:

@@ -13,7 +13,7 @@ import typer
 from card_envs import checks
 from card_envs._util import extras
 from card_envs._util.files import write_atomically
-from card_envs.agents import make_opponents, module_of
+from card_envs.agents import make_opponents, module_of, specs_in
 from card_envs.cli import arguments, output, running
 from card_envs.cli.ray_option import RayAddress, RayCommand, notices_to_stderr
 from card_envs.engine import rng
@@ -65,7 +65,7 @@ def sweep(
     if chosen.opponents != settings.SELF:  # a bad spec fails here, and a good one's code is imported
         make_opponents(chosen.opponents, CardEnv(chosen.game, **chosen.options))
 
-    named = checks.as_list(chosen.opponents or [])
+    named = specs_in(chosen.opponents or [])
     jobs = []
     for seed, folder in folders.items():
         files = _opponents_files(named) if ray is not None else None
@@ -80,7 +80,8 @@ def sweep(
         held.enter_context(locked(top / LOCK, top))
         for job in jobs if ray is not None else []:  # at home, each run claims its own folder
             held.enter_context(claimed(job.folder, job.resume, overwrite))
-        for job, (result, files) in zip(jobs, cluster.map_jobs(_work, jobs, ray, modules), strict=True):
+        finished = held.enter_context(cluster.results_of(_work, jobs, ray, modules))
+        for job, (result, files) in zip(jobs, finished, strict=True):
             _write(job.folder, files)
             results.append({"seed": job.settings.seed, "policy": str(job.folder / POLICY), **asdict(result)})
             if not as_json:

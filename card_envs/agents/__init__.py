@@ -1,9 +1,19 @@
 """Agents, and the specs that name them."""
 
 from card_envs.agents._builtin import Agent, BotAgent, BuiltInAgent, PolicyAgent
-from card_envs.agents._kinds import BatchAgent, GameAgent, MemoryAgent, Seated, kind_of
+from card_envs.agents._kinds import BatchAgent, GameAgent, MemoryAgent, Seated, SeenDeal, kind_of
+from card_envs.agents._pools import Pool, mapped, members
 from card_envs.agents._solver import SOLVER, is_solvable
-from card_envs.agents._specs import PERSON, baseline_spec, is_built_in, make_agent, make_opponents, ruleset_of
+from card_envs.agents._specs import (
+    PERSON,
+    baseline_spec,
+    is_built_in,
+    make_agent,
+    make_opponents,
+    opponent_specs,
+    ruleset_of,
+    specs_in,
+)
 from card_envs.agents._trained import PRETRAINED, best_spec, has_trained
 from card_envs.agents._user import UserAgent, is_agents_fault, module_of, names_a_factory
 
@@ -18,7 +28,9 @@ __all__ = [
     "GameAgent",
     "MemoryAgent",
     "PolicyAgent",
+    "Pool",
     "Seated",
+    "SeenDeal",
     "UserAgent",
     "baseline_spec",
     "best_spec",
@@ -29,7 +41,11 @@ __all__ = [
     "kind_of",
     "make_agent",
     "make_opponents",
+    "mapped",
+    "members",
     "module_of",
     "names_a_factory",
+    "opponent_specs",
     "ruleset_of",
+    "specs_in",
 ]

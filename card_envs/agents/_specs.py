@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -9,9 +10,11 @@ from typing import Any
 import card_envs.agents._sb3_zip as sb3_zip
 from card_envs import checks, games
 from card_envs._util.files import expanded
+from card_envs._util.limits import MAX_COUNT
 from card_envs._util.words import each_of
 from card_envs.agents._builtin import BotAgent, PolicyAgent
 from card_envs.agents._kinds import kind_of
+from card_envs.agents._pools import Pool
 from card_envs.agents._solver import SOLVER, Solver, is_solvable
 from card_envs.agents._trained import trained_policy
 from card_envs.agents._user import UserAgent, names_a_factory
@@ -93,9 +96,8 @@ def make_agent(spec: Any, env: Any, seed: int | None = None, *, deterministic: b
         raise ValueError(f"can't seat {spec!r}: {error}") from None
 
 
-def make_opponents(opponents: Any, env: Any) -> list[Any]:
-    """One agent for each seat but the first, from a spec, an agent or a list of them. Equal specs share an agent."""
-    ruleset = ruleset_of(env)
+def opponent_specs(opponents: Any, ruleset: Ruleset) -> list[Any]:
+    """One for each seat but the first, from a spec, an agent, a dict of them with their weights, or a list of those."""
     seats = ruleset.players - 1
     if opponents is None:
         opponents = ruleset.baseline
@@ -104,12 +106,35 @@ def make_opponents(opponents: Any, env: Any) -> list[Any]:
     specs = list(opponents) if checks.is_list(opponents) else [opponents] * seats
     if len(specs) != seats:
         raise ValueError(f"opponents must list one agent for {each_of(seats, 'other seat')}, not {len(specs)}")
+    return [dict(spec) if _is_pool(spec) else spec for spec in specs]
+
+
+def specs_in(opponents: Any) -> list[Any]:
+    """All that `opponents` names."""
+    return [each for spec in checks.as_list(opponents) for each in (spec if _is_pool(spec) else [spec])]
+
+
+def make_opponents(opponents: Any, env: Any) -> list[Any]:
+    """An agent or a `Pool` for each of the `opponent_specs`. Equal specs share an agent."""
     made: dict[Any, Any] = {}
-    keys = [spec if isinstance(spec, str) else id(spec) for spec in specs]
-    for key, spec in zip(keys, specs, strict=True):
-        if key not in made:
+
+    def agent(spec: Any) -> Any:
+        if (key := spec if isinstance(spec, str) else id(spec)) not in made:
             made[key] = make_agent(spec, env)
-    return [made[key] for key in keys]
+        return made[key]
+
+    def pool(weights: dict[Any, Any]) -> Pool:
+        name = "the weight of {} in a pool".format
+        checked = tuple(checks.number(name(checks.brief(spec)), weights[spec], 0, MAX_COUNT) for spec in weights)
+        if not any(checked):
+            raise ValueError("a pool of opponents needs an agent with a weight above 0")
+        return Pool(tuple(map(agent, weights)), checked)
+
+    return [pool(spec) if _is_pool(spec) else agent(spec) for spec in opponent_specs(opponents, ruleset_of(env))]
+
+
+def _is_pool(spec: Any) -> bool:
+    return isinstance(spec, Mapping) and not kind_of(spec)
 
 
 def _sb3_policy(model: Any, ruleset: Ruleset) -> Policy:

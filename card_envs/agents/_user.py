@@ -1,5 +1,6 @@
 """Agents that a `module:name` spec builds."""
 
+import copy
 import functools
 import sys
 import traceback
@@ -40,7 +41,8 @@ class UserAgent(Agent):
             raise
         if not kind_of(self.inner):
             raise ValueError(
-                f"{self.spec} must return a callable or an object with `choose`, `strategy` or `act_with_memory`, "
+                f"{self.spec} must return a callable or an object with `choose`, `strategy`, `new_player` or "
+                "`act_with_memory`, "
                 f"not {checks.brief(self.inner)}"
             )
 
@@ -57,13 +59,23 @@ class UserAgent(Agent):
         for method in ("choose", "strategy"):
             if hasattr(self.inner, method):
                 raise TypeError(f"{self.spec} needs a game, not an observation: use `{method}(game)`")
+        if hasattr(self.inner, "new_player"):
+            raise TypeError(f"{self.spec} makes a player for each episode: use `new_player()`")
         raise TypeError(f"{self.spec} has a memory: use `act_with_memory(observations, masks, ids, starts)`")
 
     def __getattr__(self, name: str) -> Any:
         if name == "inner" or name.startswith("__"):
             raise AttributeError(name)
         member = getattr(self.inner, name)
-        return functools.partial(self._run, member) if name in METHODS else member
+        if name == "new_player":
+            return self._new_player
+        return functools.partial(self._run, member) if name in (*METHODS, "deal_ended") else member
+
+    def _new_player(self) -> "UserAgent":
+        """Wrapped like its maker, so that its errors too are known to be the agent's."""
+        player = copy.copy(self)
+        player.inner = self._run(self.inner.new_player)
+        return player
 
     def _run(self, function: Callable[..., Any], *arguments: Any, **named: Any) -> Any:
         try:

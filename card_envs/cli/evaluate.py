@@ -12,6 +12,8 @@ from card_envs._util.defaults import DEFAULT_EPISODES
 from card_envs.cli import arguments, output
 from card_envs.cli.ray_option import RayAddress, notices_to_stderr
 
+MOST_LISTED = 7  # of a list of figures; JSON has them all
+
 
 def evaluate(
     game: arguments.GameName,
@@ -79,5 +81,5 @@ def _print_statistics(statistics: dict[str, Any]) -> None:
 
 def _figure(value: Any) -> str:
     if isinstance(value, list):
-        return "  ".join(map(_figure, value))
+        return "  ".join([*map(_figure, value[:MOST_LISTED]), *["..."] * (len(value) > MOST_LISTED)])
     return "-" if value is None else f"{value:,.3f}" if isinstance(value, float) else f"{value:,}"

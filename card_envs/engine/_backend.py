@@ -47,8 +47,11 @@ class Backend(ABC):
         """A field of the games' states, with a row for each game."""
         return self.slots["game"][name]
 
-    def seat(self, takers: Array, efforts: Array, heroes: Any, networks: Sequence[Networks]) -> None:
-        """The effort of a NETWORK is the number of its first layer, when all `networks` are joined."""
+    def seat(self, takers: Array, efforts: Array, heroes: Any, networks: Sequence[Networks], known: Array) -> None:
+        """The effort of a NETWORK is the number of its first layer, when all `networks` are joined.
+
+        `known` has the taker and the effort of every agent, those in a pool that are yet to be drawn included.
+        """
         empty_seats = (0, 0), (0, MAX_SEATS - takers.shape[1])
         self.slots["takers"], self.slots["efforts"] = np.pad(takers, empty_seats), np.pad(efforts, empty_seats)
         self.slots["hero"], self.networks = heroes, networks

@@ -42,10 +42,10 @@ class CpuBackend(Backend):
         for name, value in fields.items():
             self.column(name)[rows] = value
 
-    def seat(self, takers: Array, efforts: Array, heroes: Any, networks: Sequence[Networks]) -> None:
-        super().seat(takers, efforts, heroes, networks)
+    def seat(self, takers: Array, efforts: Array, heroes: Any, networks: Sequence[Networks], known: Array) -> None:
+        super().seat(takers, efforts, heroes, networks, known)
         self._games_per_call, self.slots["burst"] = GAMES_PER_CALL if networks else self.size, LONGEST_BURST
-        if effort := int(efforts.max(initial=0, where=takers != NETWORK)):
+        if effort := int(known[:, 1].max(initial=0, where=known[:, 0] != NETWORK)):
             self._games_per_call = max(SIMULATIONS_PER_CALL // effort, 1)
             self.slots["burst"] = np.clip(self._games_per_call // self.size, SHORTEST_BURST, LONGEST_BURST)
 

@@ -1,13 +1,14 @@
 """Jobs on a Ray cluster, with the results that they would have here."""
 
+import copy
 import functools
 import logging
 import pickle
 import socket
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -29,9 +30,16 @@ CONNECT_SECONDS = 10
 _QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
 
 
+def results_of(
+    function: Callable[[Job], Result], jobs: Iterable[Job], ray: Where, modules: Iterable[str]
+) -> AbstractContextManager[Iterator[Result]]:
+    """`map_jobs`, cleaned up at the end of the block. Left to the garbage collector, that could start Ray again."""
+    return closing(map_jobs(function, jobs, ray, modules))
+
+
 def map_jobs(
     function: Callable[[Job], Result], jobs: Iterable[Job], ray: Where, modules: Iterable[str]
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """Like `map`, on the cluster that `ray` names. A job whose worker is lost runs again, so it must be repeatable.
 
     The Python files of the working folder that have been imported go along, as do those beside any of `modules`
@@ -117,7 +125,7 @@ def _next_result(ray: Any, running: deque[Any]) -> Any:
     running.popleft()
     for message, category in caught:
         warnings.warn(message, category, stacklevel=1)
-    return result
+    return copy.deepcopy(result)  # its arrays lie in Ray's shared memory, which is read-only
 
 
 def _run(shared: tuple[str, dict[str, bytes], bytes, bytes], job: bytes) -> tuple[Any, list[tuple[str, type[Warning]]]]:

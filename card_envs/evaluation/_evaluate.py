@@ -11,7 +11,17 @@ from card_envs import checks, games
 from card_envs._table import Table
 from card_envs._util.defaults import DEFAULT_EPISODES
 from card_envs._util.limits import MAX_EPISODES, MAX_KEPT_EPISODES
-from card_envs.agents import BotAgent, GameAgent, UserAgent, kind_of, make_agent, make_opponents, module_of
+from card_envs.agents import (
+    BotAgent,
+    GameAgent,
+    UserAgent,
+    kind_of,
+    make_agent,
+    make_opponents,
+    mapped,
+    members,
+    module_of,
+)
 from card_envs.engine import rng
 from card_envs.engine.jit import Array
 from card_envs.engine.state import TERMINATED, TRUNCATED
@@ -73,25 +83,25 @@ class Contest:
         """Where the agents' code lives."""
         return [
             module_of(agent.spec) if isinstance(agent, UserAgent) else getattr(agent, "__module__", None) or ""
-            for agent in self.agents
+            for agent in members(self.agents)
         ]
 
     def __getstate__(self) -> dict[str, Any]:
         """A `module:name` agent travels as its spec: each chunk builds it anew, and what it builds needn't pickle."""
-        distinct = {id(agent): agent.spec if isinstance(agent, UserAgent) else agent for agent in self.agents}
-        return vars(self) | {"agents": (distinct, [id(agent) for agent in self.agents])}
+        distinct = {id(agent): agent.spec if isinstance(agent, UserAgent) else agent for agent in members(self.agents)}
+        return vars(self) | {"agents": (distinct, mapped(id, self.agents))}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         distinct, seats = state["agents"]
         env = CardEnv(self.ruleset.env_id, **self.ruleset.options)
         made = {key: make_agent(agent, env) for key, agent in distinct.items()}
-        self.agents = [made[key] for key in seats]
+        self.agents = mapped(made.__getitem__, seats)
 
     def chunks(self, episodes: int, seed: int | None) -> Iterator[Chunk]:
         deals = -(-checks.whole("episodes", episodes, 1, MAX_EPISODES) // self.ruleset.players)
         seed = rng.checked_seed(seed)
-        size = DEALS_PER_SLOW_CHUNK if GameAgent in map(kind_of, self.agents) else DEALS_PER_CHUNK
+        size = DEALS_PER_SLOW_CHUNK if GameAgent in map(kind_of, members(self.agents)) else DEALS_PER_CHUNK
         return (Chunk(seed, first, min(size, deals - first)) for first in range(0, deals, size))
 
     def play(self, chunk: Chunk) -> Tally:
@@ -104,7 +114,7 @@ class Contest:
         if self.details and (kind := games.find(self.ruleset.env_id).part("Statistics")):
             style = kind(heroes)
             table.follow(lambda rows, before, moves, after: style.add(before, moves, after, rows))
-        compiled = all(isinstance(agent, BotAgent) for agent in self.agents)
+        compiled = all(isinstance(agent, BotAgent) for agent in members(self.agents))
         table.deal(None, self.ruleset.no_outputs if compiled else table.new_outputs())  # this plays them out
 
         returns, status = table.state("returns")[:, :players], table.state("status")
@@ -144,8 +154,8 @@ class Contest:
     ) -> Evaluation:
         if keep_returns:
             checks.whole("episodes whose returns are kept", episodes, 1, MAX_KEPT_EPISODES)
-        tallies = cluster.map_jobs(self.play, self.chunks(episodes, seed), ray, self.modules)
-        return self.summarise(tallies, progress, keep_returns)
+        with cluster.results_of(self.play, self.chunks(episodes, seed), ray, self.modules) as tallies:
+            return self.summarise(tallies, progress, keep_returns)
 
 
 def evaluate(

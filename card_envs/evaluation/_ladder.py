@@ -125,15 +125,15 @@ def ladder(
 
     jobs = ((number, chunk) for number, contest in enumerate(contests) for chunk in contest.chunks(episodes, seed))
     modules = [module for contest in contests for module in contest.modules]
-    tallies = cluster.map_jobs(functools.partial(_play, contests), jobs, ray, modules)
-    results = {}
-    for number, group in groupby(tallies, key=lambda numbered: numbered[0]):
+    results: dict[Pairing, Evaluation] = {}
 
-        def report(done: int, finished: int = number) -> None:
-            if progress:
-                progress((finished + min(done / episodes, 1)) / len(contests))
+    def report(done: int) -> None:
+        if progress:
+            progress((len(results) + min(done / episodes, 1)) / len(contests))
 
-        results[pairings[number]] = contests[number].summarise((tally for _, tally in group), report)
+    with cluster.results_of(functools.partial(_play, contests), jobs, ray, modules) as tallies:
+        for number, group in groupby(tallies, key=lambda numbered: numbered[0]):
+            results[pairings[number]] = contests[number].summarise((tally for _, tally in group), report)
 
     def worst(agent: str) -> float:  # an average would mostly reward fleecing the weakest
         means = [result.mean for pairing, result in results.items() if pairing.agent == agent != pairing.opponents]

@@ -93,6 +93,9 @@ class CardVecEnv(VecEnv):
         self.batch.close()
 
     def get_attr(self, attr_name: str, indices: Indices = None) -> list[Any]:
+        if attr_name == "seated":
+            seated = self.batch.get_attr(attr_name)
+            return [seated[row] for row in self._rows(indices)]
         name = {"observation_space": "single_observation_space", "action_space": "single_action_space"}.get(attr_name)
         return [getattr(self.batch, name or attr_name)] * len(self._rows(indices))
 

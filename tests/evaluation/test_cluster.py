@@ -197,7 +197,9 @@ def test_a_cluster_of_two_workers(tmp_path, monkeypatch, subtests, forget_games)
     ],
 )
 def test_the_address_is_optional(arguments, address):
-    with patch.object(cluster, "map_jobs", side_effect=lambda function, jobs, *_: map(function, jobs)) as map_jobs:
+    with patch.object(
+        cluster, "map_jobs", side_effect=lambda function, jobs, *_: (function(job) for job in jobs)
+    ) as map_jobs:
         assert command("eval", *arguments, "--episodes", 4).status == 0
     assert map_jobs.call_args.args[2] == address
 

@@ -21,6 +21,8 @@ class Statistics:
         self.seats = np.atleast_1d(seats)
         self.this_hand = np.zeros((len(self.seats), 3), bool)  # has played, raised, folded
         self.totals = np.zeros((MAX_SEATS, 7), np.int64)  # for each position, the arguments of `_shares`
+        self.is_batch = np.ndim(seats) > 0
+        self.by_hand = np.zeros((0, 2), np.int64)  # by a hand's number in its match: how many, and their chips
 
     def add(self, before: Any, moves: Any, after: Any, rows: Any = 0) -> None:
         """Count anybody's move, with the states around it. For a batch, `rows` says which games these are."""
@@ -48,9 +50,18 @@ class Statistics:
         hands = np.column_stack([np.ones_like(rows), self.this_hand[rows], shows, shows & wins, chips])
         np.add.at(self.totals, positions, hands)
         self.this_hand[rows] = False
+        if self.is_batch and before["is_match"].all():
+            self._lengthen(before["hands_played"].max() + 1)
+            np.add.at(self.by_hand, before["hands_played"], hands[:, [0, -1]])
+
+    def _lengthen(self, hands: int) -> None:
+        if hands > len(self.by_hand):  # to twice the length, so that a long match is copied only a few times
+            self.by_hand = np.pad(self.by_hand, [(0, max(hands - len(self.by_hand), len(self.by_hand))), (0, 0)])
 
     def merge(self, other: "Statistics") -> None:
         self.totals += other.totals
+        self._lengthen(len(other.by_hand))
+        self.by_hand[: len(other.by_hand)] += other.by_hand
 
     def summary(self) -> dict[str, Any]:
         """Shares of the hands dealt, but `wins_at_showdown`, which is one of the showdowns. A share of none is None."""
@@ -59,7 +70,9 @@ class Statistics:
             for place, totals in enumerate(self.totals.tolist())
             if totals[0]
         }
-        return _shares(*self.totals.sum(axis=0).tolist()) | {"by_position": positions}
+        curve = [chips / hands for hands, chips in self.by_hand.tolist() if hands]
+        by_hand = {"chips_by_hand": curve} if curve else {}
+        return _shares(*self.totals.sum(axis=0).tolist()) | by_hand | {"by_position": positions}
 
 
 def _shares(hands: int, plays: int, raises: int, folds: int, showdowns: int, wins: int, chips: int) -> dict[str, Any]:
