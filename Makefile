@@ -34,6 +34,7 @@ bench: $(VENV)/with-bench
 
 soak: $(VENV)/with-dev
 	$(BIN)/python -m tests.soak
+	$(BIN)/python -m tests.coach.soak
 
 $(BIN)/python:
 	@$(call check,$(PYTHON),name another as in make PYTHON=python3.12)

@@ -1,11 +1,12 @@
 """What is measured. The two sides of a ratio of speeds take turns, in the same run."""
 
+import statistics
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from stable_baselines3.common.vec_env import DummyVecEnv
 
-from benchmarks import ours, peers, processes
+from benchmarks import coach, ours, peers, processes
 from benchmarks.timing import Workload, rates
 from card_envs import games
 from card_envs.sb3 import make_vec_env
@@ -98,6 +99,15 @@ def start_up(seconds: float) -> Iterator[Row]:
     yield Row("poker, trained, warm start", warm, "s")
 
 
+def coaching(seconds: float) -> Iterator[Row]:
+    """Beside the time that this machine takes to solve a heads-up hand of the same game."""
+    deals = coach.hands()
+    solve, hints = coach.solve_seconds(), coach.hint_seconds(deals)
+    yield Row("a hint, median", statistics.median(hints), "s", "a first solve", solve)
+    yield Row("a hint, slowest", max(hints), "s", "a first solve", solve)
+    yield Row(f"a review of {len(deals)} hands", coach.review_seconds(deals), "s", "a first solve", solve)
+
+
 def gpu(seconds: float) -> Iterator[Row]:
     for size in (65_536, 1_000_000):
         yield Row(f"all seats, {size:,} games", rates([ours.tensors("cuda", size)], seconds)[0], "moves/s")
@@ -112,5 +122,6 @@ SECTIONS: dict[str, Callable[[float], Iterator[Row]]] = {
     "scaling": scaling,
     "memory": memory,
     "start": start_up,
+    "coach": coaching,
     "gpu": gpu,  # only when it is asked for
 }

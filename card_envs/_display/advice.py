@@ -75,7 +75,7 @@ def amount(number: float, sign: str = "") -> str:
     >>> amount(1234.5), amount(-1.26), amount(0.126, "+"), amount(-0.001, "+")
     ('1,234', '-1.3', '+0.13', '0')
     """
-    digits = 0 if abs(number) >= 100 else 1 if abs(number) >= 1 else 2
+    digits = 0 if abs(number) >= 99.95 else 1 if abs(number) >= 0.995 else 2
     return f"{number:{sign},.{digits}f}" if round(number, digits) else "0"
 
 

@@ -139,6 +139,9 @@ class Coach:
     def solver_choices(self, game: Any, spot: Any) -> list[list[int]]:
         return [game.read(move) for move in spot.moves]
 
+    def solver_value(self, game: Any, spot: Any, play: Sequence[int]) -> float:
+        return spot.value_of(self.solver_cards(game), self.as_move(game, play))
+
     def least_mistake(self, game: Any) -> float:
         """A smaller loss is no mistake, however surely it is measured."""
         return 0

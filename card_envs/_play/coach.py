@@ -40,10 +40,14 @@ def verdict_in(study: Study, play: list[int]) -> Verdict:
         grade, words = "best", f"{played.words}, as {who} would."
     elif study.is_usual(played):
         grade, words = "good", f"{played.words}, as {who} does {played.chance:.0%} of the time."
-    elif advised.beats(played, WORTH_TELLING * coach.least_mistake(game)):
-        grade, words = "inaccurate", f"{played.words}. A little better: {advised.words}, by {cost}."
+    elif loss > max(WORTH_TELLING * coach.least_mistake(game), error):
+        how = "A little" if advised.beats(played, 0) else "Perhaps"
+        grade, words = "inaccurate", f"{played.words}. {how} better: {advised.words}, by {cost}."
     else:
-        grade, words = "good", f"{played.words}, which is worth as much as {advised.words}{' or more' * (not loss)}."
+        grade, words = (
+            "good",
+            f"{played.words}, which is worth {'about' if loss else 'at least'} as much as {advised.words}.",
+        )
     return {
         **advice,
         "best": advised.words if loss else played.words,

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-import card_envs
 from card_envs import games
 from card_envs._display.advice import REALLY_MADE, SOLVER
 from card_envs._display.coach import SELDOM, Coach, Endings, Rating
 from card_envs._play import levels
+from card_envs._solve import solve
 from card_envs._story import presentation_of
 from card_envs._table import Table
 from card_envs.agents import best_spec, make_agent
@@ -71,22 +71,22 @@ class Study:
         self.judge = judge = judge_of(game)
         self.coach = coach = judge.coach
         self.habits = {seat: spec for seat, spec in enumerate(habits) if spec and seat in coach.rivals(game)}
-        self.spot, self.deals, self._cards = None, None, coach.solver_cards(game)
+        self.spot, self.deals, cards = None, None, coach.solver_cards(game)
         self._agents = [coach.agent] * game.players
         for seat, spec in self.habits.items():
             self._agents[seat] = levels.make_opponent(spec, game, seed + seat)
 
-        if self._cards is None:
+        if cards is None:
             usual, choices = coach.usual_plays(game), coach.choices(game)
             if self.habits:
                 self.deals = coach.deals_against(game, self._agents, coach.deals, seed)
             else:
                 self.deals = coach.possible_deals(game, coach.deals, seed)
         else:
-            self.spot = card_envs.solve(game, against=next((self._agents[seat] for seat in self.habits), None))
-            usual = [(game.read(move), chance) for move, chance in self.spot.for_hand(self._cards).items()]
+            self.spot = solve(game, against=next((self._agents[seat] for seat in self.habits), None))
+            usual = [(game.read(move), chance) for move, chance in self.spot.for_hand(cards).items()]
             choices = coach.solver_choices(game, self.spot)
-        self.reference = judge.spec if self._cards is None else SOLVER
+        self.reference = judge.spec if cards is None else SOLVER
 
         self._chances: dict[Hashable, float] = defaultdict(float)
         for play, chance in usual:
@@ -109,7 +109,7 @@ class Study:
                 endings = self.judge.play_out(self.deals, play, self._agents)
                 value = endings["value"].mean()
             else:
-                endings, value = None, self.spot.value_of(self._cards, coach.as_move(game, play))
+                endings, value = None, coach.solver_value(game, self.spot, play)
             chance = min(float(self._chances[effect]), 1.0)
             self._ratings[effect] = Rating(play, coach.words(game, play), chance, float(value), endings)
         return self._ratings[effect]

@@ -5,6 +5,7 @@ from rich.text import Text
 from card_envs._display.drawing import Block, heading
 from card_envs._display.presentation import News, Position, Presentation
 from card_envs._util.words import counted
+from card_envs.games.one_card.coach import OneCardCoach
 from card_envs.games.one_card.rules import NO_CARD, NOBODY, to_call
 from card_envs.games.one_card.ruleset import OneCardPoker
 
@@ -13,6 +14,7 @@ KEYS = {"fold": "f", "check": "c", "call": "c", "bet": "r", "raise": "r"}  # as 
 
 class OneCardShow(Presentation):
     ruleset: OneCardPoker
+    coach = OneCardCoach
     deal_word = "hand"
 
     def table(self, game: Position, viewer: int | None) -> Block:

@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from card_envs._display.coach import Coach, Findings, Reasons
+from card_envs.engine.jit import Array
 from card_envs.games.points27.cards import KING, NAMES, held, spell
 from card_envs.games.points27.state import DRAW, ROUNDS, TARGET
 
@@ -13,6 +16,12 @@ class Points27Coach(Coach):
 
     def choices(self, game: Any) -> list[list[int]]:
         return [[action] for action in game.legal_actions()]
+
+    def possible_deals(self, game: Any, number: int, seed: int) -> Array:
+        """The deck is shuffled as it is dealt, so they differ only in their random streams."""
+        states = super().possible_deals(game, 1, seed).repeat(number)
+        states["streams"] = np.random.default_rng(seed).integers(2**64, size=states["streams"].shape, dtype=np.uint64)
+        return states
 
     def least_mistake(self, game: Any) -> float:
         return 0.01  # of a win

@@ -67,13 +67,27 @@ class PokerCoach(Coach):
         return reasons.deals_from(game, belief.rival_ranges(game, self.agent), number, seed)
 
     def deals_against(self, game: Any, agents: Sequence[Any], number: int, seed: int) -> Array:
-        ranges = np.array(belief.rival_ranges(game, self.agent))
-        for seat in self.rivals(game):
+        ranges = belief.rival_ranges(game, self.agent)
+        for seat in (seat for seat in self.rivals(game) if agents[seat] is not self.agent):
             ranges[seat] = belief.rival_ranges(game, agents[seat])[seat]
         return reasons.deals_from(game, ranges, number, seed)
 
     def solver_cards(self, game: Any) -> str | None:
-        return None
+        return names(game.state.hands[game.seat]) if count(game.state.in_hand) == 2 else None
+
+    def solver_value(self, game: Any, spot: Any, play: Sequence[int]) -> float:
+        """A size off the menu is answered by a solve of its own, which may happen to punish this very hand.
+
+        So it is worth at least what the sizes on either side of it suggest.
+        """
+        state, value_of = game.state, functools.partial(super().solver_value, game, spot)
+        if play[0] <= CALL or is_optional_round(state) or self.as_move(game, play) in spot.moves:
+            return value_of(play)
+        raises = [move for [move] in self.solver_choices(game, spot) if move > CALL]
+        menu = {int(state.highest_bet): CALL} | {int(betting.raise_total(state, move)): move for move in raises}
+        sizes, size = sorted(menu), betting.raise_total(state, play[0])
+        between = np.interp(size, sizes, [value_of([menu[each]]) for each in sizes], right=-np.inf)
+        return max(value_of(play), float(between))
 
     def least_mistake(self, game: Any) -> float:
         return int(game.state.min_bet) / 2

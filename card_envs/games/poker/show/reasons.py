@@ -24,6 +24,7 @@ from card_envs.games.poker.state import CALL, FOLD, LAST_BETS, STAND, is_drawing
 WITH_ARTICLE = ("pair", "straight", "flush", "full house", "straight flush")
 THIN_VALUE = 0.7  # of a fair share of the showdowns
 SELDOM_CALLED = 0.02
+CLEARLY_MORE = 0.04  # of the showdowns; their noise is about 0.01
 
 
 def deals_from(game: Any, ranges: Array, number: int, seed: int) -> Array:
@@ -36,7 +37,7 @@ def deals_from(game: Any, ranges: Array, number: int, seed: int) -> Array:
 def explain(game: Any, findings: Findings, number: int, least: float) -> Reasons:
     hand = _Hand(game, findings, number, least)
     if is_drawing(game.state):
-        better = None if findings.played else hand.better_draw()
+        better = None if findings.played or findings.spot else hand.better_draw()
         return Reasons([hand.holdings() + ".", hand.draws(better)], hand.rivals(), better=better)
     wins = hand.shares(hand.final_strengths, hand.everyone).mean()
     first = f"{hand.holdings()}; you would win {wins:.0%} of showdowns{' against all' * (len(hand.others) > 1)}."
@@ -47,11 +48,15 @@ class _Hand:
     def __init__(self, game: Any, findings: Findings, number: int, least: float) -> None:
         self.game, self.state, self.seat, self.findings, self.least = game, game.state, game.seat, findings, least
         self.others = members(game.state.in_hand & ~(1 << game.seat))
-        self.deals = deals_from(game, findings.spot.ranges, number, 0) if findings.spot else findings.deals
+        self.deals = self.dealt_from(findings.spot.assumed_range, number) if findings.spot else findings.deals
         self.categories = tables.load()["categories"][0][_strengths(self.deals)]
         self.everyone = np.ones((number, len(self.others)), bool)
 
     # What the others hold.
+
+    def dealt_from(self, held: Array, number: int) -> Array:
+        """For a rival with this range."""
+        return deals_from(self.game, np.tile(held / held.sum(), (self.game.players, 1)), number, 0)
 
     def rivals(self) -> list[Rival]:
         counts = (np.bincount(self.categories[:, seat], minlength=len(CATEGORIES)) for seat in self.others)
@@ -86,12 +91,11 @@ class _Hand:
         return self.shares(self.showdowns(self.deals, rating.play[0]), self.everyone).mean()
 
     def better_draw(self) -> Rating | None:
-        """One that gains by making the best hand more often, and so not by fooling the reference."""
-        advised = self.findings.advised
-        richer = [each for each in self.findings.ratings if _is_discard(each) and each.beats(advised, self.least / 5)]
-        honest = [
-            each for each in richer if not _is_discard(advised) or self.wins_after(each) > self.wins_after(advised)
-        ]
+        """One that gains by making the best hand more often, and so not by fooling trained."""
+        if not _is_discard(advised := self.findings.advised):
+            return None
+        richer = [each for each in self.findings.ratings if _is_discard(each) and each.value > advised.value]
+        honest = [each for each in richer if self.wins_after(each) > self.wins_after(advised) + CLEARLY_MORE]
         return max(honest, key=lambda rating: rating.value, default=None)
 
     def draws(self, better: Rating | None) -> str:
@@ -135,24 +139,27 @@ class _Hand:
                 stayers[called].sum(axis=1).mean(),
                 self.shares(self.final_strengths, stayers)[called].mean(),
             )
-        after, ranges = spot.after(rating.words), np.array(spot.ranges)
-        ranges[after.seat] *= 1 - after.strategy[:, after.moves.index("fold")]
-        if (often := ranges[after.seat].sum()) < SELDOM_CALLED:
+        after = spot.after(rating.words)
+        staying = spot.assumed_range * (after.strategy @ np.not_equal(after.moves, "fold"))
+        if (often := staying.sum()) < SELDOM_CALLED:
             return often, 0, 0
-        ranges[after.seat] /= often
-        deals = deals_from(self.game, ranges, len(self.deals), 0)
-        return often, 1, self.shares(self.showdowns(deals, CALL), self.everyone).mean()
+        return (
+            often,
+            1,
+            self.shares(self.showdowns(self.dealt_from(staying, len(self.deals)), CALL), self.everyone).mean(),
+        )
 
     def purpose(self, rating: Rating) -> str:
+        advised, played, spot = self.findings[1:4]
+        lead = f"{rating.words.capitalize()} {'is' if rating is advised or rating is played else 'would be'}"
+        if spot and not np.allclose(spot.assumed_range, spot.ranges[self.others[0]], atol=1e-4):
+            # The rival has left the solution, which then doesn't tell how they will answer.
+            return f"{lead} {_kind_of_bet(self.shares(self.final_strengths, self.everyone).mean(), 1)}."
         often, callers, wins = self.when_called(rating)
-        move = rating.words.capitalize()
-        is_usual = rating is self.findings.advised or rating is self.findings.played
         if often < SELDOM_CALLED:
-            return f"{move} {'is' if is_usual else 'would be'} hardly ever called, and wins only what is in the pot."
-        fair = 1 / (1 + callers)
-        kind = "for value" if wins >= fair else "part value, part bluff" if wins >= THIN_VALUE * fair else "a bluff"
-        lead = f"{move} {'is' if is_usual else 'would be'} {kind}"
-        return f"{lead}: it takes the pot at once {1 - often:.0%} of the time, and wins {wins:.0%} when called."
+            return f"{lead} hardly ever called, so it wins only what is in the pot."
+        results = f"it takes the pot at once {1 - often:.0%} of the time, and wins {wins:.0%} when called"
+        return f"{lead} {_kind_of_bet(wins, callers)}: {results}."
 
     def price(self, call: Rating, fold: Rating) -> str:
         """Side pots that the player can't win are left out, and so are chips that nobody can match."""
@@ -177,6 +184,11 @@ class _Hand:
         if abs(gain) < self.least or is_last or (gain > 0) != is_call:
             return f"{words}; it is close." if abs(gain) < self.least else f"{words}."
         return f"{words}, but the betting to come {'makes up for that' if is_call else 'costs more than that gains'}."
+
+
+def _kind_of_bet(wins: float, callers: float) -> str:
+    fair = 1 / (1 + callers)
+    return "for value" if wins >= fair else "part value, part bluff" if wins >= THIN_VALUE * fair else "a bluff"
 
 
 def _strengths(states: Any) -> Array:

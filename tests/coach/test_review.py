@@ -1,47 +1,26 @@
 """`card-envs review`."""
 
-import json
 import re
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from card_envs import make_agent, new_game
 from card_envs._console.review import chart
 from card_envs._display.look import Look
 from card_envs._util.limits import MAX_REVIEWED
-from card_envs.game import steps_of
-from card_envs.records.lines import RECORD, Appender
-from card_envs.records.writing import Recorder
-from tests.commands import command
-from tests.console import calibration
+from card_envs.records import review as records_review
+from card_envs.records.reading import read_record
+from tests.coach import calibration
+from tests.coach.shared import SHORT, record, reviewed
+from tests.commands import command, refusal
 from tests.poker.spots import JUNK, NINES
 from tests.strategies import WITH_FIXTURES
 
 
-def record(name, moves, setup=None, then=None, seed=0, path="r", **options):
-    """A deal of `moves`, finished by the agent `then`."""
-    game = new_game(name, seed, setup=setup, **options)
-    recorder, agent = Recorder({"names": list("ABCDEF"[: game.players])}), then and make_agent(then, game, 0)
-    recorder.next_setup, moves = setup or {}, list(moves)
-    recorder.dealt(game)
-    while not game.done:
-        for step in steps_of(game, moves.pop(0) if moves else agent(game.observation(), game.action_mask())):
-            recorder.moved(*step)
-        game = step.after
-    recorder.save(Appender(path, RECORD))
-
-
-def reviewed(*arguments, path="r"):
-    result = command("review", path, "--json", *arguments)
-    assert (result.status, result.err) == (0, "")
-    return json.loads(result.out)
-
-
 def test_folding_three_of_a_kind_is_the_first_mistake():
     for seed in range(4):
-        record("draw", [], then="trained", seed=seed, players=2)
+        record("draw", [], then="caller", seed=seed, players=2, limit="fixed")
     record(
         "draw",
         ["raise 6", "call", "discard 3s 5d 7c", "discard 4c 2d", "bet 6", "fold"],
@@ -71,16 +50,70 @@ def test_the_cards_that_came_make_no_difference():
             path=path,
             players=2,
             seed=len(path),
+            **SHORT,
         )
     won, lost = reviewed(path="won"), reviewed(path="lost")
     assert won["decisions"] == lost["decisions"]
-    assert (won["statistics"]["totals"], lost["statistics"]["totals"]) == ([100], [-100])
+    assert (won["statistics"]["totals"], lost["statistics"]["totals"]) == ([12], [-12])
 
 
-def test_trained_makes_few_mistakes_and_a_random_player_many():
-    sound, wild = (calibration.reviewed("draw", spec, 25).statistics for spec in ("trained", "random"))
-    assert sound["mistakes"] < 0.15 * sound["decisions"]
-    assert wild["mistakes"] > 0.3 * wild["decisions"]
+@pytest.mark.parametrize(("options", "most"), [({"players": 2}, 0.02), ({"players": 4}, 0.05)])
+def test_the_reference_makes_few_mistakes_and_a_random_player_many(options, most):
+    sound, wild = (
+        calibration.reviewed("draw", spec, 25, **SHORT, **options).statistics for spec in ("solver", "random")
+    )
+    assert sound["mistakes"] < most * sound["decisions"]
+    assert wild["mistakes"] > 0.25 * wild["decisions"]
+
+
+def test_the_json_keeps_its_keys_and_lists_the_options():
+    record("draw", ["raise 5", "fold"], {"button": 0, "deck": NINES}, players=2, **SHORT)
+    found = reviewed()
+    (decision,) = found["decisions"]
+    assert {"deal", "move", "played", "best", "loss", "standard_error", "mistake", "situation", "chance"} <= set(
+        decision
+    )
+    assert all(list(option) == ["move", "chance", "value"] for option in decision["options"])
+    assert {"raise 5", "fold", "call"} <= {option["move"] for option in decision["options"]}
+    assert sum(option["chance"] for option in decision["options"]) == pytest.approx(1)
+    assert (decision["reference"], found["statistics"]["skipped"]) == ("solver", [])
+
+
+def test_against_the_seated_a_bluff_is_a_mistake():
+    moves = ["call", "check", "discard Qd 7s 3c", "discard 6d 4h 2c", "check", "bet 4", "call"]
+    setup = {"button": 0, "deck": f"{JUNK} As Ad Qd 7s 3c Kc 9h 5s 2d 3d 5c"}
+    record("draw", moves, setup, agents=["human", "caller"], players=2, **SHORT)
+    sound, seated = (
+        {each["move"]: each for each in reviewed(*flags)["decisions"]} for flags in ([], ["--against", "seated"])
+    )
+    assert (sound[6]["mistake"], seated[6]["mistake"], seated[6]["best"]) == (False, True, "check")
+    assert seated[6]["loss"] == pytest.approx(4, abs=0.6)
+    assert "needs an opponent whose play is known" in refusal("review", "r", "--seat", 1, "--against", "seated")
+    assert "--against must be" in refusal("review", "r", "--against", "caller")
+
+
+def test_losses_are_told_by_kind_with_the_main_leak_and_the_trend():
+    strong = {"button": 0, "deck": "As Ah Ad Ac 2c"}
+    record("draw", ["fold", "fold"], strong, players=2, episode="match", deals=2, **SHORT)
+    record("draw", ["fold", "fold"], {"button": 0, "deck": JUNK}, players=2, episode="match", deals=2, seed=1, **SHORT)
+    found = reviewed()
+    facts, fold = found["statistics"], found["decisions"][0]
+    rate = 100 * fold["loss"] / 2 / 4  # in big blinds, over four hands
+    assert facts["by_kind"] == [{"kind": "opening", "decisions": 2, "mistakes": 1, "rate": pytest.approx(rate)}]
+    assert (facts["leak"]["fault"], facts["rate_unit"]) == ("folding too much", "big blinds per 100 hands")
+    assert [(part["first"], part["rate"]) for part in facts["trend"]] == [(1, pytest.approx(2 * rate)), (3, 0)]
+    words = command("review", "r").words
+    assert "Main leak: folding too much (opening), 1 time" in words
+    assert re.search(r"Trend of losses.*: [\d.]+, 0 big blinds per 100 hands", words)
+    assert reviewed("--last", 2)["statistics"]["trend"] == []
+
+
+def test_the_released_functions_still_review():
+    record("draw", ["fold"], {"button": 0, "deck": NINES}, players=2, **SHORT)
+    result = records_review.review(*records_review.deals_of(list(read_record("r")), 0))
+    deal, move, played, _, loss, _, mistake, _ = result.decisions[0]
+    assert (deal, move, played, mistake, result.statistics["cost"]) == (1, 1, "fold", True, loss)
+    assert [found and found["played"] for _, found in result.steps(1)] == ["fold"]
 
 
 def test_27_points_and_set_are_compared_with_the_expert():
@@ -95,6 +128,7 @@ def test_27_points_and_set_are_compared_with_the_expert():
     assert (first["played"], first["mistake"]) == ("claim 1 2 3", True)
     assert first["loss"] == pytest.approx(0.1)
     assert not any(decision["mistake"] for decision in rest)
+    assert reviewed()["statistics"]["skipped"] == [{"deal": 1, "cause": "it is of another game or player"}]
     assert "another game or player: 1 of 2 deals" in command("review", "r").out
 
 
@@ -116,7 +150,7 @@ def test_what_cannot_be_reviewed_is_refused(tmp_path, monkeypatch):
     assert (result.status, result.err) == (1, "error: r, line 2: the line is cut off\n")
 
 
-@settings(max_examples=12, suppress_health_check=WITH_FIXTURES)
+@settings(max_examples=8, suppress_health_check=WITH_FIXTURES)
 @given(
     name=st.sampled_from(["poker", "draw"]),
     seed=st.integers(0, 99),

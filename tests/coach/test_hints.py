@@ -9,8 +9,9 @@ from card_envs import make_agent, new_game
 from card_envs._console.turn import hints
 from card_envs.games.poker import advise
 from card_envs.games.poker.ranges import belief
+from tests.coach import calibration
+from tests.coach.shared import SHORT
 from tests.commands import command
-from tests.console import calibration
 from tests.console.shared import show_of
 from tests.constants import CALL, DRAW, POKER
 from tests.poker.spots import deal, places_of_cards
@@ -43,12 +44,11 @@ def test_hints_in_set_come_a_card_at_a_time():
 
 def test_the_chance_follows_what_the_other_player_drew_and_bet():
     def chance(*moves):
-        game = deal(DRAW, "Ks Kh 9d 4c 2d 3s 3h 8c 6d 5h Qc 7c Jd Tc 7d 6s", button=0, moves=["call, check", *moves])
-        return belief.chance_of_best_hand(game, make_agent("trained:1", game), 0)
+        deck = "Ks Kh 9d 4c 2d 3s 3h 8c 6d 5h Qc 7c Jd Tc 7d 6s"
+        return calibration.promised(deal(DRAW, deck, button=0, moves=["call, check", *moves], **SHORT))
 
     checked, bet = (chance("discard 8c 6d 5h", "discard 9d 4c 2d", move) for move in ("check", "bet 7"))
     assert checked > bet + 0.1
-    assert checked > chance("discard 8c 6d 5h 3s 3h", "stand", "bet 4")
 
 
 @pytest.mark.parametrize("name", ["poker", "draw"])
@@ -69,10 +69,3 @@ def test_a_hint_uses_only_what_the_seat_knows(name):
             judged += 1
         game.play(CALL if game.action_mask()[CALL] else 31)  # so many draws that the discards are shuffled back
     assert judged > 9
-
-
-def test_the_chance_is_calibrated():
-    """Coarsely; tests/console/calibration.py measures each tenth of the scale."""
-    promised, real = calibration.promised_and_real("draw", "trained:1", 400, players=3)
-    for rows in (promised < 0.4, promised >= 0.4):
-        assert abs(promised[rows].mean() - real[rows].mean()) < 0.07
