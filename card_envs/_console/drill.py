@@ -8,6 +8,7 @@ from card_envs._console.dialog import Dialog
 from card_envs._console.terminal import Terminal
 from card_envs._console.turn import verdict_block
 from card_envs._display.look import FAINT, NOTICE
+from card_envs._play.coach import warm_up
 from card_envs._play.drill import Drill, Question
 from card_envs._story import Story, presentation_of
 
@@ -15,7 +16,9 @@ NO_HINT = Text("A drill gives no hints. Answer, and the coach will explain.", NO
 
 
 def run(drill: Drill, screen: Terminal) -> None:
-    question = drill.question()  # any compiling is announced in plain view
+    if screen.is_interactive:
+        warm_up(drill.ruleset.env_id)  # so that any compiling is announced in plain view
+    question = drill.question()
     try:
         with screen.taken_over():
             while question:

@@ -14,12 +14,12 @@ from card_envs._console.episode import Episode, Room
 from card_envs._console.files import Files
 from card_envs._console.review import Page
 from card_envs._console.terminal import Terminal
-from card_envs._console.turn import NewRules, People, hints
+from card_envs._console.turn import NewRules, People
 from card_envs._display.drawing import Block, columns
 from card_envs._display.look import KEY
 from card_envs._display.presentation import Presentation
 from card_envs._display.screen import Scene
-from card_envs._play import levels
+from card_envs._play import coach, levels
 from card_envs._play.match import Match
 from card_envs._play.plan import Plan, Settings, table_sizes
 from card_envs._play.review import review
@@ -172,9 +172,6 @@ def _warm_up(show: Presentation, with_hints: bool) -> None:
     """Run each kernel, so that any compiling is announced in plain view and no turn waits for it."""
     game = new_game(show.ruleset.env_id, 0, **show.ruleset.options)
     agent = make_agent(show.ruleset.baseline, game, 0)
-    for _ in range(game.players + 1):
-        if with_hints:
-            hints(show, game, 0)()
-        game.play(agent(game.observation(), game.action_mask()))
-        if game.done:
-            return
+    game.play(agent(game.observation(), game.action_mask()))
+    if with_hints:
+        coach.warm_up(game.env_id)

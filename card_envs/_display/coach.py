@@ -70,6 +70,8 @@ class Coach:
     """On how many a loss is measured."""
     ending_fields: ClassVar[tuple[str, ...]] = ()
     """The fields of the state that `explain` reads in `Endings`."""
+    small_tables: ClassVar[Sequence[Mapping[str, Any]]] = ({},)
+    """Options under which hints are quick, and which together need all the compiled code that a hint can."""
 
     def __init__(self, agent: Any) -> None:
         self.agent = agent

@@ -6,8 +6,10 @@ from card_envs._display.advice import SOLVER, Advice, Option, TableAdvice, Verdi
 from card_envs._display.coach import Findings, Rating
 from card_envs._play import levels
 from card_envs._play.judge import Study, judge_of
+from card_envs._story import presentation_of
 from card_envs._util.words import listed
-from card_envs.game import Game
+from card_envs.agents import make_agent
+from card_envs.game import Game, new_game
 
 WORTH_TELLING = 0.2  # of the least mistake
 
@@ -61,6 +63,17 @@ def verdict_in(study: Study, play: list[int]) -> Verdict:
         "stake": coach.stake(game)[0],
         "words": f"{grade.capitalize()}: {words}",
     }
+
+
+def warm_up(env_id: str) -> None:
+    """Give a few hints, so that any compiling is done before a turn has to wait for it."""
+    for options in presentation_of(env_id).coach.small_tables:
+        game = new_game(env_id, 0, **options)
+        agent = make_agent(spec := game.ruleset.baseline, game, 0)
+        for _ in range(game.players + 1):
+            if not game.done:
+                hint(game, [spec] * game.players)
+                game.play(agent(game.observation(), game.action_mask()))
 
 
 def known_agents(game: Game, specs: Sequence[str]) -> list[str]:

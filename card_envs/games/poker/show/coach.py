@@ -35,6 +35,7 @@ ROUTINE = 0.95
 class PokerCoach(Coach):
     reference = "trained"
     ending_fields = ("bets", "profiles")
+    small_tables = ({"players": 3, "stacks": 6}, {"players": 2, "stacks": 4})
 
     def effect(self, game: Any, play: Sequence[int]) -> Hashable:
         """Raises that nobody could match in full are one move."""
