@@ -66,10 +66,15 @@ class Cfr:
         self.regrets[key] += weight * (values - strategy @ values)
         return strategy @ values
 
-    def choose(self, game: Game) -> int:
+    def strategy(self, game: Game) -> dict[int, float]:
+        """The chance of each move. With this, `card_envs.exploitability` can measure the agent."""
         if game.action_mask()[STAND] or (key := self.key(game)) not in self.average:
-            return self.advisor(game.observation(), game.action_mask())
-        return self.random.choices(game.legal_actions(), self.average[key].tolist())[0]
+            return {self.advisor(game.observation(), game.action_mask()): 1.0}
+        return dict(zip(game.legal_actions(), normalised(self.average[key]).tolist(), strict=True))
+
+    def choose(self, game: Game) -> int:
+        strategy = self.strategy(game)
+        return self.random.choices([*strategy], [*strategy.values()])[0]
 
 
 def normalised(weights: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ import sys
 import tomllib
 
 import pytest
+from packaging.requirements import Requirement
 
 from tests.constants import ROOT
 
@@ -33,3 +34,13 @@ def test_the_oldest_versions_are_the_declared_floors():
 def test_the_pins_leave_cuda_to_torch():
     """PyPI's torch for Linux demands exact versions of its own, which a CPU build doesn't show."""
     assert not re.search("(?m)^(cuda|nvidia)-", (ROOT / "requirements/pinned.txt").read_text())
+
+
+@pytest.mark.parametrize(("machine", "allowed"), [("x86_64", False), ("arm64", True)])
+def test_an_intel_mac_gets_a_numba_that_has_a_wheel_for_it(machine, allowed):
+    needs = map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"])
+    mac = {"sys_platform": "darwin", "platform_machine": machine}
+    bounds = [
+        need.specifier for need in needs if need.name == "numba" and (not need.marker or need.marker.evaluate(mac))
+    ]
+    assert [all(version in bound for bound in bounds) for version in ("0.62.1", "0.63.0")] == [True, allowed]

@@ -28,7 +28,7 @@ def height(module):
 MODULES = {module_name(path) for path in SOURCES}
 
 
-def imports_of(path):
+def imports_of(path, modules=MODULES):
     """The modules that a file imports, inside functions too."""
     found = set()
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
@@ -36,7 +36,7 @@ def imports_of(path):
             found |= {alias.name for alias in node.names}
         elif isinstance(node, ast.ImportFrom):
             found |= {
-                name if (name := f"{node.module}.{alias.name}") in MODULES else node.module for alias in node.names
+                name if (name := f"{node.module}.{alias.name}") in modules else node.module for alias in node.names
             }
     return found
 
@@ -60,3 +60,8 @@ def test_only_a_game_and_the_tools_for_poker_import_a_game():
             if name.startswith("card_envs.games.") and module_name(path) not in for_poker:
                 own, imported = (module.split(".")[:3] for module in (module_name(path), name))
                 assert own == imported or (own[-1] in ("kuhn", "leduc") and imported[-1] == "one_card"), path
+
+
+def test_no_modules_of_the_training_scripts_import_each_other():
+    names = {module_name(path): path for path in (ROOT / "train").rglob("*.py")}
+    graphlib.TopologicalSorter({name: imports_of(path, names) & {*names} for name, path in names.items()}).prepare()

@@ -1,5 +1,7 @@
 """A run's folder: its files, who may write to it, and resuming from it."""
 
+import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -32,7 +34,24 @@ def claimed(folder: Path, resume: bool = False, overwrite: bool = False) -> Iter
     folder.mkdir(parents=True, exist_ok=True)
     with locked(folder / LOCK, folder):
         check_free(folder, resume, overwrite)
+        if overwrite:  # or, were this run killed before its first checkpoint, --resume would go on with the old one
+            (folder / CHECKPOINT).unlink(missing_ok=True)
         yield folder
+
+
+@contextmanager
+def unless_held(path: Path) -> Iterator[None]:
+    """Around the writing of a file. Windows can't replace one that a reader has open, which mustn't end a run."""
+    try:
+        yield
+    except PermissionError:
+        if not (path.is_file() and os.access(path.parent, os.W_OK)):
+            raise
+        print(
+            f"warning: can't replace {path}, perhaps because another program has it open. "
+            "Training goes on, and the next save or --resume tries again.",
+            file=sys.stderr,
+        )
 
 
 @contextmanager

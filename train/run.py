@@ -15,11 +15,13 @@ from card_envs._util.files import write_atomically
 from card_envs._util.tensor_files import check_size
 from card_envs.agents import names_a_factory, specs_in
 from card_envs.cli import output
+from card_envs.evaluation import exploitability
 from card_envs.policy import Policy
 from train import checkpoint, curve
 from train.arena import Arena
 from train.curve import Point
-from train.folder import CHECKPOINT, CURVE, LOGS, POLICY, check_unchanged, claimed
+from train.folder import CHECKPOINT, CURVE, LOGS, POLICY, check_unchanged, claimed, unless_held
+from train.games import MEASURED_EXACTLY
 from train.interrupts import deferred_interrupt
 from train.ppo import Learner
 from train.settings import SELF, Settings
@@ -30,7 +32,7 @@ MOST_POINTS, HEADER_BYTES = 5000, 2**20  # a longer curve is thinned, so that it
 
 
 def start(folder: Path, settings: Settings, overwrite: bool = False, device: str = "cpu") -> Trainer:
-    """Train from scratch. An earlier run in `folder` stays whole until the first checkpoint replaces it."""
+    """Train from scratch. An earlier run's policy stays in `folder` until the first checkpoint replaces it."""
     check_files(settings, [CHECKPOINT, POLICY], device)
     with claimed(folder, overwrite=overwrite) as folder:
         return _train(folder, Trainer(settings, device=device), [])
@@ -98,14 +100,13 @@ def _train(folder: Path, trainer: Trainer, points: list[Point]) -> Trainer:
             progress(trainer.steps)
             if trainer.steps >= due or interrupted.is_set():
                 trainer.take_snapshot()
-                result = trainer.measure(settings.episodes)
-                points = points[::2] if len(points) >= MOST_POINTS else points
-                points.append(Point(trainer.steps, result.mean, *result.ci95))
+                point, figures, words = _measured(trainer)
+                points = [*(points[::2] if len(points) >= MOST_POINTS else points), point]
                 _save(folder, trainer, points)
-                logger.record("eval/mean_reward", result.mean)
+                for name, value in figures.items():
+                    logger.record(f"eval/{name}", value)
                 logger.dump(trainer.steps)
-                figure = f"{result.mean:+7.2f} +/- {result.margin:.2f} {trainer.ruleset.reward_unit}"
-                print(f"{trainer.steps:>13,} steps {figure}{opponents_of(trainer)}", file=sys.stderr)
+                print(f"{trainer.steps:>13,} steps {words}", file=sys.stderr)
     logger.close()
     if trainer.steps < settings.steps:
         if trainer.steps:
@@ -114,9 +115,25 @@ def _train(folder: Path, trainer: Trainer, points: list[Point]) -> Trainer:
     return trainer
 
 
+def _measured(trainer: Trainer) -> tuple[Point, dict[str, float], str]:
+    """A point of the curve, figures for the log, and the same in words."""
+    result = trainer.measure(trainer.settings.episodes)
+    figures = {"mean_reward": result.mean}
+    words = f"{result.mean:+7.2f} +/- {result.margin:.2f} {trainer.ruleset.reward_unit}{opponents_of(trainer)}"
+    if trainer.settings.game not in MEASURED_EXACTLY:
+        return Point(trainer.steps, result.mean, *result.ci95), figures, words
+    gap = figures["exploitability"] = exploitability(trainer.settings.game, trainer.policy()).mean
+    return Point(trainer.steps, gap, gap, gap), figures, f"{words}, exploitability {gap:.4f}"
+
+
 def _save(folder: Path, trainer: Trainer, points: list[Point]) -> None:
-    checkpoint.save(folder / CHECKPOINT, trainer, points)
-    save_policy(trainer.policy(), folder / POLICY)
+    with unless_held(folder / CHECKPOINT):
+        checkpoint.save(folder / CHECKPOINT, trainer, points)
+    with unless_held(folder / POLICY):
+        save_policy(trainer.policy(), folder / POLICY)
     title, unit = trainer.ruleset.env_id + opponents_of(trainer), f"{trainer.ruleset.reward_unit} an episode"
+    if trainer.settings.game in MEASURED_EXACTLY:
+        title, unit = trainer.ruleset.env_id, f"exploitability, {unit}"
     millions = [(steps / 1e6, *figures) for steps, *figures in points]
-    write_atomically(folder / CURVE, curve.draw(millions, title, "million steps", unit))
+    with unless_held(folder / CURVE):
+        write_atomically(folder / CURVE, curve.draw(millions, title, "million steps", unit))

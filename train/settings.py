@@ -7,9 +7,9 @@ from card_envs import checks, games
 from card_envs._util import extras
 from card_envs._util.limits import MAX_BATCH
 from card_envs.engine import rng
+from train.keywords import NONE, SELF
 from train.schedules import checked_span
 
-SELF, NONE = "self", "none"
 MAX_STEPS = 10**12
 
 
@@ -18,8 +18,8 @@ class Settings:
     game: str
     options: dict[str, Any] = field(default_factory=dict)
     """Rule options, from `-o`."""
-    opponents: str | list[str] | None = None
-    """Agent specs, "self", or None for the game's default."""
+    opponents: str | list[str] | dict[str, float] | None = None
+    """Agent specs, a pool of them with their weights, "self", or None for the game's default."""
     seed: int = 0
     steps: int = 3_000_000
     """The learner's decisions. Moves that leave it no choice are made for it, and don't count."""

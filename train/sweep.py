@@ -80,6 +80,9 @@ def sweep(
         held.enter_context(locked(top / LOCK, top))
         for job in jobs if ray is not None else []:  # at home, each run claims its own folder
             held.enter_context(claimed(job.folder, job.resume, overwrite))
+        for folder in folders.values() if overwrite else []:  # so that --resume can't take up an old seed's run
+            with claimed(folder, overwrite=True) if ray is None else contextlib.nullcontext():
+                (folder / POLICY).unlink(missing_ok=True)
         finished = held.enter_context(cluster.results_of(_work, jobs, ray, modules))
         for job, (result, files) in zip(jobs, finished, strict=True):
             _write(job.folder, files)

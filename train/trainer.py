@@ -1,6 +1,9 @@
 """One learner in its arena. It trains a rollout at a time, and knows nothing of files."""
 
 import copy
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Protocol
 
@@ -17,16 +20,29 @@ from train.settings import SELF, Settings
 from train.supervised_loop import SupervisedLoop
 from train.torch_loop import TorchLoop
 
+_NO_MEMORY = re.compile("can't allocate memory|not enough memory|out.of.memory", re.IGNORECASE)
+
 
 class Loop(Protocol):
     def learn_rollout(self, progress: float) -> tuple[int, dict[str, float]]:
         """`progress` runs from 0 to 1, for the schedules. Returns the steps made, and figures for the log."""
 
 
+@contextmanager
+def _memory_explained() -> Iterator[None]:
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:  # on the CPU, torch raises a plain RuntimeError
+        if not (isinstance(error, MemoryError | torch.OutOfMemoryError) or _NO_MEMORY.search(str(error))):
+            raise
+        raise ValueError("out of memory: lower the setting envs (--set envs=N), or rollout, batch or hidden") from None
+
+
 class Trainer:
     steps = 0
     """The decisions made so far."""
 
+    @_memory_explained()
     def __init__(self, settings: Settings, steps_done: int = 0, device: str = "cpu") -> None:
         self.settings = settings = settings.checked()
         self.steps = steps_done
@@ -49,6 +65,7 @@ class Trainer:
         if steps_done == 0:
             self.learner.fit_inputs(self.arena.examples())
 
+    @_memory_explained()
     def learn_rollout(self) -> dict[str, float]:
         """Play a rollout and learn from it. Returns figures for the log."""
         steps, figures = self.loop.learn_rollout(min(self.steps / self.settings.steps, 1))

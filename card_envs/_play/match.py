@@ -143,6 +143,9 @@ class Match:
             self.results.append(result)
         self.game = self._start = last.after
         self.number, self.moves = deal.fields["deal"] + 1, []
+        for seat, agent in enumerate(self.agents):
+            if agent:
+                agent.deal_ended(seat, deal.start, last)
 
 
 def _entry(step: Step) -> tuple[int, str]:

@@ -93,6 +93,9 @@ class BotAgent(BuiltInAgent):
 class PolicyAgent(BuiltInAgent):
     """A network. At a table it samples with each game's own random stream."""
 
+    shipped_as: str | None = None
+    """The spec, if it is one of ours."""
+
     def __init__(self, ruleset: Ruleset, policy: Policy, seed: int, deterministic: bool | None = None) -> None:
         super().__init__(ruleset)
         policy.check_fits(ruleset)

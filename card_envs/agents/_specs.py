@@ -16,7 +16,7 @@ from card_envs.agents._builtin import BotAgent, PolicyAgent
 from card_envs.agents._kinds import kind_of
 from card_envs.agents._pools import Pool
 from card_envs.agents._solver import SOLVER, Solver, is_solvable
-from card_envs.agents._trained import trained_policy
+from card_envs.agents._trained import trained_policy, warn_if_made_for_others
 from card_envs.agents._user import UserAgent, names_a_factory
 from card_envs.engine import rng
 from card_envs.engine.ruleset import Ruleset
@@ -67,6 +67,8 @@ def make_agent(spec: Any, env: Any, seed: int | None = None, *, deterministic: b
     if isinstance(spec, BotAgent | PolicyAgent) and spec.ruleset.observation_version != ruleset.observation_version:
         theirs, ours = (f"{rules.env_id} ({rules.observation_version})" for rules in (spec.ruleset, ruleset))
         raise ValueError(f"this agent was made for {theirs}, not for {ours}")
+    if isinstance(spec, PolicyAgent) and spec.shipped_as:
+        warn_if_made_for_others(spec.shipped_as, spec.ruleset, ruleset)
     if kind_of(spec):
         return spec
     is_path = isinstance(spec, os.PathLike)
@@ -76,7 +78,9 @@ def make_agent(spec: Any, env: Any, seed: int | None = None, *, deterministic: b
         if bot := ruleset.find_bot(spec):
             return BotAgent(ruleset, bot, seed)
         if spec.partition(":")[0] == "trained" and not names_a_factory(spec):
-            return PolicyAgent(ruleset, trained_policy(spec, ruleset), seed, deterministic)
+            agent = PolicyAgent(ruleset, trained_policy(spec, ruleset), seed, deterministic)
+            agent.shipped_as = spec
+            return agent
         if spec == SOLVER and is_solvable(ruleset):
             return Solver()
         if spec == PERSON:

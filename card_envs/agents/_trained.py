@@ -1,5 +1,6 @@
 """The policies that ship with the package. The first generation lies in PRETRAINED, and later ones in its folders."""
 
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -26,6 +27,18 @@ def trained_policy(spec: str, ruleset: Ruleset) -> Policy:
         else:
             return policy
     raise ValueError(f"can't seat {spec!r}: {misfit}")
+
+
+def warn_if_made_for_others(spec: str, made_for: Ruleset, table: Ruleset) -> None:
+    """`spec` may stand for one file at the table that its agent was made for, and for another at this one."""
+    files = [[path for name, path in _files(ruleset) if spec in (name, "trained")] for ruleset in (made_for, table)]
+    own, right = (next(iter(paths), None) for paths in files)
+    if right and own != right:
+        warnings.warn(
+            f"this {spec!r} was made for other rules, and plays {own and own.name} where {right.name} fits: "
+            f"seat the spec {spec!r} itself, or give make_agent the environment in which it is to play",
+            stacklevel=1,
+        )
 
 
 def has_trained(ruleset: Ruleset) -> bool:

@@ -40,6 +40,27 @@ OWN_GAMES = (
 )
 GAMES: list[Entry] = []
 
+_FOR_EVERY_PROCESS = "For every process to know a game, install it with an entry point in the group card_envs.games."
+
+
+class _TravellingId(str):
+    """An outside game's id in Gymnasium's registry. Pickled, as for a spawned worker, it takes the game along."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        entry = find(self)
+        if isinstance(kind := entry.ruleset, type):
+            entry = entry._replace(ruleset=f"{kind.__module__}:{kind.__qualname__}")
+        return _arrived, (entry,)
+
+    def __deepcopy__(self, memo: Any) -> str:
+        return self
+
+
+def _arrived(entry: Entry) -> str:
+    if all(other.env_id != entry.env_id for other in GAMES):
+        add(entry)
+    return _TravellingId(entry.env_id)
+
 
 def find(game: str) -> Entry:
     """The row for an environment id or a command-line name."""
@@ -55,8 +76,8 @@ def load(game: str, /, **options: Any) -> "Ruleset":
     if isinstance(ruleset, str):
         try:
             ruleset = resolve_name(ruleset if ":" in ruleset else f"{package}.ruleset:{ruleset}")
-        except (ImportError, AttributeError) as error:
-            raise ValueError(f"can't load the rules of {env_id}: {error}") from error
+        except (ImportError, AttributeError, ValueError) as error:
+            raise ValueError(f"can't load the rules of {env_id}: {error}. {_FOR_EVERY_PROCESS}") from error
     return _checked_class(ruleset)(env_id, options)
 
 
@@ -90,7 +111,8 @@ def add(entry: Entry) -> None:
         "entry_point": "card_envs.env:CardEnv",
         "vector_entry_point": "card_envs.vector:CardVectorEnv",
     }
-    gymnasium.register(entry.env_id, **views, kwargs={"env_id": entry.env_id})
+    env_id = entry.env_id if entry in OWN_GAMES else _TravellingId(entry.env_id)
+    gymnasium.register(entry.env_id, **views, kwargs={"env_id": env_id})
     GAMES.append(entry)
 
 

@@ -127,7 +127,9 @@ def parse_line(line: str, format: Format) -> dict[str, Any]:
     if not isinstance(fields, dict) or fields.get("format") != format.name:
         raise ValueError(f"the line is not a {format.name}")
     version: Any = fields.get("version")
-    if version != format.version or isinstance(version, bool):
+    if isinstance(version, bool) or not isinstance(version, int | float):
+        raise ValueError(f"the line's version must be a number, such as {format.version}, not {checks.brief(version)}")
+    if version != format.version:
         cause = f"the line is of version {checks.brief(version)}, and this card-envs reads {format.version}"
         raise ValueError(f"{cause}: upgrade it" if checks.is_whole(version) and version > format.version else cause)
     return fields

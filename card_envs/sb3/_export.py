@@ -4,10 +4,9 @@ import copy
 import functools
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
-from unittest.mock import MagicMock
 
 import gymnasium as gym
 import numpy as np
@@ -154,6 +153,21 @@ def _acts_as(wrapper: Any, kind: type) -> bool:
     return isinstance(wrapper, kind) and all(getattr(type(wrapper), name) is getattr(kind, name) for name in methods)
 
 
+class _Inert:
+    """In place of a file, a lock or a logger, or a collection of them: it takes any call, and does nothing."""
+
+    def __call__(self, *arguments: Any, **named: Any) -> "_Inert":
+        return self
+
+    __getattr__ = __getitem__ = __setitem__ = __enter__ = __call__
+
+    def __exit__(self, *error: Any) -> None:
+        pass
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(())
+
+
 def _is_transparent(wrapper: Any, ruleset: Ruleset) -> bool:
     """Plays a copy of the wrapper around new games, beside the same games without it."""
     inner, bare = (make_vec_env(ruleset.env_id, wrapper.num_envs, 0, **ruleset.options) for _ in range(2))
@@ -164,7 +178,7 @@ def _is_transparent(wrapper: Any, ruleset: Ruleset) -> bool:
         try:
             vars(twin)[name] = copy.deepcopy(value, stand_ins)
         except (TypeError, RuntimeError):  # such as an open log, which the trial must not write to
-            vars(twin)[name] = MagicMock()
+            vars(twin)[name] = _Inert()
     seen, expected = twin.reset(), bare.reset()
     for _ in range(PROBES):
         if not np.array_equal(seen, expected):

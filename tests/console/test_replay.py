@@ -72,6 +72,7 @@ def test_a_record_that_was_saved_again_replays_the_same(tmp_path, save):
     ("edit", "cause"),
     [
         (lambda line: line | {"version": 2}, "version 2"),
+        (lambda line: line | {"version": "1"}, "version must be a number, such as 1, not '1'"),
         (lambda line: line | {"format": "other"}, "not a card-envs record"),
         (lambda line: line | {"id": "os:system"}, "unknown game"),
         (lambda line: line | {"seed": None}, "seed must be"),

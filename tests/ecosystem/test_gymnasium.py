@@ -4,13 +4,14 @@ import gymnasium as gym
 import imageio
 import numpy as np
 import pytest
+import torch
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers import vector as wrappers
 from packaging.version import Version
 
-from tests.constants import FOLD, IDS, POKER
-from tests.playing import rollout
+from tests.constants import CALL, FOLD, IDS, POKER
+from tests.playing import pick, rollout
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -78,6 +79,28 @@ def test_vector_wrappers_stack():
     envs.reset(seed=0)
     infos = envs.step(np.full(4, FOLD))[-1]
     assert [info["final_obs"].shape for info in infos] == [envs.single_observation_space.shape] * 4
+
+
+def test_the_numpy_wrappers_give_tensors_under_numpy_to_torch():
+    def wrapped():
+        envs = wrappers.RecordEpisodeStatistics(gym.make_vec(POKER, 4))
+        return wrappers.NormalizeReward(wrappers.NormalizeObservation(envs))
+
+    envs, expected = wrappers.NumpyToTorch(wrapped()), steps(wrapped(), 10)
+    generator, infos = np.random.default_rng(0), envs.reset(seed=0)[1]
+    for arrays in expected:
+        *tensors, infos = envs.step(torch.as_tensor(pick(infos["action_mask"].numpy(), generator)))
+        np.testing.assert_equal([tensor.numpy() for tensor in tensors], list(arrays[:4]))
+        assert ("episode" in infos) == ("episode" in arrays[4])
+
+
+def test_the_flag_of_an_illegal_action_is_as_the_upgrade_note_says():
+    envs = gym.make_vec(POKER, 1, autoreset_mode="SameStep", max_episode_steps=1)
+    envs.reset(seed=0)
+    with pytest.warns(UserWarning, match="masked-out"):
+        infos = envs.step([CALL])[-1]
+    assert (infos["illegal_action"][0], infos["final_info"]["illegal_action"][0]) == (False, True)
+    assert gym.make(POKER).reset(seed=0)[1]["illegal_action"] is np.False_
 
 
 def test_time_limits_truncate_alike():

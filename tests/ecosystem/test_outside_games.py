@@ -1,6 +1,7 @@
 """`register`, the entry point group, and `check_game`."""
 
 import json
+import pickle
 
 import gymnasium as gym
 import pytest
@@ -25,6 +26,24 @@ def test_a_registered_game_is_everywhere(ruleset):
     assert gym.make(TEN).reset(seed=0)[0].shape == gym.make_vec(TEN, 3).single_observation_space.shape == (7,)
     printed = json.loads(command("eval", "ten", "careful", "--seed", 0, "--json").out)
     assert printed["mean"] == card_envs.evaluate(TEN, "careful", seed=0).mean > 6
+
+
+@pytest.mark.parametrize("ruleset", [ten.Ten, "docs.examples.ten.ruleset:Ten"])
+def test_a_registered_game_reaches_spawned_workers(ruleset):
+    card_envs.register("ten", TEN, ruleset)
+    envs = gym.make_vec(TEN, 1, vectorization_mode="async", vector_kwargs={"context": "spawn"}, limit=12)
+    try:
+        assert envs.reset(seed=0)[0].tolist() == gym.make_vec(TEN, 1, limit=12).reset(seed=0)[0].tolist()
+    finally:
+        envs.close()
+
+
+def test_a_worker_that_cannot_import_the_class_names_the_entry_point():
+    card_envs.register("ten", TEN, type("Unnamed", (ten.Ten,), {}))
+    spec = pickle.dumps(gym.spec(TEN))
+    del games.GAMES[-1], gym.registry[TEN]
+    with pytest.raises(ValueError, match="install it with an entry point"):
+        gym.make(pickle.loads(spec))
 
 
 def test_registering_again_replaces_the_ruleset():
@@ -76,7 +95,10 @@ card_envs.cli.main()
     assert warning.startswith("the installed game broken (no_such_module) is left out")
 
 
-@pytest.mark.parametrize(("env_id", "options"), [("draw", {"players": 2}), (POINTS, {"players": 3, "max_games": 2})])
+@pytest.mark.parametrize(
+    ("env_id", "options"),
+    [("draw", {"players": 2}), (POINTS, {"players": 3, "max_games": 2}), ("kuhn", {}), ("leduc", {})],
+)
 def test_our_games_keep_the_contract(env_id, options, capsys):
     card_envs.check_game(env_id, **options)
     assert capsys.readouterr() == ("", "")

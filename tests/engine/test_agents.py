@@ -226,3 +226,15 @@ def test_an_agent_for_one_deck_is_refused_by_the_other():
     small = card_envs.make_agent("greedy", gym.make(SET))
     with pytest.raises(ValueError, match=r"made for (.+), not for (?!\1$)"):
         card_envs.make_agent(small, gym.make(SET, attributes=4))
+
+
+@pytest.mark.parametrize(("env_id", "options"), [(DRAW, {"limit": "fixed"}), (POKER, {})])
+def test_trained_warns_at_a_table_for_which_another_file_ships(env_id, options):
+    with pytest.warns(UserWarning, match=r"plays draw\.safetensors where .* fits: seat the spec 'trained' itself"):
+        card_envs.evaluate(env_id, make_agent("trained", DRAW), episodes=4, **options)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("spec", "options"), [("trained", {"players": 2}), ("trained:1", {"limit": "fixed"})])
+def test_trained_is_silent_where_its_file_is_the_right_one(spec, options):
+    assert card_envs.evaluate(DRAW, make_agent(spec, DRAW), episodes=12, **options).episodes == 12

@@ -14,6 +14,7 @@ from card_envs.agents import is_agents_fault
 from card_envs.evaluation._evaluate import Contest
 from card_envs.game import ends_deal
 from card_envs.sb3 import make_vec_env
+from tests.commands import command
 from tests.constants import ALL_IN, CALL, DRAW, LEDUC, POINTS, POKER, STAND
 from tests.modules import write_module
 from tests.playing import Blind, episode, folder, passive, rollout
@@ -125,6 +126,16 @@ def test_in_an_evaluation_the_players_hear_of_all_that_is_counted():
     assert result.statistics["chips_by_hand"] == pytest.approx(chips.mean(axis=0))
     for player in listener.players:
         check_what_was_heard(player.deals)
+
+
+def test_at_the_console_a_player_hears_of_every_hand(importable, monkeypatch):
+    write_module(importable, "listening", "def make(env, seed): return LISTENER")
+    monkeypatch.setattr("listening.LISTENER", listener := Listener(), raising=False)
+    table = "--players=3", "-o", "top_up=true", "-o", "max_hands=6", "--opponents=listening:make,caller"
+    assert command("play", "draw", *table, "--seed=1", "--no-rules", typed=["c", "s", "f"] * 60).status == 0
+    (player,) = listener.players
+    assert len(player.deals) == 6 and any(deal.shown for deal in player.deals)
+    check_what_was_heard(player.deals)
 
 
 def test_chips_by_hand_is_a_mean_over_the_matches_that_got_so_far():

@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 
 import card_envs
+from card_envs.games.one_card.rules import pack
 from tests.playing import play
+from train.equilibrium import table_for
 
 both = pytest.mark.parametrize("name", ["kuhn", "leduc"])
 
@@ -140,3 +142,21 @@ def test_the_equilibrium_at_the_table_gets_the_games_value(name, value):
         observations, rewards, ended, _, info = batch.step(bot(observations, info["action_mask"]))
         returns, live = returns + rewards * live, live & ~ended
     assert abs(returns.mean() - value) < 3.5 * returns.std() / len(returns) ** 0.5
+
+
+@both
+def test_the_frozen_table_is_an_equilibrium(name):
+    assert card_envs.exploitability(name, "equilibrium").mean < 2e-5
+
+
+def test_the_command_makes_a_table_of_kuhns_known_equilibria():
+    """They differ in one number: how often the first player bluffs with the jack."""
+    table, rules = table_for("kuhn", 1e-4), card_envs.games.load("kuhn")
+
+    def bets(card, *moves):
+        game = dealt("kuhn", card, *moves, first=len(moves) % 2)
+        return table[rules.situation_of(pack(game.observation())), 1]
+
+    bluffs = bets("J")
+    found = [bets("Q"), bets("K"), bets("Q", "check", "bet"), bets("J", "check"), bets("Q", "bet")]
+    assert found == pytest.approx([0, 3 * bluffs, bluffs + 1 / 3, 1 / 3, 1 / 3], abs=0.02)

@@ -1,5 +1,6 @@
 """Runs in a folder: their files, resuming, and the commands."""
 
+import os
 import re
 import shutil
 import signal
@@ -79,6 +80,61 @@ def test_a_run_is_replaced_only_when_asked(folder):
     assert (folder / run.CHECKPOINT).read_bytes() == before
     run.start(folder, tiny(seed=5), overwrite=True)
     assert checkpoint.load(folder / run.CHECKPOINT).settings.seed == 5
+
+
+@pytest.mark.parametrize("app", [train_app, sweep.app], ids=["train", "sweep"])
+def test_after_an_overwrite_that_died_early_nothing_resumes_the_old_run(app, finished, tmp_path, monkeypatch):
+    folders = [tmp_path / name for name in ("", "seed-0", "seed-1")]
+    for folder in folders:
+        shutil.copytree(finished[0], folder, dirs_exist_ok=True)
+    monkeypatch.setattr(Trainer, "learn_rollout", lambda trainer: sys.exit(9))
+    assert command("draw", "--out", tmp_path, "--overwrite", *TINY_FLAGS, app=app).status == 9
+    left = [(folder / run.CHECKPOINT).exists() for folder in folders]
+    assert left == ([False, True, True] if app is train_app else [True, False, False])
+
+
+def test_sigterm_saves_an_exploiter(tmp_path, monkeypatch):
+    learn, earlier = Trainer.learn_rollout, signal.getsignal(signal.SIGTERM)
+
+    def terminated(trainer):
+        signal.raise_signal(signal.SIGTERM), signal.raise_signal(signal.SIGTERM)  # as `timeout` does
+        return learn(trainer)
+
+    monkeypatch.setattr(Trainer, "learn_rollout", terminated)
+    result = command("leduc", "random", "--out", tmp_path / "x", *TINY_FLAGS, app=exploit.app)
+    assert result.status == 130 and "The exploiter is in" in result.err and Policy.load(tmp_path / "x")
+    assert signal.getsignal(signal.SIGTERM) == earlier
+
+
+@pytest.mark.parametrize("held", [run.POLICY, run.CHECKPOINT, run.CURVE])
+def test_training_goes_on_while_a_reader_holds_a_file_as_on_windows(held, folder, monkeypatch, capsys):
+    def replace(source, target):
+        if target.name == held:
+            raise PermissionError(13, "Access is denied")
+        os.replace(source, target)  # noqa: PTH105
+
+    before = {name: (folder / name).read_bytes() for name in (run.POLICY, run.CHECKPOINT, run.CURVE)}
+    monkeypatch.setattr("pathlib.Path.replace", replace)
+    assert run.resume(folder, {"steps": 2000}).steps >= 2000
+    assert f"can't replace {folder / held}" in capsys.readouterr().err
+    assert [name for name, content in before.items() if (folder / name).read_bytes() == content] == [held]
+
+
+def out_of_gpu_memory(*_):
+    raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB")
+
+
+@pytest.mark.parametrize("allocate", [out_of_gpu_memory, lambda *_: torch.empty(2**60, dtype=torch.int8)])
+def test_running_out_of_memory_names_the_setting_to_lower(allocate, tmp_path, monkeypatch):
+    monkeypatch.setattr(TorchLoop, "learn_rollout", allocate)
+    assert "lower the setting envs" in refusal("leduc", "--opponents=self", "--out", tmp_path, app=train_app)
+
+
+def test_the_curve_of_leduc_is_its_exact_exploitability(tmp_path):
+    result = command("leduc", "--opponents=self", "--steps=1000", "--out", tmp_path, *TINY_FLAGS, app=train_app)
+    exact = card_envs.exploitability("leduc", tmp_path / run.POLICY).mean
+    assert checkpoint.load(tmp_path / run.CHECKPOINT).curve[-1][1:] == pytest.approx([exact] * 3)
+    assert f"exploitability {exact:.4f}" in result.err
 
 
 def test_a_second_run_in_a_folder_is_refused(folder):
@@ -173,8 +229,8 @@ def test_a_damaged_checkpoint_is_named(folder, damage):
         run.resume(folder, {})
 
 
-def test_a_checkpoint_never_has_code_imported(tmp_path, monkeypatch):
-    spec = "agents.advisor:make"
+@pytest.mark.parametrize("spec", ["agents.advisor:make", {"agents.advisor:make": 1, "caller": 1}], ids=["spec", "pool"])
+def test_a_checkpoint_never_has_code_imported(spec, tmp_path, monkeypatch):
     run.start(tmp_path, tiny(spec, steps=2, rollout=1, episodes=4))
     monkeypatch.delitem(sys.modules, "agents.advisor")
     with pytest.raises(ValueError, match="repeat --opponents"):
@@ -191,7 +247,7 @@ def test_a_checkpoint_of_each_format_resumes(tmp_path, version):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_stopped_run_goes_on_from_its_checkpoint(tmp_path, stop):
     arguments = "-m", "train", "poker", "--out", tmp_path, "--steps", 10**9, *TINY_FLAGS
     with programs.start(*arguments) as process:
@@ -201,7 +257,7 @@ def test_a_stopped_run_goes_on_from_its_checkpoint(tmp_path, stop):
         process.send_signal(stop)
         said = process.stderr.read()
     assert "Traceback" not in said
-    if stop == signal.SIGINT:
+    if stop != signal.SIGKILL:
         assert (process.returncode, "--resume" in said) == (130, True)
     steps = checkpoint.load(tmp_path / run.CHECKPOINT).steps
     assert run.resume(tmp_path, {"steps": steps + 1}).steps > steps

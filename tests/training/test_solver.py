@@ -2,6 +2,7 @@
 
 import shutil
 import signal
+import sys
 
 import numpy as np
 import pytest
@@ -192,14 +193,15 @@ def test_a_preset_follows_the_options_however_they_are_typed():
 
 
 @pytest.mark.slow
-def test_an_interrupted_solve_resumes_to_the_same_policy(tmp_path, monkeypatch):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_solve_resumes_to_the_same_policy(stop, tmp_path, monkeypatch):
     solve(tmp_path / "whole", "--iterations", 6, *SMALL)
     iterate = Solver.iterate
 
     def interrupted(solver, progress):
         iterate(solver, progress)
         if solver.iterations == 3:
-            signal.raise_signal(signal.SIGINT)
+            signal.raise_signal(stop)
 
     monkeypatch.setattr(Solver, "iterate", interrupted)
     assert solve(tmp_path / "parts", "--iterations", 6, *SMALL).status
@@ -235,3 +237,18 @@ def test_a_checkpoint_of_format_1_resumes(tmp_path):
 def test_a_bad_setting_is_refused_at_once(changes, cause):
     with pytest.raises(ValueError, match=cause):
         Settings("draw").changed(changes)
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [["--iterations=10", "--set=minutes=5"], ["--minutes=5", "--set=iterations=10"], ["--minutes=5", "--iterations=1"]],
+)
+def test_minutes_and_iterations_are_refused_together_however_they_are_given(flags, tmp_path):
+    assert "choose one of --minutes and --iterations" in solve(tmp_path, *flags).err
+
+
+def test_after_an_overwrite_that_died_early_nothing_resumes_the_old_solve(tmp_path, monkeypatch):
+    shutil.copy(FIXTURES / "solver-format-1.safetensors", tmp_path / "checkpoint.safetensors")
+    monkeypatch.setattr(run, "Solver", lambda settings: sys.exit(9))
+    assert solve(tmp_path, "--overwrite").status == 9
+    assert "can't resume" in solve(tmp_path, "--resume").err

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from card_envs.engine.ruleset import Ruleset
-from train.games import points27, poker
+from train.games import one_card, points27, poker
 from train.games import set as set_game
 from train.games.set.networks import DeepLineNetwork, LineNetwork
 from train.networks import Mlp, Network
@@ -17,10 +17,14 @@ DEFAULTS: dict[str, Callable[[Ruleset, dict[str, Any]], dict[str, Any]]] = {
     "draw": poker.defaults,
     "set": set_game.defaults,
     "27": points27.defaults,
+    "kuhn": one_card.defaults,
+    "leduc": one_card.defaults,
 }
 """(ruleset, the settings that were asked for) -> the game's values for the rest."""
 FOR_EXPLOITERS = dict.fromkeys(["poker", "draw"], poker.tightest_restriction)
 """(game, the frozen agent, the options) -> the settings that suit that agent."""
+MEASURED_EXACTLY = ("kuhn", "leduc")
+"""Their learning curves show exact exploitability."""
 
 VIEWS: dict[str, type[View]] = {"plain": View, "poker": poker.PokerView, "set": set_game.SetView}
 NETWORKS: dict[str, Callable[[int, list[int], int], Network]] = {

@@ -16,7 +16,7 @@ from card_envs.games.poker.ranking import lookup
 from card_envs.games.poker.ranking.hands import STRENGTHS
 from card_envs.games.poker.ruleset import Poker
 from card_envs.games.poker.state import FOLD
-from train.settings import NONE, SELF
+from train.keywords import NONE, SELF
 from train.view import View, columns
 
 SETTINGS: dict[str, Any] = {

@@ -29,12 +29,12 @@ def solve(
     ] = None,
 ) -> None:
     """Approach an equilibrium of poker, and write it to DIR/policy.safetensors."""
-    if minutes is not None and iterations is not None:
-        raise ValueError("choose one of --minutes and --iterations")
     name, options = games.find(game).name, arguments.parse_options(game, option) or None
     asked = flags.asked_settings(
         overrides, game=name, options=options, minutes=minutes, iterations=iterations, seed=seed
     )
+    if asked.get("minutes") is not None and "iterations" in asked:
+        raise ValueError("choose one of --minutes and --iterations")
     settings = for_game(name, options or {}).changed(asked)
     with extras.needs("train"):
         from train.solve.run import Run

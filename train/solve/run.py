@@ -14,8 +14,8 @@ from card_envs._util.tensor_files import read_tensor_file, write_tensor_file
 from card_envs._util.words import counted
 from card_envs.cli import output
 from train import curve
-from train.folder import CHECKPOINT, CURVE, POLICY, check_unchanged, resuming
-from train.interrupts import deferred_interrupt
+from train.folder import CHECKPOINT, CURVE, POLICY, check_unchanged, resuming, unless_held
+from train.interrupts import deferred_interrupt, sigterm_as_interrupt
 from train.solve.network import Weights
 from train.solve.settings import MAX_ITERATIONS, MAX_MINUTES, Settings
 from train.solve.solver import Solver
@@ -83,7 +83,7 @@ class Run:
         """Returns whether it finished. Its time shows on the curve, but a resumed run starts from before it."""
         start = time.perf_counter()
         try:
-            with output.progress_bar("Teaching", self.settings.teaching_steps) as report:
+            with sigterm_as_interrupt(), output.progress_bar("Teaching", self.settings.teaching_steps) as report:
                 networks = taught(self.solver, report)
         except KeyboardInterrupt:
             return False
@@ -96,9 +96,10 @@ class Run:
         if self.is_taught and not networks:
             return
         policy, game, minutes = self.solver.policy(networks), self.settings.game, self.minutes + extra_minutes
-        policy.save(self.folder / POLICY, half=True)
+        with unless_held(self.folder / POLICY):
+            policy.save(self.folder / POLICY, half=True)
+            self.is_taught = bool(networks)
         if networks:
-            self.is_taught = True
             self._write_checkpoint()
         options = heads_up(self.settings)
         result = exploitability(game, policy, nodes=CURVE_NODES, episodes=CURVE_EPISODES, seed=0, **options)
@@ -107,7 +108,9 @@ class Run:
         done = f"{minutes:6.1f} min {self.solver.iterations:>8,} iterations"
         print(f"{done}: heads-up it loses {result}", file=sys.stderr)
         title = f"{games.find(game).env_id}, heads-up"
-        write_atomically(self.folder / CURVE, curve.draw(self.points, title, "minutes", "exploitability, chips a hand"))
+        picture = curve.draw(self.points, title, "minutes", "exploitability, chips a hand")
+        with unless_held(self.folder / CURVE):
+            write_atomically(self.folder / CURVE, picture)
 
     def _write_checkpoint(self) -> None:
         done = {
@@ -117,4 +120,5 @@ class Run:
             "taught": self.is_taught,
         }
         header = {"format": FORMAT, "settings": asdict(self.settings), **done}
-        write_tensor_file(self.folder / CHECKPOINT, HEADER_KEY, header, self.solver.tensors())
+        with unless_held(self.folder / CHECKPOINT):
+            write_tensor_file(self.folder / CHECKPOINT, HEADER_KEY, header, self.solver.tensors())
