@@ -18,15 +18,14 @@ class LanguageModelAgent:
         self.model, self.tries, self.rules = model, max(tries, 1), rules
 
     def choose(self, game: Game) -> str:
-        prompt, move = f"{INSTRUCTIONS}\n\n{game.prompt(rules=self.rules)}", ""
+        prompt = f"{INSTRUCTIONS}\n\n{game.prompt(rules=self.rules)}"
         for _ in range(self.tries):
-            reply = self.model(prompt)
+            reply, move = self.model(prompt), ""
             try:
-                move = read_reply(reply)
-                game.read(move)
+                game.read(move := read_reply(reply))
                 break
             except ValueError as error:
-                prompt += f"\n\nYou answered {str(reply)[-100:]!r}, but {error}. Answer again."
+                prompt += f"\n\nYou answered {(move or str(reply))[-100:]!r}, but {error}. Answer again."
         return move
 
 

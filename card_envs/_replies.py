@@ -42,7 +42,7 @@ _REMARK = _pattern(
 )
 _HEDGE = _pattern(r"\?|\b(?:or|if|unless|but|instead|actually|maybe|perhaps|otherwise)\b")
 _RETRACTION = _pattern(r"\b(?:actually|wait|instead|second thoughts?|scratch that|my mind|correction|mistake|no,)|^no$")
-_NOT_A_CHOICE = _pattern(r"\b(?:not|never|don't|won't|worst|avoid|options?|if)\b")
+_NOT_A_CHOICE = _pattern(r"\b(?:not|never|don't|won't|worst|avoid|options?|moves|if)\b")
 _VERB = _pattern(rf"(?<!the )(?<!\ba )(?<!his )(?<!your )(?<!their )\b(?:{_VERBS})\b")
 _IDLE_WORDS = _pattern(
     r" (?:(?:it|here|now|chips?|a card|another card|(?:the|this|my) (?:bet|raise|hand|big blind))\b|(?:the|and)(?= ))"

@@ -193,7 +193,9 @@ class Table:
 
     def seats(self) -> Array:
         """Whose observations and masks the last run wrote."""
-        return self.xp.asarray(self._backend.copied(self._backend.reports["seat"]), dtype=self.xp.int64)
+        return self.xp.asarray(
+            self._backend.copied(self._backend.reports["seat"]), dtype=self.xp.int64, device=self.device
+        )
 
     def results(self) -> tuple[Array, Array, Array, Array]:
         """Of each game's last step: the hero's reward, terminated, truncated, and whether the action was illegal."""

@@ -24,7 +24,8 @@ from card_envs.engine.jit import Array
 from card_envs.engine.ruleset import Ruleset
 
 SIMULATED = bool(cuda.config.ENABLE_CUDASIM)
-BLOCK = 128  # threads in a block, and the fewest blocks: a small batch is spread thinly over all the processors
+WARP = 32  # threads that run in step; a block with part of one wastes the rest
+BLOCK = 128  # the most threads in a block, and the fewest blocks: a small batch is spread over the processors
 NO_NETWORKS = Networks(np.zeros(1, LAYER), np.zeros(1, np.float32), 1)
 
 
@@ -52,7 +53,7 @@ class Records:
         memory, dtype = self._field(name)
         values = np.empty(len(value) if np.ndim(value) > dtype.ndim else 1, dtype)
         values[...] = value
-        new = torch.from_numpy(values.reshape(len(values), -1).view(np.uint8)).to(memory.device, non_blocking=True)
+        new = (_uploaded if len(values) > 1 else _uploaded_once)(values.tobytes(), memory.device).view(len(values), -1)
         if isinstance(rows, slice):
             memory[rows] = new
         else:  # indexing by a mask would wait for its count
@@ -61,6 +62,13 @@ class Records:
     def _field(self, name: str) -> tuple[Tensor, np.dtype[Any]]:
         dtype, start = self.dtype.fields[name][:2]  # type: ignore[index]
         return self.memory[:, start : start + dtype.itemsize], dtype
+
+
+def _uploaded(content: bytes, device: torch.device) -> Tensor:
+    return torch.from_numpy(np.frombuffer(content, np.uint8).copy()).to(device, non_blocking=True)
+
+
+_uploaded_once = functools.lru_cache(256)(_uploaded)  # every step may write the same setup, or clear the rewards
 
 
 class CudaBackend(Backend):
@@ -121,11 +129,11 @@ class CudaBackend(Backend):
 
     def _prepare(self) -> Callable[..., int]:
         rules = self.ruleset.policy_rules if self.networks else self.ruleset.kernels
-        layers, weights, width = join(self.networks) if self.networks else NO_NETWORKS
+        layers, weights, _ = networks = join(self.networks) if self.networks else NO_NETWORKS
         journals = Records.of(np.zeros(1, journal_dtype(self.ruleset.slot)), self.device)  # only its type is used
         own = self.slots, self.reports, journals, self._tables, Records.of(layers, self.device), self.given(weights)
         with self._on_its_gpu():
-            kernel, wrapped = step_kernel(rules.step_one, width), [_for_numba(each) for each in own]
+            kernel, wrapped = step_kernel(rules.step_one, networks.row_widths()), [_for_numba(each) for each in own]
 
         def run(orders: Tensor, observations: Tensor, masks: Tensor) -> int:
             self._launch(kernel, orders.contiguous(), observations, masks, *wrapped)
@@ -140,15 +148,22 @@ class CudaBackend(Backend):
         """A thread for each row of the first argument."""
         with self._on_its_gpu():
             arguments = [_for_numba(each) for each in (first, *others)]
-            threads = min(len(arguments[0]) // BLOCK + 1, BLOCK)
+            blocks, threads = grid_for(len(arguments[0]))
             stream = 0 if SIMULATED else cuda.external_stream(torch.cuda.current_stream().cuda_stream)
-            launch = kernel[max(math.ceil(len(arguments[0]) / threads), BLOCK), threads, stream]
+            launch = kernel[blocks, threads, stream]
             launch(*(map(widened, arguments) if SIMULATED else arguments))
 
 
+def grid_for(rows: int) -> tuple[int, int]:
+    """The blocks, and the threads in each. The simulator pays for every idle thread, so it gets no spare blocks."""
+    threads = min(WARP * math.ceil(max(rows, 1) / (BLOCK * WARP)), BLOCK)
+    return max(math.ceil(rows / threads), 1 if SIMULATED else BLOCK), threads
+
+
 @functools.cache
-def step_kernel(step_one: Callable[..., Any], width: int) -> Any:
-    work_shape = WORK_ROWS, width
+def step_kernel(step_one: Callable[..., Any], widths: int | tuple[int, ...]) -> Any:
+    """The driver reserves the rows of working memory, of these `widths`, for every thread that the GPU can hold."""
+    even, odd, inputs, legal, chances = np.broadcast_to(widths, WORK_ROWS).tolist()
 
     @cuda.jit
     def step(
@@ -164,7 +179,14 @@ def step_kernel(step_one: Callable[..., Any], width: int) -> Any:
     ) -> None:
         row = cuda.grid(1)
         if row < len(orders):
-            networks = layers, weights, cuda.local.array(work_shape, numba.float32)
+            work = (
+                cuda.local.array(even, numba.float32),
+                cuda.local.array(odd, numba.float32),
+                cuda.local.array(inputs, numba.float32),
+                cuda.local.array(legal, numba.float32),
+                cuda.local.array(chances, numba.float32),
+            )
+            networks = layers, weights, work
             step_one(row, orders[row], slots, journals[:0], reports, tables[0], observations, masks, networks)
 
     return step

@@ -35,7 +35,7 @@ LAYER = record_dtype(
     ]
 )
 
-# The rows of working memory. Hidden layers write to 0 and 1 in turn.
+# The rows of working memory. Hidden layers write to 0 and 1 in turn. On a GPU each is an array of its own.
 INPUTS, LEGAL, CHANCES = 2, 3, 4  # the last two: the legal actions, and the chance of each of those
 WORK_ROWS = 5
 INPUT_ROWS = 4  # whether an input is read, and its mean, deviation and clip, lie before a network's first layer
@@ -51,6 +51,16 @@ class Networks(NamedTuple):
     def new_work(self) -> Array:
         """With a row to spare, in which `write_chances` keeps the inputs of the row before."""
         return np.empty((WORK_ROWS + 1, self.width), np.float32)
+
+    def row_widths(self) -> tuple[int, ...]:
+        """How much of each row of working memory is used."""
+        widths, first = np.ones(WORK_ROWS, np.int64), 0
+        while first < len(self.layers):
+            *hidden, last = layers = self.layers[first : first + max(self.layers[first].depth, 1)]
+            even, odd = (max((layer.outputs for layer in hidden[row::2]), default=0) for row in range(2))
+            widths = np.maximum(widths, [even, odd, layers[0].inputs, last.outputs, last.outputs])
+            first += len(layers)
+        return tuple(widths.tolist())
 
 
 def pack(layers: Sequence[tuple[Array, Array]], scaling: Sequence[Array] | None, **described: Any) -> Networks:
@@ -194,7 +204,7 @@ def list_legal(mask: Array, work: Array) -> int:
     for action in range(len(mask)):  # without a branch, which the processor could never predict
         legal[np.uint64(count)] = action
         count += mask[action] != 0
-    work[CHANCES, 0] = 1
+    work[CHANCES][0] = 1
     return count
 
 

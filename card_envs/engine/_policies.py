@@ -80,7 +80,7 @@ def compile_policies(
             run_hidden_layers(layers, first, weights, variant, work)
             if not run_last_layer(layers, first, weights, variant, count, work):
                 return NONE
-        return int(work[LEGAL, pick_action(work[CHANCES][:count], network.sample, uniform)])
+        return int(work[LEGAL][pick_action(work[CHANCES][:count], network.sample, uniform)])
 
     def write_chances(
         layers: Array, weights: Array, observations: Array, masks: Array, work: Array, chances: Array

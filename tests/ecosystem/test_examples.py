@@ -1,5 +1,6 @@
 """The examples in agents/."""
 
+import re
 import runpy
 import sys
 
@@ -12,7 +13,7 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.vec_env import VecNormalize
 
 import card_envs
-from agents import advisor, cfr, language_model, recurrent, sb3_model, search
+from agents import advisor, cfr, language_model, modeller, recurrent, sb3_model, search
 from card_envs.sb3 import export, make_vec_env
 from tests.constants import CALL, DRAW, FOLD, IDS, POINTS, POKER, SET
 from tests.playing import spots
@@ -130,6 +131,7 @@ def test_a_language_model_is_told_of_its_mistakes():
         ("sb3_model", []),
         ("recurrent", []),
         ("language_model", []),
+        ("modeller", ["2", "3"]),
     ],
 )
 def test_the_examples_run(name, arguments, monkeypatch, capsys):
@@ -153,3 +155,24 @@ def test_cfr_learns_which_hands_to_fold_and_is_seated():
     assert result.ci95[0] > 0
     with pytest.raises(ValueError, match="players=2 and limit=fixed"):
         card_envs.make_agent("agents.cfr:make", DRAW)
+
+
+def test_cfrs_strategy_is_what_it_plays():
+    agent, game = cfr.Cfr(gym.make(DRAW, **cfr.TABLE), iterations=20, seed=0), card_envs.new_game(DRAW, 0, **cfr.TABLE)
+    strategy, moves = agent.strategy(game), [agent.choose(game) for _ in range(1000)]
+    assert {move: moves.count(move) / 1000 for move in game.legal_actions()} == pytest.approx(strategy, abs=0.05)
+    assert max(strategy.values()) < 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("style", ["bluffer", "advisor"])
+def test_the_modeller_names_its_rival_and_then_plays_the_best_response(style):
+    env = gym.make(DRAW, opponents=style, limit="fixed", max_hands=25, **modeller.TABLE)
+    agent, players = modeller.make(env, 0), []
+    agent.new_player = lambda: players.append(modeller.Player(agent)) or players[-1]
+    options = {"opponents": style, "episodes": 2, "seed": 0, "on_illegal": "raise", **env.unwrapped.ruleset.options}
+    card_envs.evaluate(DRAW, agent, **options)
+    assert [player.belief[modeller.STYLES.index(style)] > modeller.SURE for player in players] == [True, True]
+    game = card_envs.new_game(DRAW, 0, setup={"button": 1}, **env.unwrapped.ruleset.options)
+    cards = re.search(r"Your hand: (.*) \(", game.text())[1]
+    assert players[0].strategy(game) == card_envs.solve(game, against=style).for_hand(cards)

@@ -56,6 +56,8 @@ REFUSED = [
     "Worst move: fold",
     "Opponent's move: call",
     "The worst thing to do is:\nfold",
+    "Your legal moves:\n  fold",
+    "seat 1: call",
     "Fold?",
     "I won't fold.",
     "Don't fold",

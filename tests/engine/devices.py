@@ -101,6 +101,7 @@ def check_bad_input_on_a_gpu():
         ({"opponents": "agents.advisor:make"}, "agents.advisor:make"),
         ({"opponents": pick}, "pick"),
         ({"opponents": wide}, "2100"),
+        ({"opponents": {"caller": 1}}, "pool"),
         ({"render_mode": "human"}, "human"),
     ]:
         with pytest.raises(ValueError, match=f"{name}.* can't run on a GPU"):

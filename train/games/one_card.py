@@ -12,15 +12,16 @@ SETTINGS: dict[str, Any] = {
     "hidden": [64, 64],
     "rollout": 8,
 }
-# Plain self-play goes round in circles. A high entropy and a pull towards the running average make it settle, as in
-# magnetic mirror descent (Sokota and others 2023).
+# Plain self-play goes round in circles, and forgets the lines that it has stopped playing. A high barrier keeps them.
 SELF_PLAY: dict[str, Any] = {
-    "steps": 3_000_000,
-    "interval": 200_000,
+    "steps": 1_500_000,
+    "interval": 100_000,
     "pool_share": 0.0,
     "bot_share": 0.0,  # the only bot is the answer
+    "epochs": 1,
+    "learning_rate": [5e-3, 5e-4],
     "entropy": [0.3, 0.03],
-    "pull": 0.2,
+    "barrier": [0.4, 0.075],
     "averaging": 0.02,
 }
 
