@@ -53,6 +53,8 @@ class Dialog:
                 typed = screen.read(Text.assemble(prompt, (" > ", KEY)), repaint)
                 command = self._command(typed, letters)
                 if command == "hint":
+                    if hint and screen.redraws:  # a solve may take seconds
+                        screen.show(scene, [Text("The coach is thinking.", FAINT)])
                     notice = hint() if hint else [Text("Hints are for a move, and there is none to make now.", NOTICE)]
                 elif command:
                     self.pause(self.rules() if command == "rules" else self._help(), "to go back")

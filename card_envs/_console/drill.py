@@ -51,6 +51,7 @@ def _ask(drill: Drill, question: Question, screen: Terminal) -> None:
     block = verdict_block(show, game, verdict)
     if screen.redraws:
         prompt = Text(f"{drill.score['right']} of {question.number} right. Press Enter to go on", FAINT)
-        dialog.ask(replace(scene, told=len(scene.story), verdict=block), prompt, str, lambda: [])
+        dialog.ask(replace(scene, told=len(scene.story), verdict=block), prompt, str)
+        screen.show(dialog.page("drill", ["Dealing the next question."]))
     else:
         screen.say(*block, "")

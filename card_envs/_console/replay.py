@@ -86,10 +86,10 @@ def step_through(
         scene, hint = replace(scenes[place], keys=keys), None
         if place < len(steps) and seat in (None, (game := steps[place].before).seat):  # or they would give cards away
             hint = hints(story.show, game, 0, specs=[each.spec for each in recorded_seats(deal)])
-            verdict = mark[1].get(place) if mark else None
-            scene.verdict = (
-                verdict_block(story.show, game, verdict) if verdict else _chances(deal, game, story.show.names)
-            )
+            if mark and place in mark[1]:
+                scene.verdict, scene.told = verdict_block(story.show, game, mark[1][place]), len(scene.story)
+            else:
+                scene.verdict = _chances(deal, game, story.show.names)
         prompt = Text(f"{'Move' if mark else f'Line {deal.line:,}, move'} {place:,} of {len(steps):,}", FAINT)
         stride, line = dialog.ask(scene, prompt, understand, hint)
         place = max(place + stride, 0)

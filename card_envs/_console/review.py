@@ -1,6 +1,7 @@
 """A review on the screen: the costliest mistakes, where the losses lie, the player's style and their winnings."""
 
 import contextlib
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,9 +18,9 @@ from card_envs._play.review import Review
 from card_envs._story import presentation_of
 
 STATISTICS, QUIT = ("s", "statistics"), ("q", "quit")
-KEYS = [("Enter", "see the next mistake"), ("N", "see mistake N"), ("m", "list more"), STATISTICS, QUIT]
+KEYS = [("Enter", "next mistake"), ("N", "mistake N"), ("m", "list more"), STATISTICS, QUIT]
 HEADINGS = ("", "", "", "played", "better", "cost")
-MOST_PRINTED, CHART_ROWS = 20, 4
+MOST_PRINTED, FEWEST_LISTED, CHART_ROWS = 20, 5, 4
 
 
 class Page:
@@ -48,7 +49,7 @@ class Page:
                     self.first = self.first + self.listed if self.first + self.listed < len(self.mistakes) else 0
                 elif answer == "s":
                     with contextlib.suppress(Leaving):
-                        dialog.pause(Scene(lambda: self._top()[:1], paragraphs(self._bottom())), "to go back")
+                        dialog.pause(Scene(lambda: self._top()[:1], paragraphs(self._bottom()[1:])), "to go back")
                 elif (seen := int(answer or seen + 1)) > len(self.mistakes):
                     return
                 else:
@@ -71,9 +72,9 @@ class Page:
         return typed
 
     def _fitted(self) -> Block:
-        top, bottom, look = self._top(), self._bottom(), self.screen.look
+        top, look = self._top(), self.screen.look
         spare = look.height - len(top) - 7  # the headings, the last line of the list, a notice, the keys and the prompt
-        bottom = bottom if spare - len(bottom) >= min(len(self.mistakes), 5) else []
+        bottom = self._bottom(spare - min(len(self.mistakes), FEWEST_LISTED))
         self.listed = max(spare - len(bottom), 1)
         return [*top, *self._list(), *bottom]
 
@@ -101,22 +102,26 @@ class Page:
         more = len(self.mistakes) - self.first - self.listed
         return [Text(), *lines, *[Text(f"and {more:,} more", FAINT)] * (more > 0)]
 
-    def _bottom(self) -> Block:
-        look, lines = self.screen.look, []
-        if self.mistakes:
-            rows = [
-                (row["kind"], f"{row['decisions']:,}", f"{row['mistakes']:,}", amount(row["rate"]))
-                for row in self.facts["by_kind"]
-            ]
-            lines += [
-                Text(),
-                *columns(rows, "<>>>", ("", "decisions", "mistakes", f"lost, in {self.facts['rate_unit']}")),
-            ]
-        lines += [Text(), *self.screen.wrapped([Text(style)])] if (style := self.review.style_in_words()) else []
+    def _sections(self) -> list[Block]:
+        """What stands under the list, the most needed first."""
+        look, rate = self.screen.look, f"lost, in {self.facts['rate_unit']}"
+        rows = [
+            (row["kind"], f"{row['decisions']:,}", f"{row['mistakes']:,}", amount(row["rate"]))
+            for row in self.facts["by_kind"]
+        ]
+        notes = self.screen.wrapped(Text(look.safe(note), NOTICE) for note in self.review.notes)
+        kinds = columns(rows, "<>>>", ("", "decisions", "mistakes", rate)) if self.mistakes else []
+        style = self.screen.wrapped([Text(words)]) if (words := self.review.style_in_words()) else []
         if len(totals := self.review.totals) > 1:
             title = f"{self.unit[:1].upper()}{self.unit[1:]} won, {self.show.deal_word} by {self.show.deal_word}"
-            lines += [Text(f"{title}; {_signed(totals[-1])} in the end:", FAINT), *chart(look, totals)]
-        return lines + self.screen.wrapped(Text(look.safe(note), FAINT) for note in self.review.notes)
+            style += [Text(f"{title}; {_signed(totals[-1])} in the end:", FAINT), *chart(look, totals)]
+        return [[Text(), *lines] for lines in (notes, kinds, style) if lines]
+
+    def _bottom(self, room: float = math.inf) -> Block:
+        lines: Block = []
+        for section in self._sections():
+            lines += section if len(lines) + len(section) <= room else []
+        return lines
 
 
 def chart(look: Look, totals: Sequence[float]) -> Block:

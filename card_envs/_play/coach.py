@@ -131,7 +131,7 @@ def _on_exploits(study: Study, advised: Rating) -> list[str]:
     top = max(study.ratings, key=lambda rating: rating.value)
     if study.spot or study.habits or not top.beats(advised, study.coach.least_mistake(study.game)):
         return []
-    return [f"({top.words.capitalize()} rates higher against {study.reference} itself, which seldom plays it.)"]
+    return [f"({top.words.capitalize()} rates higher against {study.reference} itself, which may answer it badly.)"]
 
 
 def _table_advice(study: Study, advised: Rating, seated: Study) -> TableAdvice:

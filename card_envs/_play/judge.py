@@ -99,7 +99,9 @@ class Study:
 
     @property
     def ratings(self) -> list[Rating]:
-        return sorted(self._ratings.values(), key=lambda rating: (-round(rating.chance, 2), -rating.value))
+        return sorted(
+            self._ratings.values(), key=lambda rating: (-rating.chance * (rating.chance > SELDOM), -rating.value)
+        )
 
     def rate(self, play: list[int]) -> Rating:
         """Any legal play. It is among the `ratings` from then on."""
@@ -131,13 +133,16 @@ class Study:
         return not self.is_usual(rating) and self.advised.beats(rating, self.coach.least_mistake(self.game))
 
     def _choose(self, ratings: list[Rating]) -> Rating:
-        """The likeliest move of the reference's likeliest family, unless another of its own is surely better."""
-        game, coach, families = self.game, self.coach, defaultdict[Hashable, float](float)
+        """From the reference's likeliest family of moves, unless another that it really makes is surely better.
+
+        Within a family it is the likeliest, since an extreme size may rate higher only by exploiting the reference.
+        """
+        families = defaultdict[Hashable, list[Rating]](list)
         for rating in ratings:
-            families[coach.family(game, rating.play)] += rating.chance
-        usual = list(filter(self.is_usual, ratings))
-        likeliest = max(usual, key=lambda rating: (families[coach.family(game, rating.play)], rating.chance))
-        better = [rating for rating in usual if rating.beats(likeliest, coach.least_mistake(game))]
+            families[self.coach.family(self.game, rating.play)].append(rating)
+        by_chance = sorted(families.values(), key=lambda family: -sum(rating.chance for rating in family))
+        likeliest, *others = (family[0] for family in by_chance if self.is_usual(family[0]))
+        better = [rating for rating in others if rating.beats(likeliest, self.coach.least_mistake(self.game))]
         return max(better, key=lambda rating: rating.value, default=likeliest)
 
     def _respond(self, ratings: list[Rating]) -> Rating:

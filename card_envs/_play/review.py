@@ -21,6 +21,7 @@ from card_envs.game import Game, Step
 from card_envs.records.deal import Deal
 
 AGAINST = ("reference", "seated")
+NO_HABITS = "No opponent's habits are known, so the choices are judged by the reference."
 
 
 class Decision(NamedTuple):
@@ -139,7 +140,7 @@ def review(
     is_seated = checks.one_of("--against", against, AGAINST) == "seated"
     seatings = [_others(deal, seat) if is_seated else [] for deal in deals]
     if is_seated and not any(map(any, seatings)):
-        raise ValueError("--against seated needs an opponent whose play is known, such as a bot or one of --level")
+        against, notes = AGAINST[0], [NO_HABITS, *notes]
     result = Review(deals, seat, against=against, skipped=skipped, notes=notes)
     statistics = games.find(deals[0].start.env_id).part("Statistics")
     style = statistics and statistics(seat)

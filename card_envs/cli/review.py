@@ -37,7 +37,7 @@ def review(
         result = reviews.review(deals, seat, seed, progress, against=against, skipped=skipped, notes=notes)
     if as_json:
         decisions = [_brief(verdict, reviews.Decision._fields) for verdict in result.verdicts]
-        output.print_json({"decisions": decisions, "statistics": result.statistics, "notes": notes})
+        output.print_json({"decisions": decisions, "statistics": result.statistics, "notes": result.notes})
     else:
         screen = Terminal(ascii_only)
         page = Page(result, screen)

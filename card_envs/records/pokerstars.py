@@ -93,7 +93,7 @@ class _History:
 
     def chips(self, words: str) -> int:
         whole, _, cents = words.partition(".")
-        if not re.fullmatch(r"[0-9]+|[0-9]{1,3}(,[0-9]{3})+", whole):
+        if not re.fullmatch(r"[0-9]+|[0-9]{1,3}(,[0-9]{3})+", whole) or (cents and not self.is_money):
             raise ValueError(f"{words} is not a sum as PokerStars writes them")
         return int(whole.replace(",", "") + cents.ljust(2 * self.is_money, "0"))
 

@@ -6,9 +6,10 @@ import pytest
 
 from card_envs import new_game
 from card_envs._play.coach import hint
+from card_envs.games.poker.show.coach import PokerCoach
 from tests.coach.shared import SHORT, judged, worth
 from tests.commands import command
-from tests.constants import DRAW, POKER
+from tests.constants import DRAW, FOLD, POKER
 from tests.playing import play
 from tests.poker.spots import JUNK, NINES, deal
 
@@ -74,6 +75,14 @@ def test_the_reasons_lead_to_the_advice(hand, bet, best):
     assert (advice["best"], needed, wins > needed) == (best, 48, best == "call")
     (rival,) = advice["rivals"]
     assert (rival["seat"], sum(rival["holds"].values())) == (1, pytest.approx(1))
+
+
+def test_a_fold_that_the_price_speaks_against_is_not_advised(monkeypatch):
+    monkeypatch.setattr(PokerCoach, "usual_plays", lambda coach, game: [([FOLD], 1.0)])
+    game = at_table("As Ah Ad Ac 2c", 3)
+    assert hint(game)["best"] == "call"
+    assert not judged(game, "call")["mistake"]
+    assert "The reference folds even so, at a loss." in why(judged(game, "fold"))
 
 
 def test_a_bet_is_called_value_or_a_bluff():

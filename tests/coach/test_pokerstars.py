@@ -187,6 +187,5 @@ def test_what_cannot_be_reviewed_is_refused():
     assert "has no hand that can be reviewed. Skipped hand 1, #7002: it is another game" in refusal("review", "r")
     Path("r").write_text(PLAY_CHIPS)
     assert "takes no --seat" in refusal("review", "r", "--seat", 1)
-    assert "whose play is known" in refusal("review", "r", "--against", "seated")
     Path("r").write_text(PLAY_CHIPS * (MAX_REVIEWED + 1))
     assert "at most 2,000 deals" in refusal("review", "r")

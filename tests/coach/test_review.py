@@ -88,7 +88,9 @@ def test_against_the_seated_a_bluff_is_a_mistake():
     )
     assert (sound[6]["mistake"], seated[6]["mistake"], seated[6]["best"]) == (False, True, "check")
     assert seated[6]["loss"] == pytest.approx(4, abs=0.6)
-    assert "needs an opponent whose play is known" in refusal("review", "r", "--seat", 1, "--against", "seated")
+    unknown = reviewed("--seat", 1, "--against", "seated")
+    assert unknown["decisions"] == reviewed("--seat", 1)["decisions"]
+    assert "No opponent's habits are known" in unknown["notes"][0]
     assert "--against must be" in refusal("review", "r", "--against", "caller")
 
 

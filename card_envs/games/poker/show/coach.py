@@ -29,7 +29,7 @@ from card_envs.games.poker.statistics import SHARES
 
 BEST_DISCARDS = 2
 REAL_DRAW = 0.08  # the chance of a straight or better; an inside straight draw has a little more
-ROUTINE = 0.95
+ROUTINE = 0.8
 
 
 class PokerCoach(Coach):
@@ -134,7 +134,7 @@ class PokerCoach(Coach):
         return reasons.explain(game, findings, self.deals, self.least_mistake(game))
 
     def is_routine(self, game: Any) -> bool:
-        """A draw that the advisor and the agent agree on, or a fold or check that the agent hardly ever varies."""
+        """A draw that the advisor and the agent agree on, or a fold or check that the agent seldom varies."""
         state, ([move], chance) = game.state, max(self.usual_plays(game), key=lambda pair: pair[1])
         if is_drawing(state):
             return chance > ROUTINE and count(move) == count(_advice(game)[0].action)

@@ -41,7 +41,9 @@ def explain(game: Any, findings: Findings, number: int, least: float) -> Reasons
         return Reasons([hand.holdings() + ".", hand.draws(better)], hand.rivals(), better=better)
     wins = hand.shares(hand.final_strengths, hand.everyone).mean()
     first = f"{hand.holdings()}; you would win {wins:.0%} of showdowns{' against all' * (len(hand.others) > 1)}."
-    return Reasons([first, *filter(None, [hand.betting()])], hand.rivals())
+    better = None if findings.played or findings.spot else hand.better_answer()
+    hand.findings = findings._replace(advised=better or findings.advised)
+    return Reasons([first, *filter(None, [hand.betting()])], hand.rivals(), better=better)
 
 
 class _Hand:
@@ -111,6 +113,12 @@ class _Hand:
 
     # Bets.
 
+    def better_answer(self) -> Rating | None:
+        """A call in place of trained's fold, or the other way round. Neither gains by fooling anyone."""
+        advised, answers = self.findings.advised, ([CALL], [FOLD])
+        others = (each for each in self.findings.ratings if advised.play in answers and each.play in answers)
+        return next((each for each in others if each.beats(advised, self.least)), None)
+
     def betting(self) -> str:
         ratings, advised, played = self.findings[:3]
         if is_optional_round(self.state):
@@ -176,13 +184,16 @@ class _Hand:
         words = f"A call of {cost:,} for a pot of {pots[0]:,} needs {needed:.0%}"
         if to_come.any():
             likely = f"A call of {cost:,}, for a pot of about {pots.mean():,.0f} with those likely to stay,"
-            words = f"{likely} needs {needed:.0%} and has {wins:.0%}"
+            words = f"{likely} needs {needed:.0%}, and has {wins:.0%} against them"
         is_call, gain = self.findings.advised is call, call.value - fold.value
         if (wins >= needed) == is_call:
             return f"{words}."
-        is_last = state.phase == LAST_BETS and not to_come.any()
-        if abs(gain) < self.least or is_last or (gain > 0) != is_call:
-            return f"{words}; it is close." if abs(gain) < self.least else f"{words}."
+        if abs(gain) < self.least:
+            return f"{words}; it is close."
+        if (gain > 0) != is_call:
+            return f"{words}. The reference {'calls' if is_call else 'folds'} even so, at a loss."
+        if state.phase == LAST_BETS and not to_come.any():
+            return f"{words}."
         return f"{words}, but the betting to come {'makes up for that' if is_call else 'costs more than that gains'}."
 
 
