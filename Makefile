@@ -22,12 +22,13 @@ run: $(VENV)/with-train
 	else echo "To play against it: $(BIN)/card-envs play poker --opponents $(RUN)/policy.safetensors"; fi
 
 test: $(VENV)/with-dev
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile --quiet
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile --quiet -rfEs
 
-lint: $(VENV)/with-dev
+lint: $(VENV)/with-dev node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	npm run --silent lint
 
 bench: $(VENV)/with-bench
 	$(BIN)/python -m benchmarks
@@ -35,6 +36,10 @@ bench: $(VENV)/with-bench
 soak: $(VENV)/with-dev
 	$(BIN)/python -m tests.soak
 	$(BIN)/python -m tests.coach.soak
+
+node_modules: package.json
+	npm install --no-package-lock --no-audit --no-fund
+	@touch $@
 
 $(BIN)/python:
 	@$(call check,$(PYTHON),name another as in make PYTHON=python3.12)

@@ -1,10 +1,14 @@
 """Use an installed card-envs: `core` needs no extra, and `train` also trains."""
 
 import json
+import os
+import re
 import subprocess
 import sys
+import urllib.request
 from importlib.metadata import files
 from pathlib import Path
+from urllib.parse import urljoin
 
 import gymnasium as gym
 
@@ -40,6 +44,20 @@ play = "card-envs play poker --names North --seed 0 --no-rules --record hand.jso
 subprocess.run(play.split(), input="stand\nfold\nquit\n", text=True, stdout=subprocess.DEVNULL, check=True)
 assert report("review", "hand.jsonl")["decisions"]
 assert report("exploitability", "draw", "caller", "-o", "limit=fixed", "--episodes", "2000", "--seed", "0")["mean"] > 0
+
+web = ["card-envs", "web", "--no-browser", "--port", "0", "--record", "hand.jsonl"]
+os.environ["XDG_DATA_HOME"] = str(Path.cwd())  # for its token
+with subprocess.Popen(web, stdout=subprocess.PIPE, text=True) as server:
+    try:
+        address = server.stdout.readline().strip()
+        fetch = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor()).open
+        for path in re.findall(r'(?:src|href)="([^#"]+)"', fetch(address).read().decode()):
+            assert fetch(urljoin(address, path)).read(), path
+        assert fetch(urljoin(address, "js/pages/play.js")).read()
+        settings = json.dumps({"game": "draw", "seats": [{"who": "human"}, {"who": "hard"}]}).encode()
+        assert len(json.load(fetch(urljoin(address, "api/table/new"), settings))["board"]["seats"][0]["cards"]) == 5
+    finally:
+        server.terminate()
 
 if sys.argv[1] == "train":
     from sb3_contrib import MaskablePPO

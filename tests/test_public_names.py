@@ -101,6 +101,7 @@ ENVIRONMENTS = {
 FLAGS = {
     "card_envs.cli.play:play": "--opponents --players --names --simulations --seed --record --results --ascii -o "
     "--level --resume --watch --pace --no-rules",
+    "card_envs.cli.web:web": "--port --no-browser --record --agent",
     "card_envs.cli.replay:replay": "--seat --ascii --json",
     "card_envs.cli.review:review": "--seat --last --seed --ascii --json",
     "card_envs.cli.advise:advise": "--simulations --dead --value --top --seed --json",

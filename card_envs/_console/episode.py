@@ -10,8 +10,8 @@ from card_envs._console.files import Files
 from card_envs._console.turn import People
 from card_envs._display.look import FAINT
 from card_envs._display.screen import Scene
-from card_envs._play.levels import SOLVER
 from card_envs._play.match import Match
+from card_envs.agents import SOLVER
 
 ENDING = 4  # a deal's result stays for as long as this many moves
 # The longer that people wait for a turn, the faster the agents play, since they may need thousands of hands.

@@ -124,6 +124,11 @@ class Presentation:
     def title(self) -> str:
         return self.ruleset.env_id
 
+    @property
+    def about(self) -> str:
+        """A line for the browser's list of games."""
+        return ""
+
     def name(self, seat: int) -> Text:
         return Text.assemble((self.names[seat], SEAT_STYLES[seat]))
 
@@ -134,7 +139,7 @@ class Presentation:
 
     def rules(self) -> list[str]:
         """In paragraphs that fit one screen."""
-        return ["On your turn, type one of the moves on offer."]
+        return ["On your turn, choose one of the moves on offer."]
 
     def table(self, game: Position, viewer: int | None) -> Block:
         lines = [heading(self.look, [self.title])]

@@ -8,14 +8,13 @@ import numpy as np
 from card_envs._display.presentation import Style
 from card_envs._story import presentation_of
 from card_envs._util.probabilities import played_chances
-from card_envs.agents import BuiltInAgent, best_spec, is_built_in, make_agent
+from card_envs.agents import SOLVER, BuiltInAgent, best_spec, is_built_in, make_agent
 from card_envs.engine.jit import Array
 from card_envs.engine.ruleset import Ruleset
 from card_envs.game import Game
 
 LAPSES = {"easy": 1.0, "normal": 0.35}  # the part of a style's own rate
 LEVELS = [*LAPSES, "hard", "expert"]
-SOLVER = "solver"
 
 
 class Flawed(BuiltInAgent):

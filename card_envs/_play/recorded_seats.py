@@ -1,14 +1,15 @@
 """Who sat where, as a record keeps it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from card_envs import checks
 from card_envs._play import levels
 from card_envs._play.seating import Seat, unnumbered
 from card_envs._util.defaults import YOU, seat_names
 from card_envs.agents import PERSON, is_built_in
 from card_envs.engine.ruleset import Ruleset
-from card_envs.records.deal import Deal
+from card_envs.records.deal import Deal, checked_names
 
 UNKNOWN = ""  # in place of a file or a module, since a record must never make us load one
 
@@ -24,11 +25,13 @@ def recorded_specs(seats: Sequence[Seat], ruleset: Ruleset) -> list[str]:
 
 
 def recorded_seats(deal: Deal) -> list[Seat]:
-    names, ruleset = deal.fields["names"], deal.start.ruleset
-    return seats_named(names, deal.fields.get("agents") or _implied(names, ruleset), ruleset)
+    return seats_in(deal.fields, deal.start.ruleset)
 
 
-def seats_named(names: Sequence[str], specs: Sequence[str], ruleset: Ruleset) -> list[Seat]:
+def seats_in(fields: Mapping[str, Any], ruleset: Ruleset) -> list[Seat]:
+    players = len(checks.as_list(fields.get("names")))
+    names = checked_names(fields.get("names"), max(players, 1))
+    specs = checked_names(fields.get("agents") or _implied(names, ruleset), players)
     return [Seat(_if_built_in(spec, ruleset), name) for spec, name in zip(specs, names, strict=True)]
 
 

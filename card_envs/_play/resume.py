@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from card_envs import checks, games
 from card_envs._play.keeper import match_key, open_folder, read_open_deal
-from card_envs._play.recorded_seats import recorded_seats, seats_named
+from card_envs._play.recorded_seats import recorded_seats, seats_in
 from card_envs._play.seating import Lineup, Seat, unnumbered
 from card_envs._util.files import expanded
 from card_envs._util.limits import MAX_REVIEWED
@@ -140,10 +140,9 @@ def _with_open_deal(kept: dict[str, Any], match: Unfinished, before: list[deque[
     if not match.is_open:
         return result
     if party := checks.known_keys("key", kept.get("party", {}), ["names", "agents", "options", "place"]):
-        names = checked_names(party.get("names"), len(checks.as_list(party.get("names"))))
-        result.seats = seats_named(names, checked_names(party.get("agents"), len(names)), first.start.ruleset)
+        result.seats = seats_in(party, first.start.ruleset)
         result.options = checks.known_keys("option", party.get("options"), first.start.ruleset.defaults)
-        place = checks.whole("the place", party.get("place"), 0, min(len(names) - 1, len(before)))
+        place = checks.whole("the place", party.get("place"), 0, min(len(result.seats) - 1, len(before)))
         result.episodes[:0] = before[len(before) - place :]
     game = start = deals[-1].last_step().after if deals else first.start
     for entry in first_deal(1, kept).fields["moves"]:
@@ -183,7 +182,8 @@ def reseated(seats: list[Seat], ruleset: Ruleset, lineup: Lineup) -> list[Seat]:
     if not agrees:
         raise ValueError(f"the match was played by {_names(seats)}, which --resume can't change")
     if unknown := [seat for seat in seats if not seat.spec]:
-        raise ValueError(f"a record keeps only built-in opponents; name {_names(unknown)} again with --opponents")
+        way = f"name {_names(unknown)} again with --opponents, or for the browser with --agent"
+        raise ValueError(f"a record keeps only built-in opponents; {way}")
     return seats
 
 

@@ -11,6 +11,7 @@ from card_envs.cli.ray_option import RayCommand
 from card_envs.cli.replay import replay
 from card_envs.cli.review import review
 from card_envs.cli.solve import solve
+from card_envs.cli.web import web
 
 __all__ = ["main"]
 
@@ -19,6 +20,7 @@ def main() -> None:
     app = running.new_app()
     app.info.help = "Five-card draw poker, SET and 27 points: play them, get advice, and measure agents."
     app.command()(play)
+    app.command()(web)
     app.command()(replay)
     app.command()(review)
     app.command()(drill)

@@ -5,6 +5,7 @@ from card_envs.games.one_card.show import OneCardShow
 
 class Show(OneCardShow):
     title = "Kuhn poker"
+    about = "The smallest poker: three cards, and one bet."
 
     def rules(self) -> list[str]:
         return [

@@ -5,6 +5,7 @@ from card_envs.games.one_card.show import OneCardShow
 
 class Show(OneCardShow):
     title = "Leduc poker"
+    about = "Six cards, one of them public, and two rounds of bets."
 
     def rules(self) -> list[str]:
         return [

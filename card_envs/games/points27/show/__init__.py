@@ -20,6 +20,7 @@ DRAW_ON = ("dd", "draw on")
 class Show(Presentation):
     coach = Points27Coach
     title = "27 points"
+    about = "Draw or discard six times, and end on exactly 27."
     is_for_company = True
     keeps_results = True
     quit_key = ""  # q is the queen

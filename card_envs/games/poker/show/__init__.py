@@ -40,6 +40,10 @@ class Show(Presentation):
         return "Poker" if self._two_draws else "Five-card draw"
 
     @property
+    def about(self) -> str:
+        return "Two draws, with bets after each." if self._two_draws else "The card-room game: bet, draw, bet."
+
+    @property
     def _two_draws(self) -> bool:
         return self.ruleset.option_fields()["two_draws"]
 

@@ -55,8 +55,8 @@ def controls(state: Record) -> dict[str, Any]:
         return {"buttons": buttons}
     least, most = int(betting.cheapest_raise(state)), int(betting.largest_raise(state))
     named = {"Min": least, "½ pot": betting.raise_total(state, HALF_POT), "Pot": betting.raise_total(state, POT)}
-    sizes = {name: int(total) for name, total in named.items() if name == "Min" or least < total <= most}
+    sizes = {name: min(max(int(total), least), most) for name, total in named.items()}
     if most == betting.all_in_total(state, state.seat):
-        sizes = {name: total for name, total in sizes.items() if total < most} | {"All-in": most}
+        sizes["All-in"] = most
     label, verb = ("Raise to", "raise") if state.highest_bet else ("Bet", "bet")
     return {"buttons": buttons, "bet": {"label": label, "verb": verb, "least": least, "most": most, "sizes": sizes}}

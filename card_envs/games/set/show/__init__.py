@@ -23,6 +23,7 @@ _PLACES = re.compile(r"(?:claim|c)?\s*([0-9][0-9\s,]*)")
 class Show(Presentation):
     coach = SetCoach
     title = "SET"
+    about = "Find three cards that are all alike, or all different, in each way."
     options_for_people: ClassVar = {"max_steps": None, "auto_stop": False}
     choices = (Choice("attributes", "Deck", {"27 cards": 3, "81 cards, in three colours": 4}),)
     asks_if_ready = True
@@ -35,7 +36,7 @@ class Show(Presentation):
             f"Each of the {cards} cards has {kinds}. {full_board(cards)} of them lie on the board.",
             "Three cards are a SET when each attribute is the same on all three, or different on all three. If you "
             "can say 'two of them are ..., and one is not', it is no SET.",
-            "Claim three cards. If they are a SET, it leaves the board, and new cards take its place. If "
+            "Claim three cards by their places, as in 1 5 9. A SET leaves the board, and new cards take its place. If "
             "you see none, deal adds three more cards. Once the deck is empty, you decide when to stop.",
             f"Find as many as you can. A SET scores 1, a miss {options['wrong_claim']:g}, and a deal while there is a "
             f"SET on the board {options['needless_deal']:g}.",

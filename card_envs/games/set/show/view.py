@@ -4,7 +4,7 @@ from typing import Any
 
 from card_envs.engine.jit import Record
 from card_envs.games.set.cards import ATTRIBUTES, SET_SIZE, features, names
-from card_envs.games.set.state import NO_CARD, deck_left, picked, places_in_use
+from card_envs.games.set.state import NO_CARD, TAKEN, deck_left, picked, places_in_use
 
 
 def table(state: Record) -> dict[str, Any]:
@@ -13,16 +13,13 @@ def table(state: Record) -> dict[str, Any]:
     def face(card: int) -> dict[str, str]:
         return {"name": names(cards)[card], **dict(zip(ATTRIBUTES, features(cards)[card], strict=False))}
 
-    last = state.last_claim.tolist() if state.last_claim_was_set else []
     return {
         "kind": "set",
         "stage": [f"deck {deck_left(state)}"],
         "places": [None if card == NO_CARD else face(card) for card in places_in_use(state)],
         "picked": [names(cards)[card] for card in picked(state)],
-        "last_set": [face(card) for card in last if card != NO_CARD],
-        "deck": int(deck_left(state)),
+        "taken": [face(card) for card in range(cards) if state.where[card] == TAKEN],
         "found": int(state.sets_found),
-        "misses": int(state.wrong_claims),
     }
 
 
