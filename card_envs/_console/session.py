@@ -67,6 +67,8 @@ class Session:
             with self.screen.taken_over():
                 self._play_games()
         finally:
+            if self.plan.keeper and self.matches and not self.matches[-1].has_begun:
+                self.plan.keeper.keep(None)  # so that a forgotten --resume doesn't hide the match before
             if not self.summary_is_in_view:
                 self.screen.say(*self._summary())
 
@@ -160,7 +162,7 @@ class Session:
         else:
             names = [seat.name for seat in self.plan.seats[: len(self.matches)]]
             lines = self._show(last.game.ruleset, names).comparison([match.game for match in self.matches])
-        if self.files.record and (last.deals or last.moves) and not last.game.done and last.people_left:
+        if self.files.record and last.has_begun and not last.game.done and last.people_left:
             lines.append(Text("To go on with this match, add --resume."))
         return [*lines, *self.files.notes(self.screen.look)]
 

@@ -65,6 +65,11 @@ class Match:
         return not self.game.done and self.game.seat in self.people
 
     @property
+    def has_begun(self) -> bool:
+        """Whether there is anything that people would want to resume."""
+        return self.number > 1 or bool(self.party.get("place")) or any(seat in self.people for seat, _ in self.moves)
+
+    @property
     def turn_seed(self) -> int:
         """For this turn's agent or hints."""
         self._turn_seed = self._turn_seed or [self.rng.getrandbits(64)]

@@ -12,7 +12,7 @@ from typing import Any
 from anyio import to_thread
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
@@ -33,6 +33,7 @@ def make_app(tables: Tables) -> Starlette:
     drills, study = Drills(reviews), Study()
     calls: dict[str, Callable[..., Any]] = {
         "lobby": tables.lobby.describe,
+        "games": tables.lobby.list_games,
         "table/new": tables.new,
         "table/show": tables.show,
         "table/move": tables.move,
@@ -66,10 +67,13 @@ def make_app(tables: Tables) -> Starlette:
 
 async def _body(request: Request, limit: int, refusal: str) -> bytes:
     content = bytearray()
-    async for chunk in request.stream():
-        content += chunk
-        if len(content) > limit:
-            raise HTTPException(413, refusal)
+    try:
+        async for chunk in request.stream():
+            content += chunk
+            if len(content) > limit:
+                raise HTTPException(413, refusal)
+    except ClientDisconnect:
+        raise HTTPException(400, "the request broke off") from None
     return bytes(content)
 
 

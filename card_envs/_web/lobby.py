@@ -1,7 +1,6 @@
 """What can be played, and from a person's choices to the settings of a match."""
 
 import contextlib
-import functools
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -38,7 +37,7 @@ class Lobby:
         Appender(self.record, RECORD)  # it may have been deleted
         recent = [match for match in unfinished(self.record) if match.time][:LISTED]
         listed = [{"key": each.key, "game": each.game, "names": each.names, "deals": each.deals} for each in recent]
-        return {"games": self._games, "levels": levels.LEVELS, "unfinished": listed, "record": str(self.record)}
+        return {"games": self.list_games(), "levels": levels.LEVELS, "unfinished": listed, "record": str(self.record)}
 
     def settings(self, game: Any, seats: Any, options: Any, seed: Any) -> Settings:
         """Each of `seats` has `who`: "human", a level or an agent's name. A person may have a `name`."""
@@ -64,8 +63,7 @@ class Lobby:
         own = [name for name, fitting in self._games_of.items() if ruleset.env_id in fitting]
         return [*own, *(bot for bot in ruleset.bots if bot not in levels.LEVELS), "random"]
 
-    @functools.cached_property
-    def _games(self) -> list[dict[str, Any]]:
+    def list_games(self) -> list[dict[str, Any]]:
         return [self._game(ruleset) for ruleset in _rulesets()]
 
     def _game(self, ruleset: Ruleset) -> dict[str, Any]:

@@ -97,3 +97,5 @@ class Tables:
             if moment not in (None, table.moment) or table.is_closed:
                 raise HTTPException(409, "the game has moved on since, so that click did nothing")
             yield table
+            if table.stage == "over":
+                table.plan.close()  # the table stays, for its result

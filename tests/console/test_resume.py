@@ -156,3 +156,10 @@ def test_a_tournament_ranks_by_who_lasted():
     assert [row[2] for row in rows] == ["first", "second", "third", "fourth"]
     assert rows[-1] == ("You", "-10", "fourth", "1")
     assert int(rows[1][3]) >= int(rows[2][3])
+
+
+def test_a_match_that_is_left_before_any_move_does_not_hide_the_one_before(tmp_path):
+    play("--opponents caller --players 2 --seed 1")
+    assert "add --resume" not in play("--opponents caller --players 2 --seed 2", []).out
+    play("--resume")
+    assert [(line["seed"], line["deal"]) for line in lines_of(tmp_path / "r")][-1] == (1, 4)

@@ -336,3 +336,12 @@ def test_a_review_is_offered_and_steps_to_the_mistakes(tmp_path):
     assert "Another game?" in terminal.prompt
     terminal.type("n")
     assert terminal.status == 0
+
+
+def test_the_expert_is_seen_to_think_and_is_resumed(tmp_path):
+    table = ["--players", 2, "-o", "stacks=8", "--no-rules", "--pace", 0, "--seed", 1, "--record", "r", *MATCH]
+    terminal = Terminal(tmp_path, "play", "draw", "--level", "expert", *table)
+    terminal.type("r 4")
+    assert "solver is thinking" in terminal.output
+    terminal.type("q")
+    assert "solver" in command("play", "draw", "--level", "expert", "--record", "r", "--resume", "--no-rules").out

@@ -2,11 +2,14 @@
 
 import re
 import shutil
+import threading
 from itertools import combinations
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from card_envs import solve
+from card_envs._web import study
 from tests.console.shared import lines_of, replayed
 from tests.playing import is_set
 from tests.web.site import TOKEN
@@ -179,8 +182,12 @@ def test_a_dropped_record_is_reviewed_and_its_mistakes_are_drilled(page, site):
     expect(page.get_by_role("heading", level=1)).to_contain_text("0 of 1 right")
 
 
-def test_a_line_is_studied_with_any_size_and_the_address_holds_it(page, site):
+def test_a_line_is_studied_with_any_size_and_the_address_holds_it(page, site, monkeypatch):
+    release = threading.Event()
+    monkeypatch.setattr(study, "solve", lambda game, **options: release.wait(60) and solve(game, **options))
     page.goto(f"{site.address}/#/study/draw?stacks=8")
+    expect(page.locator("#waiting")).to_contain_text("Solving")
+    release.set()
     page.get_by_label("Another size").fill("5")
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", level=1)).to_have_text("Seat 1 to move")

@@ -38,6 +38,7 @@ def test_a_match_passes_between_the_browser_and_the_console(site):
     assert table["board"]["stage"][0] == "hand 3"
     assert [news for news in table["news"] if news["text"] in ("You called 1.", "You checked.")]
     assert "in 4 hands" in site.until(table, "over")["summary"][0][0]
+    assert [path.name for path in site.record.parent.glob("record*")] == ["record.jsonl"]
     assert [deal["deal"] for deal in replayed(site.record)["deals"]] == [1, 2, 3, 4]
     printed = json.loads(command("review", site.record, "--json").out)
     assert site.finished(site.call("review/record", game="draw"))["statistics"] == printed["statistics"]

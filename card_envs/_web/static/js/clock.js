@@ -16,16 +16,16 @@ export class Clock {
     signal.addEventListener("abort", () => clearInterval(timer));
   }
 
-  /** @param {string} game @param {boolean} isRunning */
-  set(game, isRunning) {
-    [this.game, this.isRunning] = [game, isRunning];
-    this.#add(0);
+  /** @param {string} game @param {Table["stage"]} stage */
+  set(game, stage) {
+    [this.game, this.isRunning] = [game, stage === "turn"];
+    this.#add(stage === "handover" ? -Infinity : 0); // a deck may be played twice
   }
 
   /** @param {number} more seconds */
   #add(more) {
     const times = recall("clocks", /** @type {Record<string, number>} */ ({}));
-    const seconds = (times[this.game] ?? 0) + more;
+    const seconds = Math.max((times[this.game] ?? 0) + more, 0);
     if (more) remember("clocks", Object.fromEntries(Object.entries({ ...times, [this.game]: seconds }).slice(-KEPT)));
     this.element.textContent = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
   }

@@ -17,8 +17,8 @@ export async function startDrill(settings) {
 
 /** @param {Visit} visit */
 export async function newDrillPage({ root }) {
-  /** @type {Lobby} */
-  const { games } = await call("lobby");
+  /** @type {Game[]} */
+  const games = await call("games");
   let count = 10;
 
   /** @param {Game} game */

@@ -90,7 +90,7 @@ export async function playPage({ root, parts: [key], signal }) {
     fill(screen.coach, summary ? resultPanel(summary) : choice && chancesPanel(choice, names));
     if (stage === "handover") fill(screen.message, h("b", "", table.board ? `Pass the screen to ${names[seat]}.` : ""));
     if (stage !== "turn") fill(screen.actions, waysOn());
-    clock.set(`${key} ${names}`, stage === "turn" && table.board?.kind === "set");
+    if (table.board?.kind === "set" || !table.board) clock.set(`${key} ${names}`, stage);
     showTools();
     clearTimeout(timer);
     if (stage === "agent" || stage === "ending") keepGoing();

@@ -18,9 +18,9 @@ export async function startReview(settings) {
 
 /** @param {Visit} visit */
 export async function sourcesPage({ root, signal }) {
-  /** @type {[Lobby, {games: [string, number][], matches: (Listed & {people: number[]})[], most_bytes: number}]} */
-  const [lobby, played] = await Promise.all([call("lobby"), call("review/played")]);
-  const games = Object.fromEntries(lobby.games.map((game) => [game.name, game]));
+  /** @type {[Game[], {games: [string, number][], matches: (Listed & {people: number[]})[], most_bytes: number}]} */
+  const [known, played] = await Promise.all([call("games"), call("review/played")]);
+  const games = Object.fromEntries(known.map((game) => [game.name, game]));
   let against = JUDGES[0][1];
 
   const whole = played.games.map(([game, deals]) =>

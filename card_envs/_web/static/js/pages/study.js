@@ -14,8 +14,8 @@ export async function studyPage({ root, parts: [name = "draw"], query }) {
   const given = [...query].filter(([key]) => !NOT_OPTIONS.includes(key));
   const options = Object.fromEntries(given.map(([key, text]) => [key, /^\d+$/.test(text) ? Number(text) : text]));
   const where = { game: name, options, line };
-  /** @type {[Lobby, Spot]} */
-  const [{ games }, spot] = await Promise.all([call("lobby"), call("study/spot", where, "Solving")]);
+  /** @type {[Game[], Spot]} */
+  const [games, spot] = await Promise.all([call("games"), call("study/spot", where, "Solving")]);
   const [grid, detail, hand] = [h("div", ""), h("div", ""), h("div", "")];
 
   /** This address with some of its parts changed, or left out if empty. @param {Record<string, unknown>} changes */
