@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from card_envs import games
 from card_envs._display.advice import REALLY_MADE, SOLVER
 from card_envs._display.coach import SELDOM, Coach, Endings, Rating
 from card_envs._play import levels
@@ -24,8 +23,7 @@ from card_envs.game import Game
 class Judge:
     """A game's `Coach`, with the tables on which choices are played out. It serves one thread at a time."""
 
-    def __init__(self, ruleset: Ruleset) -> None:
-        kind = presentation_of(ruleset.env_id).coach
+    def __init__(self, ruleset: Ruleset, kind: type[Coach]) -> None:
         self.ruleset, self.spec = ruleset, kind.reference or ruleset.baseline
         if self.spec == "trained":
             self.spec = best_spec(ruleset)
@@ -49,12 +47,13 @@ class Judge:
 
 
 def judge_of(game: Game) -> Judge:
-    return _judge(type(game.ruleset), game.env_id, json.dumps(game.ruleset.options))
+    ruleset = game.ruleset
+    return _judge(type(ruleset), game.env_id, json.dumps(ruleset.options), presentation_of(game.env_id).coach)
 
 
 @functools.lru_cache(maxsize=4)
-def _judge(rules: type, env_id: str, options: str) -> Judge:
-    return Judge(games.load(env_id, **json.loads(options)))
+def _judge(rules: type[Ruleset], env_id: str, options: str, kind: type[Coach]) -> Judge:
+    return Judge(rules(env_id, json.loads(options)), kind)
 
 
 class Study:

@@ -16,7 +16,9 @@ from card_envs.agents import Seated
 from card_envs.games import GAMES
 from tests import invariants
 from tests.coach.shared import played
+from tests.constants import DRAW, POKER
 
+COSTS = {POKER: 2, DRAW: 2}  # these get fewer decisions, as they take most of the time
 MOST_ADVISED = 8  # decisions in a deal; the baseline makes the rest
 
 
@@ -85,7 +87,7 @@ def soak(decisions, seed, report=lambda line: None):
         if counts.total() >= decisions:
             return counts
         chooser = random.Random(f"{seed} {number}")
-        env_id = min((entry.env_id for entry in GAMES), key=counts.__getitem__)
+        env_id = min((entry.env_id for entry in GAMES), key=lambda env_id: counts[env_id] * COSTS.get(env_id, 1))
         options = invariants.of(env_id).options(chooser)
         try:
             counts[env_id] += check_deal(env_id, options, chooser)
