@@ -82,7 +82,7 @@ def make(env: Any, seed: int) -> Modeller:
 if __name__ == "__main__":
     matches, hands = int((sys.argv[1:] or ["200"])[0]), int((sys.argv[2:] or ["30"])[0])
     print(f"Playing {matches} matches of {hands} hands. Usage: python -m agents.modeller [MATCHES [HANDS]]")
-    table = TABLE | {"limit": "fixed", "max_hands": hands}
+    table: dict[str, Any] = TABLE | {"limit": "fixed", "max_hands": hands}
     modeller, pool = Modeller(gym.make(DRAW, **table)), dict.fromkeys(STYLES, 1)
     gain = card_envs.compare(DRAW, modeller, "solver", opponents=pool, episodes=matches, seed=1, details=True, **table)
     for name, result in ("modeller", gain.first), ("solver", gain.second):

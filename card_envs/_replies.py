@@ -106,7 +106,7 @@ def checked_reply(reply: Any) -> str:
 
 def _without_thoughts(reply: str) -> str:
     """A closing tag without an opening one ends a thought that the prompt began."""
-    kept, depth, end = [], 0, 0
+    kept, depth, end = list[str](), 0, 0
     for tag in _THOUGHT_TAG.finditer(reply):
         if not depth:
             kept = [] if tag[1] else [*kept, reply[end : tag.start()]]

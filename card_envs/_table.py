@@ -92,7 +92,9 @@ class Table:
         self._takers = np.array([self._taker(seated.agent, networks) for seated in seats.distinct])
         if seats.pools:
             self._refuse_on_gpu("a pool of opponents")
-        self._backend.seat(*self._takers[seats.numbers].transpose(2, 0, 1), heroes, networks, self._takers)
+        self._backend.seat(
+            self._takers[seats.numbers, 0], self._takers[seats.numbers, 1], heroes, networks, self._takers
+        )
         if seats.has_learners:
             self._backend.slots["watched"] = True
         kinds = {seated.kind for seated in seats.distinct}
