@@ -19,10 +19,11 @@ def _pattern(text: str) -> re.Pattern[str]:
 
 _VERBS = r"fold|check|call|bet|raise|all[- ]?in|discard|stand|draw|pass|claim|pick|deal|stop"
 _LABELS = r"answer|move|action|decision|choice|response|reply"
-_LABEL = rf"(?:(?:my|the|your|final|best|chosen|legal|correct|next|recommended) ){{0,3}}(?:{_LABELS})"
+_LABEL = rf"(?:(?:my|the|your|final|best|chosen|legal|correct|next|recommended) ){{0,3}}(?:{_LABELS}|final|conclusion)"
+_OPERAND = r"(?:\d\S*|[tjqka][shdc♠♥♦♣]?,?|n)"  # an amount or a card
 _ARGUMENTS = ("amount", "size", "to", "card", "cards")
 
-_THOUGHT_TAG = _pattern(r"<(/?)(?:think|thinking|thoughts?|reasoning|scratchpad|analysis|reflection)>")
+_THOUGHT_TAG = _pattern(r"[<\[](/?)(?:think|thinking|thoughts?|reasoning|scratchpad|analysis|reflection)[>\]]")
 _MARKED = _pattern(
     rf"<((?:final[_ ])?(?:{_LABELS}))>(?P<tagged>[^<]*)</\1>"
     r"|\\boxed\{(?P<boxed>(?:[^{}]|\{[^{}]*\})*+)\}"
@@ -34,15 +35,22 @@ _SENTENCE_END = _pattern(r"(?<=[.!?;])\s+|\s*\n\s*")
 _LABELLED = _pattern(rf"(?:(?:so|therefore|thus),? )?{_LABEL}(?: is(?: to)?:?| ?:)\s*")
 _LEAD_IN = _pattern(
     r"(?:(?:so|therefore|thus|ok|okay|sure|well|now|i think|i believe)[,:]? )*"
-    r"(?:(?:i(?:'ll|'d| will| would| shall| should|'m going| am going| choose| decide| want)?|let's|let me)"
+    r"(?:(?:i(?:'ll|'d| will| would| shall| should|(?:'m| am)(?: going)?| choose| decide| want)?|let's|let me)"
     r"(?: like)?(?: to)?(?: just)?(?: go with| play| choose)?:? )?(?:go (?=all))?"
 )
+_GROUNDS = _pattern(r"(?:(?:with|given|since|because|based on|considering) [^,]*,|.* so) (?=i\b)")
+_PLAIN_MOVE = _pattern(rf"(?:{_VERBS})(?: (?:to|pat|{_OPERAND}))*")
+_MORE_OPERANDS = _pattern(rf"(?:(?:and|also|make it) )?(?:{_OPERAND} )*{_OPERAND}")
 _REMARK = _pattern(
     r" ?\((?!and\b)|,? (?:because|since|given|for value|as (?:i|it|my|the)|with (?:my|this|a pair)|to (?:see|stay))\b"
 )
-_HEDGE = _pattern(r"\?|\b(?:or|if|unless|but|instead|actually|maybe|perhaps|otherwise)\b")
+_HEDGE = _pattern(
+    r"\?|\) ?\S|\(not\)|\band (?:\d+|[tjqka])[shdc]\b"
+    r"|\b(?:or|if|when|unless|but|instead|actually|maybe|perhaps|otherwise|mistake|kidding)\b"
+)
 _RETRACTION = _pattern(r"\b(?:actually|wait|instead|second thoughts?|scratch that|my mind|correction|mistake|no,)|^no$")
 _NOT_A_CHOICE = _pattern(r"\b(?:not|never|don't|won't|worst|avoid|options?|moves|if)\b")
+_NEGATION = _pattern(r"(?:\bnot|\bnever|n't)(?: (?:answer|say|play|choose|to)){0,2}:?$")
 _VERB = _pattern(rf"(?<!the )(?<!\ba )(?<!his )(?<!your )(?<!their )\b(?:{_VERBS})\b")
 _IDLE_WORDS = _pattern(
     r" (?:(?:it|here|now|chips?|a card|another card|(?:the|this|my) (?:bet|raise|hand|big blind))\b|(?:the|and)(?= ))"
@@ -59,7 +67,7 @@ class _Sentence(NamedTuple):
 
     @property
     def states_a_move(self) -> bool:
-        return self.is_answer or (bool(_VERB.match(self.move)) and not self.text.endswith("?"))
+        return self.is_answer or (bool(_PLAIN_MOVE.fullmatch(self.move)) and not self.text.endswith("?"))
 
     @property
     def is_bare(self) -> bool:
@@ -88,14 +96,21 @@ def read_reply(reply: str) -> str:
     for other in (sentences[place].move for place in stated):
         if other.lower().replace(" to ", " ") not in (move.lower().replace(" to ", " "), move.lower().split(" ")[0]):
             raise ValueError(f"it names both {checks.brief(other)} and {checks.brief(move)}")
-    heading = sentences[stated[0] - 1].text if stated[0] and not answers else ""
-    if heading.endswith(":") and _NOT_A_CHOICE.search(heading):
+    heading = sentences[stated[0] - 1].text if stated[0] else ""
+    if _NEGATION.search(heading) or (not answers and heading.endswith(":") and _NOT_A_CHOICE.search(heading)):
         raise ValueError(f"it doesn't commit to {checks.brief(move)}")
-    for later in sentences[stated[-1] + 1 :]:
-        names_another = any(not move.lower().startswith(verb.lower()) for verb in _VERB.findall(later.text))
-        if _RETRACTION.search(later.text.strip(_TRIMMINGS)) or (names_another and not answers):
-            raise ValueError(f"it goes on after {checks.brief(move)}; end with the move")
+    if any(_casts_doubt(later, move, bool(answers)) for later in sentences[stated[-1] + 1 :]):
+        raise ValueError(f"it goes on after {checks.brief(move)}; end with the move")
     return move
+
+
+def _casts_doubt(later: _Sentence, move: str, is_marked: bool) -> bool:
+    """After a marked answer, an explanation may name other moves."""
+    if _RETRACTION.search(later.text.strip(_TRIMMINGS)) or _MORE_OPERANDS.fullmatch(later.move):
+        return True
+    if _VERB.match(later.move):
+        return True
+    return not is_marked and any(not move.lower().startswith(verb.lower()) for verb in _VERB.findall(later.text))
 
 
 def checked_reply(reply: Any) -> str:
@@ -117,7 +132,11 @@ def _without_thoughts(reply: str) -> str:
 
 
 def _tidied(reply: str) -> str:
-    return "\n".join(" ".join(line.split()) for line in reply.splitlines() if line.strip()).replace("’", "'")
+    return (
+        "\n".join(" ".join(line.split()) for line in reply.splitlines() if line.strip())
+        .replace("’", "'")
+        .lstrip("\ufeff")
+    )
 
 
 def _sentences(reply: str) -> Iterator[_Sentence]:
@@ -160,6 +179,8 @@ def _plain_sentences(text: str) -> Iterator[_Sentence]:
 
 
 def _core(sentence: str) -> str:
+    if (grounds := _GROUNDS.match(sentence)) and not _HEDGE.search(grounds[0]):
+        sentence = sentence[grounds.end() :]
     move = _LEAD_IN.sub("", sentence.strip(_TRIMMINGS), count=1)
     if (remark := _REMARK.search(move)) and not _HEDGE.search(move, remark.start()):
         move = move[: remark.start()]

@@ -39,6 +39,8 @@ def test_a_jump_far_back_reads_the_record_again(monkeypatch):
         ("draw", 3, [10, -5, -5], "North won the pot of 15: straight flush, ace high."),
         ("set", 1, [6.4], "greedy found 7 SETs."),
         ("27", 2, [-0.5, -0.5, 1], "South made 27 and won the match."),
+        ("kuhn", 2, [2, -2], "Seat 0 won 1 chip, as Seat 1 folded."),
+        ("leduc", 2, [-10, 10], "Seat 1 won 9 chips with a pair."),
     ],
 )
 def test_records_of_format_1_replay_for_ever(name, deals, totals, words):

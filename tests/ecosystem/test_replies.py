@@ -27,6 +27,10 @@ READ = {
         '{"action": {"type": "raise", "amount": "6"}, "rejected": {"action": "fold"}}',
         '<answer>{"move": "raise 6", "amount": 6}</answer>',
         "raise 6 chips",
+        "Check my cards. Call costs 1.\nraise 6",
+        "With a pair of aces, I raise to 6.",
+        "Folding is bad, so I'll raise to 6",
+        "[THINK]fold[/THINK]Conclusion: raise 6",
         "I'll raise it to $6, because a pair is ahead.",
         "I’m going to raise to 6!",
         "I will raise. Raise to 6.",
@@ -45,7 +49,7 @@ READ = {
         "- call (it costs 1)",
     ],
     "fold": ["I fold my hand.", '{"action": "fold", "amount": null}', "Fold. My cards are poor."],
-    "all-in": ["I go all in!", "Let's go all-in", "ALL-IN"],
+    "all-in": ["I go all in!", "Let's go all-in", "ALL-IN", "I am all in"],
 }
 REFUSED = [
     "",
@@ -59,6 +63,13 @@ REFUSED = [
     "Your legal moves:\n  fold",
     "seat 1: call",
     "Fold?",
+    "I should not\nfold",
+    r"Not \boxed{fold}.",
+    "[THINK]hm\nfold",
+    "fold (this would be a mistake)",
+    "If he raises it is too dear, so I fold.",
+    "Raise 6. Make it 10.",
+    "Raise 6. Raise by 10.",
     "I won't fold.",
     "Don't fold",
     "If he raises, I fold.",
@@ -137,7 +148,20 @@ def test_the_moves_of_other_phases_and_games(reply, move):
     assert read_reply(reply) == move_in(reply) == move
 
 
-@pytest.mark.parametrize("piece", ["{", "\\boxed{", "<answer>", " ", "so ", "(", "call ", "call. ", "\n", "my ", "#"])
+@pytest.mark.parametrize(
+    "reply",
+    ["discard 9c\n5c", "discard 9c. And 5c.", "discard 9c (low) and 5c", "I discard 9c, since it is low, and 5c"],
+)
+def test_a_discard_is_never_read_in_part(reply):
+    game = play(card_envs.new_game(DRAW, 0, players=2, setup={"button": 1, "deck": "9c 5c"}), "call, check")
+    assert game.read("discard 9c 5c")
+    with pytest.raises(ValueError):
+        game.read(read_reply(reply))
+
+
+@pytest.mark.parametrize(
+    "piece", ["{", "\\boxed{", "<answer>", " ", "so ", "(", "call ", "call. ", "\n", "my ", "#", "1 ", "raise 1,"]
+)
 def test_a_model_that_repeats_itself_for_ever_is_answered(piece):
     assert move_in(piece * 50_000 + "?") not in ("fold", "raise")
 
