@@ -18,7 +18,7 @@ from card_envs.solving.tree import NONE
 class BestResponse:
     """For the options that it was found for. Where its plan ends, it plays as its target would."""
 
-    def __init__(self, asker: Asker, target: Any, nodes: int, seed: int, progress: Callable[[float], None]) -> None:
+    def __init__(self, asker: Asker, target: Any, nodes: int, seed: int) -> None:
         """`nodes` are shared out among the seats and setups."""
         self.asker, self.target, self.seated, self.generator = (
             asker,
@@ -33,10 +33,13 @@ class BestResponse:
         ]
         roots = [(abstraction.opening(deal), seat) for deal in deals for seat in seats]
         ranges, menu = dict.fromkeys(seats, abstraction.fine.dealt), abstraction.full_menu(None)
-        self.responses: list[Response] = []
-        for done, (opening, seat) in enumerate(roots):
-            response = Response(asker, opening, seat, ranges, menu, max(nodes // len(roots), 2))
-            self.responses.append(response.search(lambda share, done=done: progress((done + share) / len(roots))))  # type: ignore[misc]
+        self.responses = [Response(asker, *root, ranges, menu, max(nodes // len(roots), 2)) for root in roots]
+
+    def search(self, share: float, progress: Callable[[float], None] = lambda done: None) -> float:
+        """Go on until that share of the nodes is used. Returns what the model expects the plans to win."""
+        for response in self.responses:
+            response.search(share, lambda: progress(sum(each.tree.size / each.size for each in self.responses) / len(self.responses)))
+        return float(np.mean([response.plan() for response in self.responses]))
 
     def choose(self, game: Game) -> Move:
         return drawn_from(self.strategy(game), int(self.generator.integers(2**63)))

@@ -13,8 +13,9 @@ from card_envs.solving.model import Model
 from card_envs.solving.passes import BEST, JOB, LEARN, LEAST_WEIGHT, Memory, weight_in
 from card_envs.solving.tree import END, ROOT_SLOT
 
-ALPHA, NEGATIVE_DISCOUNT, GAMMA = 1.5, 0.5, 3
-FIRST_CHECK, CHECK_GROWTH = 40, 1.3  # a check costs about one iteration
+ALPHA, NEGATIVE_DISCOUNT, GAMMA = 1.75, 0.25, 4
+FIRST_CHECK, CHECK_GROWTH = 40, 1.3
+CHECK_COST = 1500  # in nodes times iterations, so that checks don't take most of a small solve's time
 # This share of the rival's range has to enter a gadget. Otherwise any answer that deters a blunder would do for it.
 FORCED_IN = 0.03
 
@@ -49,8 +50,18 @@ def regret_entering(gadget: Array, job: Record, values: Array) -> None:
             store(gadget[row], at, regret * if_above(regret, splat(0.0), splat(job.positive), splat(job.negative)))
 
 
+@rule
+def is_one_run(memory: Memory) -> bool:
+    """It always is. Once the compiler knows, the loops over runs and the unwanted outputs go, which saves a fifth."""
+    widths = memory.weights.shape[1], memory.sums.shape[1], memory.ranges.shape[1], memory.scales.shape[1]
+    others = memory.results.shape[1], memory.forward.shape[2], memory.backward.shape[2], memory.meetings.shape[3]
+    return widths + others == (LANES, LANES, LANES, LANES, LANES, LANES, LANES, LANES) and not (len(memory.values) or len(memory.reaches) or len(memory.chances))
+
+
 @kernel
 def _iterate(memory: Memory, seats: Array, gadget: Array, rival: int, first: int, end: int, jobs: Array) -> None:
+    if not is_one_run(memory):
+        return
     job = jobs[0]
     job.mode, job.floor, job.negative = LEARN, LEAST_WEIGHT, NEGATIVE_DISCOUNT
     for step in range(first + 1, end + 1):
@@ -65,9 +76,10 @@ def _iterate(memory: Memory, seats: Array, gadget: Array, rival: int, first: int
 
 
 class Cfr:
-    """`ranges` has the two seats' at the root."""
+    """`ranges` has the two seats' at the root. The model has one run of lanes."""
 
     def __init__(self, nodes: Array, model: Model, ranges: Mapping[int, Array], gadget: Gadget | None = None) -> None:
+        assert model.width == LANES
         self.nodes, self.model, self.ranges, self.iterations = nodes, model, dict(ranges), 0
         self.regrets, self.sums = zeros((2, len(nodes), model.width))
         self.seats = np.array(
@@ -92,7 +104,8 @@ class Cfr:
     def solve(self, accuracy: float, most: int, progress: Callable[[float], None] = lambda done: None) -> float:
         """Iterate until the exploitability, which is returned, is within `accuracy`, or `most` iterations are done."""
         while True:
-            self.iterate(min(max(int(self.iterations * CHECK_GROWTH), FIRST_CHECK), most) - self.iterations)
+            due = max(int(self.iterations * CHECK_GROWTH), FIRST_CHECK, self.iterations + CHECK_COST // len(self.nodes))
+            self.iterate(min(due, most) - self.iterations)
             progress(self.iterations / most)
             if (gap := self.exploitability()) <= accuracy or self.iterations >= most:
                 return gap

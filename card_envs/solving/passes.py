@@ -33,7 +33,7 @@ JOB = record_dtype(
         ("rivals", np.int64),  # the seats whose ranges are carried
         ("mode", np.int64),
         ("floor", np.float32),  # added to every weight
-        ("hopeful", np.bool_),  # an open node counts as called down, not as given up
+        ("hopeful", np.bool_),  # an open node is worth its `hopes`, and isn't given up
         # For LEARN: the discounts of positive and negative regrets, and this strategy's weight in the sums.
         ("positive", np.float32),
         ("negative", np.float32),
@@ -159,11 +159,27 @@ def write_wins(memory: Memory, job: Record, node: Record, chance: float, wins: A
 
 
 @rule
+def hopes(job: Record, node: Record) -> tuple[float, float]:
+    """What the hero may net from an open node, without and with the best hand.
+
+    Its bet is called just so often that a bluff breaks even, and then the hand is checked down.
+    """
+    lose, win, calls, bet = node.lose[job.hero], node.win[job.hero], np.float32(0), np.float32(0)
+    for rival in range(ROOT_SLOT):
+        if has(job.rivals & node.in_hand, rival):
+            owed = max(node.fold[rival] - node.lose[rival], np.float32(0))
+            calls, bet = calls + owed, max(bet, owed)
+    if bet == 0 or lose < node.fold[job.hero]:  # it hasn't made the last bet
+        return lose, win
+    return lose + bet, win - calls * bet / max(win - lose - calls, bet)
+
+
+@rule
 def value_leaf(memory: Memory, job: Record, node: Record, chance: float) -> None:
     wins, met = memory.results[node.slot], memory.results[node.slot + 1]
     fold, lose, win = node.fold[job.hero], node.lose[job.hero], node.win[job.hero]
-    if node.seat != END and not job.hopeful:
-        lose = win = fold
+    if node.seat != END:
+        lose, win = hopes(job, node) if job.hopeful and has(node.in_hand, job.hero) else (fold, fold)
     if chance and len(memory.meetings):
         held = memory.ranges[node.range_slots[lowest(job.rivals)]]
         multiply(held, memory.meetings[node.board, 0], met)

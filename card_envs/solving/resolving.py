@@ -27,7 +27,7 @@ FEWEST_ITERATIONS, MOST_ITERATIONS = 60, 2000
 PATIENCE = 20  # how many times as long a solve may go on for an accuracy that was asked for
 FLAT_SHARE = 0.2  # of a gadget's prior, so that it guards against hands that the rival shouldn't have, too
 LEAST_CHANCE = 0.002  # of a move in a solution
-UNEXPECTED = 0.002  # the share of its range under which a rival's move is answered by a solve of its own
+UNEXPECTED = 0.0005  # the share of its range under which a rival's move is answered by a solve of its own
 
 
 class Solution(NamedTuple):

@@ -1,7 +1,7 @@
 """A best response to an agent in all other seats: a best-first search of the public tree that carries their ranges.
 
 Most trees are too large to walk whole, so this one grows where the agent often goes and the plan so far likes to go.
-While it grows, an open node is valued as if everyone called from there on. In the end it counts as given up.
+While it grows, an open node is valued hopefully. In the end it counts as given up.
 """
 
 from collections.abc import Callable, Mapping
@@ -29,21 +29,23 @@ class Response:
     def __init__(
         self, asker: Asker, position: Position, hero: int, ranges: Mapping[int, Array], menu: Array, size: int
     ) -> None:
-        self.position, self.hero, self.ranges, self.size = position, hero, ranges, size
+        self.position, self.hero, self.ranges = position, hero, ranges
+        self.size = size
         self.model = asker.abstraction.fine.facing(asker.model(position.opening))
         self.tree = position.new_tree(size + MOST_MOVES)
         self.weights = zeros((size + MOST_MOVES, self.model.width), np.uint16 if size > LARGE else np.float32)
         """The agent's strategy at its turns, and the plan at the hero's."""
         self._asker, self._menu, self._certain = asker, menu, np.iinfo(np.uint16).max if size > LARGE else 1
 
-    def search(self, progress: Callable[[float], None] = lambda done: None) -> "Response":
-        tree = self.tree
-        while tree.size < self.size and len(rows := self._most_promising()):
-            while len(rows) and tree.size < self.size:
-                room = min((self.size - tree.size) // MOST_MOVES + 1, TURNS_PER_QUESTION)
+    def search(self, share: float = 1, progress: Callable[[], None] = lambda: None) -> "Response":
+        """Grow the tree to that share of its most nodes."""
+        tree, size = self.tree, int(share * self.size)
+        while tree.size < size and len(rows := self._most_promising()):
+            while len(rows) and tree.size < size:
+                room = min((size - tree.size) // MOST_MOVES + 1, TURNS_PER_QUESTION)
                 self._open(rows[:room])
                 rows = rows[room:]
-                progress(tree.size / self.size)
+                progress()
         return self
 
     def plan(self, hopeful: bool = False, **wanted: Array) -> float:

@@ -31,7 +31,7 @@ class Abstraction(abstraction.Abstraction):
     def __init__(self, ruleset: Ruleset) -> None:
         super().__init__(ruleset)
         fields = ruleset.option_fields()
-        self.effort = 40_000_000 if fields["two_draws"] else 12_000_000
+        self.effort = 40_000_000 if fields["two_draws"] else 16_000_000
         self.blind = fields["big_blind"] or fields["ante"] or fields["min_bet"]
         self.named = models.partition(classes.load()[0].named, len(self.names))
         self.model, self.fine = models.solvers(), models.best()

@@ -23,7 +23,7 @@ ATTACKS: Sizes = [0, 0.33, 0.5, 0.75, 1, 1.5, 2, 3, 6, inf], [0, 0.5, 0.75, 1, 2
 # By the street at which a solve starts: the sizes in that street and in later ones, and the most cards drawn in those.
 SOLVES = {
     FIRST_DRAW: (NARROW, ONE_SIZE, 3),
-    FIRST_BETS: (NARROW, NARROW, 3),
+    FIRST_BETS: (NARROW, NARROW, HAND_SIZE),
     LAST_DRAW: (NARROW, WIDE, HAND_SIZE),
     LAST_BETS: (LAST_ROUND, LAST_ROUND, HAND_SIZE),
 }
