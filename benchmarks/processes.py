@@ -33,6 +33,12 @@ _EVALUATE = """
 import card_envs
 card_envs.evaluate("poker", "random", episodes={episodes}, seed=0)
 """
+_TOURNAMENT = """
+import statistics
+from benchmarks import solving
+seconds = solving.decision_seconds({arguments})
+print(statistics.median(seconds), max(seconds))
+"""
 
 CAN_READ_MEMORY = sys.platform == "linux"
 
@@ -66,3 +72,8 @@ def bytes_per_game(size: int) -> float:
 
 def evaluation_peak(episodes: int) -> int:
     return int(_run(_EVALUATE.format(episodes=episodes) + _PEAK))
+
+
+def tournament(arguments: str) -> list[float]:
+    """The solver's median and slowest decision, and the peak of memory."""
+    return [float(word) for word in _run(_TOURNAMENT.format(arguments=arguments) + _PEAK).split()]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from stable_baselines3.common.vec_env import DummyVecEnv
 
-from benchmarks import coach, ours, peers, processes
+from benchmarks import coach, ours, peers, processes, solving
 from benchmarks.timing import Workload, rates
 from card_envs import games
 from card_envs.sb3 import make_vec_env
@@ -108,6 +108,19 @@ def coaching(seconds: float) -> Iterator[Row]:
     yield Row(f"a review of {len(deals)} hands", coach.review_seconds(deals), "s", "a first solve", solve)
 
 
+def solver(seconds: float) -> Iterator[Row]:
+    theirs = {"OpenSpiel's CFR+": solving.open_spiel_leduc()}
+    yield from _versus(f"Leduc to {solving.LEDUC_ACCURACY}", "solves/s", solving.leduc(), theirs, seconds)
+    yield Row("CFR on draw", rates([solving.class_updates()], seconds)[0], "updates/s")
+    yield Row("solver at fixed stakes", rates([solving.hands_at_fixed_stakes()], seconds)[0], "hands/s")
+    if processes.CAN_READ_MEMORY:
+        for name, arguments in {"draw": "'draw'", "poker, required": "'poker', 100, final_call='required'"}.items():
+            median, slowest, peak = processes.tournament(arguments)
+            yield Row(f"{name}, median decision", median, "s")
+            yield Row(f"{name}, slowest", slowest, "s")
+            yield Row(f"{name}, peak", peak / 2**20, "MB")
+
+
 def gpu(seconds: float) -> Iterator[Row]:
     for size in (65_536, 1_000_000):
         yield Row(f"all seats, {size:,} games", rates([ours.tensors("cuda", size)], seconds)[0], "moves/s")
@@ -120,6 +133,7 @@ SECTIONS: dict[str, Callable[[float], Iterator[Row]]] = {
     "training": training,
     "games": other_games,
     "scaling": scaling,
+    "solver": solver,
     "memory": memory,
     "start": start_up,
     "coach": coaching,

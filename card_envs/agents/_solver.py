@@ -4,18 +4,23 @@ import functools
 import json
 from typing import Any
 
+import numpy as np
+
 from card_envs import games
 from card_envs.agents._builtin import PolicyAgent
 from card_envs.agents._trained import trained_policy
 from card_envs.engine.ruleset import Ruleset
 from card_envs.game import Game, Move
+from card_envs.solving import resolving
 from card_envs.solving.abstraction import Abstraction
 from card_envs.solving.analysis import Equilibrium
 from card_envs.solving.asking import ByProbabilities
 from card_envs.solving.resolving import Resolver
 from card_envs.solving.spot import Spot
+from card_envs.solving.tree import Position
 
 SOLVER = "solver"
+KEPT_SPOTS = 10_000  # of about 12 kB each
 
 
 def is_solvable(ruleset: Ruleset) -> bool:
@@ -51,10 +56,25 @@ class Solver:
     _never_peeks = True  # so it needs no `resample`
 
     def strategy(self, game: Game) -> dict[Any, float]:
-        resolver = resolver_of(game.ruleset)
         if game.done:
             raise ValueError("the game is over")
-        abstraction, position = resolver.abstraction, resolver.abstraction.position_of(game)
-        if len(position.in_hand) > 2:
+        resolver = resolver_of(game.ruleset)
+        abstraction = resolver.abstraction
+        spot = _spot(resolver, abstraction.rewound(game).tobytes(), *abstraction.line_of(game))
+        if not spot.solved:
             return strategy_by_probabilities(resolver.blueprint(), game)
-        return Spot(Equilibrium(resolver), position, None)._for(abstraction.hand_of(game))
+        return spot.for_hand(abstraction.cards_of(game))
+
+
+@functools.lru_cache(KEPT_SPOTS)
+def _spot(resolver: Resolver, deal: bytes, *line: str) -> Spot:
+    if line:
+        return _spot(resolver, deal, *line[:-1]).after(line[-1])
+    abstraction = resolver.abstraction
+    states = np.frombuffer(bytearray(deal), abstraction.ruleset.slot["game"])
+    return Spot(Equilibrium(resolver), Position(abstraction.kernels, abstraction.ruleset.tables, states), None)
+
+
+def forget_solutions() -> None:
+    _spot.cache_clear()
+    resolving.solution_for.cache_clear()

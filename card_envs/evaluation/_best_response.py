@@ -38,7 +38,10 @@ class BestResponse:
     def search(self, share: float, progress: Callable[[float], None] = lambda done: None) -> float:
         """Go on until that share of the nodes is used. Returns what the model expects the plans to win."""
         for response in self.responses:
-            response.search(share, lambda: progress(sum(each.tree.size / each.size for each in self.responses) / len(self.responses)))
+            response.search(
+                share,
+                lambda: progress(sum(each.tree.size / each.size for each in self.responses) / len(self.responses)),
+            )
         return float(np.mean([response.plan() for response in self.responses]))
 
     def choose(self, game: Game) -> Move:
@@ -61,7 +64,7 @@ class BestResponse:
         if not (response := self._response_at(position.opening, game.seat)):
             self._warn(game)
             return None
-        rows, hand = np.zeros(1, int), abstraction.hand_of(game)
+        rows, hand = np.zeros(1, int), abstraction.parse_hand(position, abstraction.cards_of(game))
         for move in position.line:
             rows = response.tree.follow(rows, np.array([move]))
         node, number = (
@@ -71,9 +74,8 @@ class BestResponse:
         weights = response.weights[node["first"] : node["first"] + node["children"], number]
         if rows[0] == NONE or not weights.any():
             return None
-        return abstraction.words_with(
-            position, int(response.tree.nodes["move"][node["first"] + weights.argmax()]), hand
-        )
+        move = int(response.tree.nodes["move"][node["first"] + weights.argmax()])
+        return abstraction.named_move(move, hand) or abstraction.words(position, move)
 
     def _response_at(self, opening: Any, seat: int) -> Response | None:
         """For this very seat, or else for the one that sits alike at a turned table."""

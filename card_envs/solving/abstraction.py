@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,15 @@ from card_envs.engine.jit import Array
 from card_envs.engine.ruleset import Ruleset
 from card_envs.solving.model import Model, Partition
 from card_envs.solving.tree import END, Kernels, Position
+
+
+class Budget(NamedTuple):
+    """A solve stops at whichever it meets first."""
+
+    accuracy: float
+    """Exploitability, as a share of the pot."""
+    effort: int
+    """Nodes times iterations."""
 
 
 class Abstraction(ABC):
@@ -26,10 +35,6 @@ class Abstraction(ABC):
     """For each of those, the rank of what it has made so far."""
     is_exact: ClassVar[bool] = False
     """Whether the model is the game itself, and small enough to be searched whole."""
-    accuracy: ClassVar[float]
-    """The exploitability at which a solve stops, as a share of the pot."""
-    effort: int
-    """The most nodes times iterations in a solve."""
     blind: float
     """The unit of `mbb`."""
 
@@ -72,6 +77,9 @@ class Abstraction(ABC):
         """The moves of a solve that starts here."""
 
     @abstractmethod
+    def budget(self, position: Position) -> Budget: ...
+
+    @abstractmethod
     def full_menu(self, sizes: Sequence[float] | None) -> Array:
         """The moves of a best response, which has no later solves to count on. By default it has many sizes."""
 
@@ -101,7 +109,7 @@ class Abstraction(ABC):
     def parse_hand(self, position: Position, cards: Any) -> int: ...
 
     @abstractmethod
-    def hand_of(self, game: Any) -> int:
+    def cards_of(self, game: Any) -> str:
         """Of the seat to move."""
 
     @abstractmethod
@@ -115,9 +123,9 @@ class Abstraction(ABC):
         """Whether each fine class is possible for the seat to move in each state."""
         return np.ones((len(states), self.fine.width), bool)
 
-    def words_with(self, position: Position, move: int, hand: int) -> str:
-        """A public move as a player with this hand makes it."""
-        return self.words(position, move)
+    def named_move(self, move: int, hand: int) -> str | None:
+        """The words of a player who makes a public move with this hand, if they tell more than the public ones."""
+        return None
 
     def outcomes(self, position: Position, text: str, hand: int) -> Array:
         """The chance of each fine class after the mover makes a move with this hand."""

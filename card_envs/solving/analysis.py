@@ -23,6 +23,8 @@ RESPONSE_NODES = 20_000
 
 class Analysis(ABC):
     abstraction: Abstraction
+    root: Position | None
+    """Where it starts, if it doesn't look back to the deal."""
 
     @abstractmethod
     def is_solved(self, position: Position) -> bool: ...
@@ -58,7 +60,7 @@ class Equilibrium(Analysis, Asker):
     """It also answers a best response, as the agent that plays it."""
 
     def __init__(self, resolver: Resolver) -> None:
-        self.resolver, self.abstraction = resolver, resolver.abstraction
+        self.resolver, self.abstraction, self.root = resolver, resolver.abstraction, resolver.root
 
     def is_solved(self, position: Position) -> bool:
         return len(position.in_hand) <= 2
@@ -67,11 +69,11 @@ class Equilibrium(Analysis, Asker):
         resolver, parent = self.resolver, position.parent
         if not self.is_solved(position):
             return belief_in(resolver.blueprint(), position, seat)
-        if parent and self.is_solved(parent) and position is not resolver.root:  # which needs no solve of its own
+        if parent and self.is_solved(parent) and position is not self.root:  # which needs no solve of its own
             standing = resolver.advance(resolver.standing(parent, seat), position, seat, resolving=False)
         else:
             standing = resolver.standing(position, seat)
-        crowded = [step for step in position.path if not self.is_solved(step) and not resolver.root]
+        crowded = [step for step in position.path if not self.is_solved(step) and not self.root]
         strayed = bool(crowded) and belief_in(resolver.blueprint(), position.path[len(crowded)], seat).off_path
         return Belief(self._spread(position, seat, standing), standing.off_path or strayed)
 
@@ -125,13 +127,14 @@ class Exploit(Analysis):
 
     def __init__(self, asker: Asker, root: Position, menu: Array, ranges: Mapping[int, Array]) -> None:
         self.asker, self.abstraction, self.root, self.menu, self.ranges = asker, asker.abstraction, root, menu, ranges
+        self.hero = root.seat
         self._searched = functools.lru_cache(8)(self._search)
 
     def is_solved(self, position: Position) -> bool:
         return True
 
     def belief(self, position: Position, seat: int) -> Belief:
-        parent, is_agent = position.parent, seat != self.root.seat
+        parent, is_agent = position.parent, seat != self.hero
         if position is self.root or parent is None:
             return Belief(self.ranges[seat]) if self.ranges else belief_in(self.asker, position, seat)
         belief = self.belief(parent, seat)
@@ -141,7 +144,7 @@ class Exploit(Analysis):
         return belief.after(model, position, *self.strategy_at(parent), position.move)
 
     def strategy_at(self, position: Position) -> tuple[list[int], Array]:
-        if position.seat != self.root.seat:
+        if position.seat != self.hero:
             return self.asker.strategy_at(position)
         response, _ = self._searched(position)
         children = slice(1, 1 + response.tree.nodes["children"][0])
@@ -160,7 +163,7 @@ class Exploit(Analysis):
 
     def _search(self, position: Position) -> tuple[Response, dict[int, Array]]:
         """With each seat's values at the root and its children."""
-        hero, fine = self.root.seat, self.abstraction.fine
+        hero, fine = self.hero, self.abstraction.fine
         ranges = {seat: self.belief(position, seat).range for seat in position.in_hand}
         response = Response(self.asker, position, hero, ranges, self.menu, RESPONSE_NODES).search()
         nodes, agent = response.tree.nodes, rival_of(position, hero)

@@ -17,7 +17,8 @@ ALPHA, NEGATIVE_DISCOUNT, GAMMA = 1.75, 0.25, 4
 FIRST_CHECK, CHECK_GROWTH = 40, 1.3
 CHECK_COST = 1500  # in nodes times iterations, so that checks don't take most of a small solve's time
 # This share of the rival's range has to enter a gadget. Otherwise any answer that deters a blunder would do for it.
-FORCED_IN = 0.03
+# More makes the answers exploit that range, at a price: 3% doubles the exploitability of a last round.
+FORCED_IN = 0.002
 
 # The rows of a gadget's table.
 PRIOR, ALTERNATIVE, REGRET_IN, REGRET_OUT, ENTERED = range(5)
@@ -55,7 +56,9 @@ def is_one_run(memory: Memory) -> bool:
     """It always is. Once the compiler knows, the loops over runs and the unwanted outputs go, which saves a fifth."""
     widths = memory.weights.shape[1], memory.sums.shape[1], memory.ranges.shape[1], memory.scales.shape[1]
     others = memory.results.shape[1], memory.forward.shape[2], memory.backward.shape[2], memory.meetings.shape[3]
-    return widths + others == (LANES, LANES, LANES, LANES, LANES, LANES, LANES, LANES) and not (len(memory.values) or len(memory.reaches) or len(memory.chances))
+    return widths + others == (LANES, LANES, LANES, LANES, LANES, LANES, LANES, LANES) and not (
+        len(memory.values) or len(memory.reaches) or len(memory.chances)
+    )
 
 
 @kernel

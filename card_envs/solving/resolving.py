@@ -25,7 +25,7 @@ from card_envs.solving.tree import END, Position
 KEPT_SOLUTIONS = 6000  # of about 40 kB each
 FEWEST_ITERATIONS, MOST_ITERATIONS = 60, 2000
 PATIENCE = 20  # how many times as long a solve may go on for an accuracy that was asked for
-FLAT_SHARE = 0.2  # of a gadget's prior, so that it guards against hands that the rival shouldn't have, too
+FLAT_SHARE = 0.4  # of a gadget's prior, so that it guards against hands that the rival shouldn't have, too
 LEAST_CHANCE = 0.002  # of a move in a solution
 UNEXPECTED = 0.0005  # the share of its range under which a rival's move is answered by a solve of its own
 
@@ -65,19 +65,15 @@ class _Request:
 
 
 @functools.lru_cache(KEPT_SOLUTIONS)
-def _solution(request: _Request) -> Solution:
+def solution_for(request: _Request) -> Solution:
     return request.solve.pop()()  # the key stays in the cache, and mustn't keep earlier solutions alive
-
-
-def forget_solutions() -> None:
-    _solution.cache_clear()
 
 
 def _normalised(chances: Array) -> Array:
     return (chances / chances.sum()).astype(np.float32)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Resolver:
     abstraction: Abstraction
     blueprint: Callable[[], ByProbabilities]
@@ -144,7 +140,7 @@ class Resolver:
     def _cached(self, position: Position, side: int | None, solve: Callable[[], Solution]) -> Solution:
         given = self.root and (self.root.line, *(self.ranges[seat].tobytes() for seat in self._seats(self.root)))
         table = self.abstraction.key(position.opening)
-        return _solution(_Request((table, self.accuracy, self.sizes, given, position.line, side), [solve]))
+        return solution_for(_Request((table, self.accuracy, self.sizes, given, position.line, side), [solve]))
 
     def _first_ranges(self, root: Position) -> Mapping[int, Array]:
         model = self.abstraction.model
@@ -155,11 +151,11 @@ class Resolver:
 
     def _solve(self, root: Position, ranges: Mapping[int, Array], gadget: Gadget | None = None) -> Solution:
         abstraction, seats = self.abstraction, self._seats(root)
-        nodes = root.new_tree().grow(abstraction.menu(root, self.sizes)).nodes
-        cfr, pot = Cfr(nodes, abstraction.model, ranges, gadget), nodes["win"][0, seats[0]] - nodes["lose"][0, seats[0]]
-        most = int(np.clip(abstraction.effort // len(nodes), FEWEST_ITERATIONS, MOST_ITERATIONS))
+        nodes, budget = root.new_tree().grow(abstraction.menu(root, self.sizes)).nodes, abstraction.budget(root)
+        cfr, pot = Cfr(nodes, abstraction.model, ranges, gadget), (nodes["win"][0] - nodes["lose"][0]).max()
+        most = min(max(budget.effort // len(nodes), FEWEST_ITERATIONS), MOST_ITERATIONS)
         if self.accuracy is None:
-            cfr.solve(abstraction.accuracy * max(pot, 1), most)
+            cfr.solve(budget.accuracy * max(pot, 1), most)
         else:
             cfr.solve(self.accuracy, most * PATIENCE)
 

@@ -1,7 +1,6 @@
 """A place in a hand, with what to do there."""
 
 import functools
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -61,7 +60,7 @@ class Spot:
         if self.seat is None:
             return np.full((len(self.classes), len(self.moves)), 1 / max(len(self.moves), 1))
         strategy = self._chances.copy()
-        unreached = self.ranges[self.seat] == 0 if self.solved else np.isnan(strategy[:, 0])
+        unreached = ~self._is_held if self.solved else np.isnan(strategy[:, 0])
         if unreached.any():
             strategy[unreached] = np.eye(len(self.moves))[
                 np.nan_to_num(self.values[unreached], nan=-np.inf).argmax(axis=1)
@@ -86,9 +85,8 @@ class Spot:
     @functools.cached_property
     def off_path(self) -> bool:
         last_seen = {seat: step for step in self._position.path for seat in step.in_hand}
-        if root := getattr(getattr(self._analysis, "resolver", self._analysis), "root", None):
-            last_seen = {seat: last_seen[seat] for seat in root.in_hand}
-        return any(self._analysis.belief(step, seat).off_path for seat, step in last_seen.items())
+        seats = (self._analysis.root or self._position.opening).in_hand
+        return any(self._analysis.belief(last_seen[seat], seat).off_path for seat in seats)
 
     @functools.cached_property
     def values(self) -> Array:
@@ -118,24 +116,20 @@ class Spot:
 
     def class_of(self, cards: Any) -> int:
         """The place in `classes` of a hand of the seat to move."""
-        return self._class_of(self._abstraction.parse_hand(self._position, cards))
+        abstraction, stage = self._abstraction, self._stage(self.in_hand[0] if self.seat is None else self.seat)
+        hand = abstraction.parse_hand(self._position, cards)
+        return abstraction.named.groups.item(stage, abstraction.fine_class(stage, hand))
 
     def for_hand(self, cards: Any) -> dict[str, float]:
         """The chance of each of `moves` with these cards, and with the discards named."""
-        return self._for(self._abstraction.parse_hand(self._position, cards))
-
-    def _class_of(self, hand: int) -> int:
-        stage = self._stage(self.in_hand[0] if self.seat is None else self.seat)
-        return int(self._abstraction.named.groups[stage, self._abstraction.fine_class(stage, hand)])
-
-    def _for(self, hand: int) -> dict[str, float]:
+        hand, number = self._abstraction.parse_hand(self._position, cards), self.class_of(cards)
         if self.seat is None:
             return {}
-        number = self._class_of(hand)
-        is_held = self._named(self.seat, self._held(self.seat))[number] > 0  # then the rival's solve isn't needed
-        chances = (self._chances if is_held else self.strategy)[number].tolist()
-        words = (self._abstraction.words_with(self._position, move, hand) for move in self._turn[0])
-        return dict(zip(words, chances, strict=True))
+        chances = self._chances if self._is_held[number] else self.strategy  # which needs the rival's solve too
+        named = (self._abstraction.named_move(move, hand) for move in self._turn[0])
+        return {
+            own or words: chance for own, words, chance in zip(named, self.moves, chances[number].tolist(), strict=True)
+        }
 
     def value_of(self, cards: Any, move: str) -> float:
         """Like one of `values`, for these very cards and any legal move: any size, and any discard."""
@@ -166,9 +160,8 @@ class Spot:
     def __repr__(self) -> str:
         return f"<Spot {self._abstraction.where(self._position)}>"
 
-    @property
-    def _repr_png_(self) -> Callable[[], bytes]:
-        return lambda: self.chart()._repr_png_()
+    def _repr_png_(self) -> bytes:
+        return self.chart()._repr_png_()
 
     @functools.cached_property
     def _turn(self) -> tuple[list[int], Array]:
@@ -178,6 +171,10 @@ class Spot:
     def _chances(self) -> Array:
         chances = self._averaged(self._turn[1].T.astype(float))
         return chances / chances.sum(axis=1, keepdims=True)
+
+    @functools.cached_property
+    def _is_held(self) -> Array:
+        return self._named(self._position.seat, self._held(self._position.seat)) > 0
 
     def _stage(self, seat: int) -> int:
         return self._abstraction.stage(self._position, seat)

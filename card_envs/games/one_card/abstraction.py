@@ -89,7 +89,7 @@ def _model(cards: int, strength: Callable[[int, int], int], publics: int) -> Mod
 
 class OneCardAbstraction(abstraction.Abstraction):
     ruleset: OneCardPoker
-    is_exact, accuracy, effort, blind = True, 0.0001, 10**7, ANTE
+    is_exact, blind = True, ANTE
 
     @staticmethod
     def strength(card: int, public: int) -> int:
@@ -121,6 +121,9 @@ class OneCardAbstraction(abstraction.Abstraction):
     def menu(self, position: Position, sizes: Sequence[float] | None) -> Array:
         return self.full_menu(sizes)
 
+    def budget(self, position: Position) -> abstraction.Budget:
+        return abstraction.Budget(0.0001, 10**7)
+
     def full_menu(self, sizes: Sequence[float] | None) -> Array:
         return NO_MENU
 
@@ -148,8 +151,8 @@ class OneCardAbstraction(abstraction.Abstraction):
             raise ValueError(f"a hand is one card, not {checks.brief(cards)}")
         return held[0]
 
-    def hand_of(self, game: Any) -> int:
-        return game.state["cards"].item(game.seat)
+    def cards_of(self, game: Any) -> str:
+        return self.names[game.state["cards"][game.seat]]
 
     def fine_class(self, stage: int, hand: int) -> int:
         return hand

@@ -26,12 +26,10 @@ _COUNTED_DRAW = re.compile(r"(?:discard|draw) ([0-9]{1,9})(?: cards?)?")
 class Abstraction(abstraction.Abstraction):
     kernels = compile_tree(Poker.kernels.rules, public.PUBLIC_RULES)
     names, categories = names.NAMES, names.CATEGORIES
-    accuracy = 0.002
 
     def __init__(self, ruleset: Ruleset) -> None:
         super().__init__(ruleset)
         fields = ruleset.option_fields()
-        self.effort = 40_000_000 if fields["two_draws"] else 16_000_000
         self.blind = fields["big_blind"] or fields["ante"] or fields["min_bet"]
         self.named = models.partition(classes.load()[0].named, len(self.names))
         self.model, self.fine = models.solvers(), models.best()
@@ -61,8 +59,14 @@ class Abstraction(abstraction.Abstraction):
     def menu(self, position: Position, sizes: Sequence[float] | None) -> Array:
         return menus.for_solve(position.state, sizes)
 
+    def budget(self, position: Position) -> abstraction.Budget:
+        return menus.solve_at(position.state).budget
+
     def full_menu(self, sizes: Sequence[float] | None) -> Array:
         return menus.for_response(sizes)
+
+    def line_of(self, game: Any) -> list[str]:
+        return [f"discard {cards}" if (cards := moves.cards_drawn(words)) else words for _, words in game.history()]
 
     def read(self, position: Position, text: str) -> int:
         state, words = position.state, " ".join(text.lower().split())
@@ -89,8 +93,8 @@ class Abstraction(abstraction.Abstraction):
     def parse_hand(self, position: Position, cards: Any) -> int:
         return as_bits(parse_hand(cards))
 
-    def hand_of(self, game: Any) -> int:
-        return game.state["hands"].item(game.seat)
+    def cards_of(self, game: Any) -> str:
+        return card_names(game.state["hands"][game.seat])
 
     def fine_class(self, stage: int, hand: int) -> int:
         return classes.load()["of_profile"].item(0, stage, _profile(hand))
@@ -98,16 +102,16 @@ class Abstraction(abstraction.Abstraction):
     def stages(self, states: Array, seats: Any) -> Array:
         return (states["drawn"][np.arange(len(states)), 1, seats] != NOT_YET).astype(int)
 
-    def words_with(self, position: Position, move: int, hand: int) -> str:
+    def named_move(self, move: int, hand: int) -> str | None:
         if not STAND < move < DISCARD_CHOICES:
-            return self.words(position, move)
+            return None
         return f"discard {card_names(cards_at(hand, classes.load()['best'].item(0, _profile(hand), move.bit_count())))}"
 
     def outcomes(self, position: Position, text: str, hand: int) -> Array:
         if (move := self.read(position, text)) >= DISCARD_CHOICES:
             return super().outcomes(position, text, hand)
         if move == STAND or _COUNTED_DRAW.fullmatch(" ".join(text.lower().split())):
-            text = self.words_with(position, move, hand)
+            text = self.named_move(move, hand) or "stand"
         held = position.states.take([0])[0]
         held["hands"][position.seat] = hand
         discard = moves.parse(held, re.sub(r"(?i)^\s*draw\b", "discard", text))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import inf
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,23 +11,36 @@ from card_envs.games.poker import betting
 from card_envs.games.poker.abstraction.public import MENU, MOST_SIZES, RAISE_ROWS
 from card_envs.games.poker.cards import HAND_SIZE
 from card_envs.games.poker.state import FIRST_BETS, FIRST_DRAW, LAST_BETS, LAST_DRAW, is_drawing
+from card_envs.solving.abstraction import Budget
 
 Sizes = Sequence[Sequence[float]]
 
 ONE_SIZE: Sizes = [0.75, inf], [inf]
 NARROW: Sizes = [0.5, 1, inf], [1, inf], [inf]
+FIRST_ROUND: Sizes = [0.5, 1, inf], [0.5, 1, inf], [0.6, inf], [inf]
 WIDE: Sizes = [0.5, 1, 2, inf], [0.5, 1, inf], [1, inf], [inf]
 LAST_ROUND: Sizes = [0.25, 0.5, 1, 2, 4, inf], [0.5, 1, 2, inf], [1, inf], [inf]
 # The action space's sizes, from the smallest raise, and others between and beyond them.
 ATTACKS: Sizes = [0, 0.33, 0.5, 0.75, 1, 1.5, 2, 3, 6, inf], [0, 0.5, 0.75, 1, 2, 4, inf], [0, 0.5, 1, 2, inf]
 
-# By the street at which a solve starts: the sizes in that street and in later ones, and the most cards drawn in those.
+
+class Solve(NamedTuple):
+    now: Sizes
+    later: Sizes
+    most_drawn: int
+    """In later streets."""
+    budget: Budget
+
+
+# By the street at which a solve starts.
 SOLVES = {
-    FIRST_DRAW: (NARROW, ONE_SIZE, 3),
-    FIRST_BETS: (NARROW, NARROW, HAND_SIZE),
-    LAST_DRAW: (NARROW, WIDE, HAND_SIZE),
-    LAST_BETS: (LAST_ROUND, LAST_ROUND, HAND_SIZE),
+    FIRST_DRAW: Solve(NARROW, ONE_SIZE, 3, Budget(0.001, 40_000_000)),
+    FIRST_BETS: Solve(FIRST_ROUND, NARROW, 4, Budget(0.001, 15_000_000)),
+    LAST_DRAW: Solve(NARROW, WIDE, HAND_SIZE, Budget(0.001, 3_000_000)),
+    LAST_BETS: Solve(LAST_ROUND, LAST_ROUND, HAND_SIZE, Budget(0.0005, 1_000_000)),
 }
+# Without a last round to speak of, the tree is so much smaller that the first can have all its sizes from the start.
+FIRST_DRAW_WITHOUT_LAST_CALL = Solve(NARROW, FIRST_ROUND, HAND_SIZE, Budget(0.0005, 15_000_000))
 ALL_IN_FROM = 0.7
 MOST_RAISES = 4  # more in one street of a solve
 
@@ -43,8 +57,14 @@ def _menu(now: Sizes, later: Sizes, **fields: object) -> Array:
     return menu
 
 
+def solve_at(state: Record) -> Solve:
+    if state.phase == FIRST_DRAW and not state.final_call_required:
+        return FIRST_DRAW_WITHOUT_LAST_CALL
+    return SOLVES[min(int(state.phase), LAST_BETS)]
+
+
 def for_solve(state: Record, sizes: Sequence[float] | None) -> Array:
-    now, later, most_drawn = SOLVES[min(int(state.phase), LAST_BETS)]
+    now, later, most_drawn, _ = solve_at(state)
     raises = 0 if is_drawing(state) else int(betting.raises_so_far(state))
     limits = {"most_raises": (raises + MOST_RAISES, MOST_RAISES), "most_drawn": (HAND_SIZE, most_drawn)}
     if sizes is None:

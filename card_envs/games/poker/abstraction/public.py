@@ -132,10 +132,12 @@ def rewind(states: Array, all_tables: Array) -> None:
     for seat in range(MAX_SEATS):
         state.stacks[seat] += -state.net[seat] if state.phase == SETTLED else cost_so_far(state, seat)
         state.first_stacks[seat] = state.stacks[seat]
-        state.returns[seat] = state.unpaid[seat] = state.profiles[seat] = 0
+        state.returns[seat] = state.unpaid[seat] = state.profiles[seat] = state.acted_at[seat] = 0
+        state.net[seat] = state.shown[seat] = state.pots[seat] = state.pot_winners[seat] = 0
     for stream in range(len(state.streams)):
         state.streams[stream] = 0
     state.pot = state.pot_count = state.status = state.level_hands = state.staged_cards = state.seed = 0
+    state.hands_played = state.full_raise = state.out = 0
     state.is_match, state.with_chips = False, state.dealt_in
     rules.deal_hand(state, all_tables[0])
 

@@ -7,18 +7,16 @@ import numpy as np
 from card_envs.engine import rng
 from card_envs.engine.bits import count, has, members
 from card_envs.engine.jit import Array, Record, kernel, rule
-from card_envs.games.poker import deck, pots
+from card_envs.games.poker import deck
 from card_envs.games.poker.abstraction import Abstraction, classes
 from card_envs.games.poker.cards import DECK_SIZE, HAND_SIZE
 from card_envs.games.poker.ranking import tables
-from card_envs.games.poker.ranking.lookup import discard_in
-from card_envs.games.poker.state import FIRST_BETS, NOT_YET, left_of
+from card_envs.games.poker.state import NOT_YET
 from card_envs.solving.asking import ByProbabilities
 from card_envs.solving.beliefs import belief_in
 
 TREMBLE = 0.0002  # the chance of any move by any hand, so that none is impossible; more would water down rare ones
 MOST_TRIES = 10_000  # to find a hand of a range among the cards that are left
-SHOWDOWNS = 4000
 
 
 def rival_ranges(game: Any, agent: Any) -> Array:
@@ -41,12 +39,6 @@ def possible_deals(game: Any, ranges: Array, number: int, seed: int) -> Array:
     fine = [abstraction.named.spread(stage, held) for stage, held in zip(stages, ranges, strict=True)]
     _deal_unseen(states, tables.load(), classes.load(), np.cumsum(fine, axis=1))
     return states
-
-
-def chance_of_best_hand(game: Any, agent: Any, seed: int) -> float:
-    """In a betting round: if all who are in stay to the showdown, and draw as the advisor does. Ties are shared."""
-    states = possible_deals(game, rival_ranges(game, agent), SHOWDOWNS, seed)
-    return _showdowns_won(states, tables.load(), game.seat) / SHOWDOWNS
 
 
 @rule
@@ -91,17 +83,3 @@ def _deal_unseen(states: Array, all_tables: Array, all_classes: Array, cumulativ
             if not has(used, card):
                 state.deck[place] = card
                 place += 1
-
-
-@kernel
-def _showdowns_won(states: Array, all_tables: Array, viewer: int) -> float:
-    won = 0.0
-    for row in range(len(states)):
-        state = states[row]
-        seat = state.button
-        for _ in range(count(state.in_hand) if state.phase == FIRST_BETS else 0):
-            seat = left_of(seat, state.in_hand)
-            deck.draw(state, all_tables[0], seat, discard_in(state.profiles[seat]))
-        winners = pots.best_hands(state, state.in_hand)
-        won += has(winners, viewer) / count(winners)
-    return won
