@@ -19,6 +19,7 @@ CHECK_COST = 1500  # in nodes times iterations, so that checks don't take most o
 # This share of the rival's range has to enter a gadget. Otherwise any answer that deters a blunder would do for it.
 # More makes the answers exploit that range, at a price: 3% doubles the exploitability of a last round.
 FORCED_IN = 0.002
+LEAST_PLAYED = 0.05  # a gadget that hardly any hand enters is solved as well as if this share did
 
 # The rows of a gadget's table.
 PRIOR, ALTERNATIVE, REGRET_IN, REGRET_OUT, ENTERED = range(5)
@@ -130,6 +131,7 @@ class Cfr:
         if self._rival in ranges:  # it could also choose better who enters
             edges = best[self._rival] - alternatives
             gains += (prior * np.where(edges > 0, 1, FORCED_IN) - ranges[self._rival]) @ edges
+            played += LEAST_PLAYED * (1 - played)
         return float(gains / (2 * played))
 
     def strategy(self, least: float = 0) -> Array:

@@ -116,13 +116,11 @@ class Spot:
 
     def class_of(self, cards: Any) -> int:
         """The place in `classes` of a hand of the seat to move."""
-        abstraction, stage = self._abstraction, self._stage(self.in_hand[0] if self.seat is None else self.seat)
-        hand = abstraction.parse_hand(self._position, cards)
-        return abstraction.named.groups.item(stage, abstraction.fine_class(stage, hand))
+        return self._class_of(self._abstraction.parse_hand(self._position, cards))
 
     def for_hand(self, cards: Any) -> dict[str, float]:
         """The chance of each of `moves` with these cards, and with the discards named."""
-        hand, number = self._abstraction.parse_hand(self._position, cards), self.class_of(cards)
+        number = self._class_of(hand := self._abstraction.parse_hand(self._position, cards))
         if self.seat is None:
             return {}
         chances = self._chances if self._is_held[number] else self.strategy  # which needs the rival's solve too
@@ -175,6 +173,10 @@ class Spot:
     @functools.cached_property
     def _is_held(self) -> Array:
         return self._named(self._position.seat, self._held(self._position.seat)) > 0
+
+    def _class_of(self, hand: int) -> int:
+        stage = self._stage(self.in_hand[0] if self.seat is None else self.seat)
+        return self._abstraction.named.groups.item(stage, self._abstraction.fine_class(stage, hand))
 
     def _stage(self, seat: int) -> int:
         return self._abstraction.stage(self._position, seat)

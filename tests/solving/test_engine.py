@@ -45,8 +45,8 @@ def test_after_the_last_draw_a_later_class_always_wins():
 @pytest.mark.parametrize(
     ("hand", "name", "discard", "category", "chance"),
     [
-        ("5s 5d 8s Ks 2s", "22-55, flush draw", "5d", "flush", 9 / 47),
-        ("9s 9d 8h 7c 6s", "77-TT, straight draw", "9d", "straight", 8 / 47),
+        ("5s 5d 8s Ks 2s", "22-77, flush draw", "5d", "flush", 9 / 47),
+        ("9s 9d 8h 7c 6s", "22-99, straight draw", "9d", "straight", 8 / 47),
         ("Ah Qh 7h 3h 9c", "ace flush draw", "9c", "flush", 9 / 47),
         ("Kh Kd 4s 4c 9c", "kings up", "9c", "full house", 4 / 47),
     ],

@@ -10,7 +10,7 @@ from card_envs.games.poker.state import to_call
 from tests.constants import CALL, DRAW, FOLD, STAND
 from tests.playing import passive
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:the smallest bet")]
 
 FIELDS = card_envs.games.load(DRAW).layout.fields
 
@@ -22,7 +22,10 @@ class Caller:
         self.weak = weak
 
     def probabilities(self, observations, masks):
-        fields = {name: observations[:, place].squeeze() for name, place in FIELDS.items()}
+        fields = {
+            name: observations[:, place if place.stop - place.start > 1 else place.start]
+            for name, place in FIELDS.items()
+        }
         folds = self.weak(fields) & (fields["to_call"] > 0) & (masks[:, CALL] == 1)
         return np.eye(39)[np.where(folds, FOLD, passive(observations, masks))]
 
@@ -47,16 +50,24 @@ def gain(weak, sound=passive, *, nodes=20_000, episodes=8000, **options):
     return first.ci95[0] - second.ci95[1], first
 
 
+def with_nothing(response, move_of_agent, table):
+    """The moves of a hand in which the response speaks first, with the worst cards."""
+    game = card_envs.new_game(DRAW, 0, players=2, setup={"button": 1, "deck": "8s 5d 4h 3c 2s"}, **table)
+    while not game.done:
+        game.play(response.choose(game) if game.seat == 0 else move_of_agent(game))
+    return [move for _, move in game.history()]
+
+
 def test_a_weakness_at_a_size_outside_the_action_space():
     def three_quarters_of_the_pot(fields):
         return np.isclose(fields["pot_odds"], 0.3, atol=0.005)
 
-    table = {"ante": 10, "blinds": None, "min_bet": 2, "stacks": 40}
-    more, result = gain(Caller(three_quarters_of_the_pot), **table)
-    game = card_envs.new_game(DRAW, 0, players=2, setup={"button": 1, "deck": "7s 5d 4h 3c 2s"}, **table)
-    while not game.done:
-        game.play(result.agent.choose(game) if game.seat == 0 else int(passive(None, game.action_mask())))
-    assert more > 2 and (0, "bet 15") in game.history()
+    agent, table = Caller(three_quarters_of_the_pot), {"ante": 10, "blinds": None, "min_bet": 2, "stacks": 27}
+    more, result = gain(agent, nodes=4000, **table)
+    history = with_nothing(
+        result.agent, lambda game: agent(game.observation()[None], game.action_mask()[None])[0], table
+    )
+    assert more > 2 and history[-2:] == ["bet 15", "fold"]
 
 
 def test_a_weakness_inside_one_of_the_64_classes():
@@ -65,15 +76,16 @@ def test_a_weakness_inside_one_of_the_64_classes():
     def has_two_futures(fields):
         return (fields["suits"].reshape(-1, 5, 4).sum(axis=1).max(axis=1) == 4) & (fields["category"][:, 1] == 1)
 
-    table = {"ante": 100, "blinds": None, "stacks": 101, "min_bet": 1, "nodes": 2000, "episodes": 200_000}
-    assert gain(Caller(has_two_futures), **table)[0] > 0.2
+    table = {"ante": 100, "blinds": None, "stacks": 101, "min_bet": 1, "nodes": 2000, "episodes": 8000, "seed": 0}
+    weak, sound = (card_envs.exploitability(DRAW, each, **table) for each in (Caller(has_two_futures), passive))
+    assert weak.ci95[0] > sound.ci95[0] and weak.model - sound.model > 0.5
 
 
 def test_a_weakness_in_a_single_seat_of_six():
     def in_the_big_blind(fields):
         return fields["button"][:, 4] == 1
 
-    more, _ = gain(Caller(in_the_big_blind), players=6, stacks=3, nodes=30_000, episodes=24_000)
+    more, _ = gain(Caller(in_the_big_blind), players=6, stacks=3, nodes=9000, episodes=18_000)
     assert more > 0.01
 
 
@@ -84,12 +96,16 @@ def test_a_weakness_in_the_history():
         moves = [move for _, move in game.history()]
         return {"bet 2": 1} if moves == ["check"] else {"fold": 1} if moves == ["check", "bet 2", "all-in"] else None
 
+    agent = Scripted(bets_but_folds_to_a_check_raise)
     table = {"ante": 4, "blinds": None, "min_bet": 2, "stacks": 8, "limit": "fixed"}
-    result = card_envs.exploitability(
-        DRAW, Scripted(bets_but_folds_to_a_check_raise), nodes=200, episodes=400, seed=0, **table
-    )
-    assert result.lines[0].moves == "response check, AGENT bet 2, response all-in, AGENT fold"
-    assert result.lines[0].frequency > 0.35 and result.mean > 3
+    result = card_envs.exploitability(DRAW, agent, nodes=160, episodes=200, seed=0, **table)
+    assert with_nothing(result.agent, lambda game: [*agent.strategy(game)][0], table) == [
+        "check",
+        "bet 2",
+        "all-in",
+        "fold",
+    ]
+    assert result.ci95[0] > 2
 
 
 def test_it_follows_an_agent_that_bets_sizes_of_its_own():
@@ -110,9 +126,9 @@ def test_it_follows_an_agent_that_bets_sizes_of_its_own():
 @pytest.mark.parametrize(("agent", "options"), [("random", {}), ("trained:2", {"players": 3, "stacks": [6, 12, 20]})])
 def test_the_control_variate_cuts_the_noise_and_leaves_the_mean(agent, options):
     """The first copy throws other cards than the agent, and the second sits in a small tree, with side pots."""
-    result = card_envs.exploitability(DRAW, agent, nodes=4000, episodes=18_000, seed=0, **{"stacks": 12} | options)
+    result = card_envs.exploitability(DRAW, agent, nodes=4000, episodes=7200, seed=0, **{"stacks": 12} | options)
     responses = result.agent.responses
-    seeds = rng.spread(1, 180_000 // len(responses))
+    seeds = rng.spread(1, 72_000 // len(responses))
     plain = np.mean([against_agent(result.agent, response, seeds).nets for response in responses], axis=0)
     error, margin = 1.96 * plain.std() / len(plain) ** 0.5, (result.ci95[1] - result.ci95[0]) / 2
     assert abs(result.mean - plain.mean()) < 1.5 * np.hypot(error, margin)

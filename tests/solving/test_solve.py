@@ -140,7 +140,7 @@ def test_a_players_own_discard_is_valued_with_the_real_cards():
         ("", {"sizes": [-1]}, "sizes"),
         ("", {"sizes": range(9)}, "sizes"),
         ("", {"accuracy": float("nan")}, "accuracy"),
-        ("", {"ranges": [[1], [1]]}, "77 weights"),
+        ("", {"ranges": [[1], [1]]}, "89 weights"),
         ("", {"ranges": 3}, "a row for each seat"),
         ("", {"ranges": [{"AA": 1}, {"aces": 1}]}, "unknown class 'aces'"),
         ("", {"ranges": [{"AA": 1}, {}]}, "seat 1 is empty"),

@@ -8,11 +8,15 @@ from card_envs.games.poker.ranking import hands
 
 # Each runs from this hand, with an s if it is suited, up to the next class: "222" includes three threes.
 MADE = {
-    **{"ten high": "75432", "jack high": "J5432", "queen high": "Q5432", "king high": "K5432"},
-    **{"ace high": "A6432", "ace-jack high": "AJ432", "ace-king high": "AK432"},
-    **{"22": "54322", "33": "54332", "44": "54432"},
-    **{rank * 2: f"{rank}{rank}432" for rank in "56789T"},
-    **{"JJ": "JJ432", "JJ, ace": "AJJ32", "QQ": "QQ432", "QQ, ace": "AQQ32", "KK": "KK432", "KK, ace": "AKK32"},
+    **{"ten high": "75432", "jack high": "J5432", "queen high": "Q5432", "queen-ten high": "QT432"},
+    **{"king high": "K5432", "king-ten high": "KT432", "king-queen high": "KQ432", "ace high": "A6432"},
+    **{"ace-jack high": "AJ432", "ace-queen high": "AQ432", "ace-king high": "AK432"},
+    **{
+        name: pair + kickers
+        for pair in (rank * 2 for rank in "23456789TJQK")
+        for lowest in ["2345".replace(pair[0], "")]
+        for name, kickers in {pair: lowest[:3], f"{pair}, ace": f"A{lowest[:2]}"}.items()
+    },
     **{"AA": "AA432", "AA, queen": "AAQ32", "AA, king": "AAK32"},
     **{"threes up": "43322", "fives up": "55322", "sevens up": "77322", "eights up": "88322", "nines up": "99322"},
     **{"tens up": "TT322", "jacks up": "JJ322", "queens up": "QQ322", "kings up": "KK322", "kings and nines": "KK992"},
@@ -28,25 +32,30 @@ MADE = {
 # of the classes that they would otherwise be in. A later row takes its hands from the earlier ones.
 INSIDE, OPEN, FLUSH, BOTH = range(1, 5)
 DRAWS = {
-    "inside draw": (INSIDE, "ten high", "ace high"),
+    "inside draw": (INSIDE, "ten high", "queen high"),
+    "high inside draw": (INSIDE, "queen high", "ace high"),
     "straight draw": (OPEN, "ten high", "22"),
     "high straight draw": (OPEN, "queen high", "22"),
     "flush draw": (FLUSH, "ten high", "22"),
     "ace flush draw": (FLUSH, "ace high", "22"),
     "straight flush draw": (BOTH, "ten high", "22"),
-    "22-66, straight draw": (OPEN, "22", "77"),
-    "77-TT, straight draw": (OPEN, "77", "JJ"),
-    "JJ-AA, straight draw": (OPEN, "JJ", "threes up"),
-    "22-55, flush draw": (FLUSH, "22", "66"),
-    "66-99, flush draw": (FLUSH, "66", "TT"),
-    "TT-QQ, flush draw": (FLUSH, "TT", "KK"),
-    "KK-AA, flush draw": (FLUSH, "KK", "threes up"),
+    "22-99, straight draw": (OPEN, "22", "TT"),
+    "TT-AA, straight draw": (OPEN, "TT", "threes up"),
+    "22-77, flush draw": (FLUSH, "22", "88"),
+    "88-JJ, flush draw": (FLUSH, "88", "QQ"),
+    "QQ-AA, flush draw": (FLUSH, "QQ", "threes up"),
 }
 NAMES = (*DRAWS, *MADE)
-# To make room for the draws in one run of lanes, these play like the class before them until the last draw.
-JOINED = (
-    "JJ, ace", "QQ, ace", "AA, queen", "fives up", "kings and nines", "aces and queens", "777", "999", "JJJ",
-    "J straight", "Q flush", "nines full", "JJJJ or better",
+# The solver has room for 64 classes at a time, so these play like the class before them. Kickers matter most while
+# they can still be drawn to, and the rank of a strong hand once the pot has grown.
+JOINED_BEFORE_THE_DRAW = (
+    "AA, queen", "AA, king", "fives up", "eights up", "nines up", "jacks up", "kings and nines", "aces and eights",
+    "aces and queens", "444", "777", "888", "999", "JJJ", "QQQ", "8 straight", "K straight", "Q flush", "K flush",
+    "AK flush", "sixes full", "nines full", "queens full", "quads", "JJJJ or better",
+)  # fmt: skip
+JOINED_AFTER_THE_DRAW = (
+    *DRAWS, "queen-ten high", "king-ten high", "king-queen high", "ace-queen high",
+    *(f"{rank * 2}, ace" for rank in "23456789T"),
 )  # fmt: skip
 
 
@@ -71,5 +80,5 @@ def name_hands(strengths: Array, draws: Array) -> Array:
 
 def lanes_of_names() -> Array:
     """The solver's class for each name, before the last draw and after it."""
-    before = np.cumsum([name not in JOINED for name in NAMES]) - 1
-    return np.stack([before, (np.arange(len(NAMES)) - len(DRAWS)).clip(0)])
+    is_new = [[name not in joined for name in NAMES] for joined in (JOINED_BEFORE_THE_DRAW, JOINED_AFTER_THE_DRAW)]
+    return (np.cumsum(is_new, axis=1) - 1).clip(0)
