@@ -99,7 +99,7 @@ def test_a_weakness_in_the_history():
     agent = Scripted(bets_but_folds_to_a_check_raise)
     table = {"ante": 4, "blinds": None, "min_bet": 2, "stacks": 8, "limit": "fixed"}
     result = card_envs.exploitability(DRAW, agent, nodes=160, episodes=200, seed=0, **table)
-    assert with_nothing(result.agent, lambda game: [*agent.strategy(game)][0], table) == [
+    assert with_nothing(result.agent, lambda game: next(iter(agent.strategy(game))), table) == [
         "check",
         "bet 2",
         "all-in",
