@@ -10,6 +10,7 @@ from card_envs import checks
 from card_envs.engine.jit import Array
 from card_envs.engine.ruleset import Ruleset
 from card_envs.solving.model import Model, Partition
+from card_envs.solving.solution import Solution
 from card_envs.solving.tree import END, Kernels, Position
 
 
@@ -20,6 +21,8 @@ class Budget(NamedTuple):
     """Exploitability, as a share of the pot."""
     effort: int
     """Nodes times iterations."""
+    further_streets: int = 0
+    """After the first, how many are kept and played as this solve has them."""
 
 
 class Abstraction(ABC):
@@ -78,6 +81,10 @@ class Abstraction(ABC):
 
     @abstractmethod
     def budget(self, position: Position) -> Budget: ...
+
+    def shipped(self, opening: Position) -> Solution | None:
+        """A first solve that was made beforehand, with more time than a player would wait."""
+        return None
 
     @abstractmethod
     def full_menu(self, sizes: Sequence[float] | None) -> Array:

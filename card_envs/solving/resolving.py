@@ -20,31 +20,15 @@ from card_envs.solving.beliefs import Belief, belief_in
 from card_envs.solving.cfr import Cfr, Gadget
 from card_envs.solving.lanes import zeros
 from card_envs.solving.passes import BEST, range_after
+from card_envs.solving.solution import Solution
 from card_envs.solving.tree import END, Position
 
 KEPT_SOLUTIONS = 6000  # of about 40 kB each
-FEWEST_ITERATIONS, MOST_ITERATIONS = 60, 2000
+FEWEST_ITERATIONS, MOST_ITERATIONS = 60, 3000
 PATIENCE = 20  # how many times as long a solve may go on for an accuracy that was asked for
 FLAT_SHARE = 0.4  # of a gadget's prior, so that it guards against hands that the rival shouldn't have, too
 LEAST_CHANCE = 0.002  # of a move in a solution
 UNEXPECTED = 0.0005  # the share of its range under which a rival's move is answered by a solve of its own
-
-
-class Solution(NamedTuple):
-    """The first street of a solve. The two seats are numbered from the leader, so that it serves any such table."""
-
-    moves: list[int]
-    firsts: list[int]
-    """A node's children run from its first to that of the next node."""
-    chances: Array
-    values: Array
-    """By seat and node, the counterfactual values of a best response to the other."""
-    ranges: Array
-    """At the root. A rival's is that which entered the gadget."""
-
-    def turn(self, row: int) -> tuple[list[int], Array]:
-        children = slice(self.firsts[row], self.firsts[row + 1])
-        return self.moves[children], self.chances[children]
 
 
 class Standing(NamedTuple):
@@ -93,7 +77,7 @@ class Resolver:
         path = position.path
         start = len(self.root.line) if self.root else next(at for at, step in enumerate(path) if len(step.in_hand) <= 2)
         root = path[start]
-        solution = self._cached(root, None, lambda: self._solve(root, self._first_ranges(root)))
+        solution = self._cached(root, None, lambda: self._first_solution(root))
         standing = Standing(solution, 0, list(solution.ranges))
         for step in path[start + 1 :]:
             standing = self.advance(standing, step, seat)
@@ -117,7 +101,7 @@ class Resolver:
                 is_known, off_path = is_known and mover != own, off_path or mover == own
         if is_known:
             row = solution.firsts[row] + moves.index(position.move)
-        goes_on = is_expected and position.node["street"] == parent.node["street"]
+        goes_on = is_expected and position.node["street"] <= solution.last_street
         if position.seat == END or (is_known and (goes_on or not resolving)):
             return Standing(solution, row, after, off_path)
 
@@ -142,12 +126,15 @@ class Resolver:
         table = self.abstraction.key(position.opening)
         return solution_for(_Request((table, self.accuracy, self.sizes, given, position.line, side), [solve]))
 
-    def _first_ranges(self, root: Position) -> Mapping[int, Array]:
-        model = self.abstraction.model
-        if self.root or not root.parent:
-            return self.ranges or dict.fromkeys(root.in_hand, model.dealt)
-        believed = {seat: belief_in(self.blueprint(), root, seat).range for seat in root.in_hand}
-        return {seat: model.classes.gather(self.abstraction.stage(root, seat), held) for seat, held in believed.items()}
+    def _first_solution(self, root: Position) -> Solution:
+        abstraction, ranges = self.abstraction, self.ranges
+        if root.parent and not ranges:
+            believed = {seat: belief_in(self.blueprint(), root, seat).range for seat in root.in_hand}
+            gather = abstraction.model.classes.gather
+            ranges = {seat: gather(abstraction.stage(root, seat), held) for seat, held in believed.items()}
+        if not ranges and self.accuracy is self.sizes is None and (shipped := abstraction.shipped(root)):
+            return shipped
+        return self._solve(root, ranges or dict.fromkeys(root.in_hand, abstraction.model.dealt))
 
     def _solve(self, root: Position, ranges: Mapping[int, Array], gadget: Gadget | None = None) -> Solution:
         abstraction, seats = self.abstraction, self._seats(root)
@@ -159,7 +146,8 @@ class Resolver:
         else:
             cfr.solve(self.accuracy, most * PATIENCE)
 
-        inner = (nodes["street"] == nodes["street"][0]) & (nodes["seat"] != END)
+        last_street = int(nodes["street"][0]) + budget.further_streets
+        inner = (nodes["street"] <= last_street) & (nodes["seat"] != END)
         rows = np.flatnonzero(np.concatenate([[True], inner[nodes["parent"][1:]]]))
         played = {seat: _normalised(held) for seat, held in cfr.played_ranges().items()}
         strategy, values = cfr.strategy(0 if abstraction.is_exact else LEAST_CHANCE), []
@@ -169,4 +157,4 @@ class Resolver:
             values.append(memory.values[rows])
         firsts = np.cumsum([1, *(nodes["children"] * inner)[rows]]).tolist()
         held = np.array([played[seat] for seat in seats])
-        return Solution(nodes["move"][rows].tolist(), firsts, strategy[rows], np.array(values), held)
+        return Solution(nodes["move"][rows].tolist(), firsts, strategy[rows], np.array(values), held, last_street)

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Hashable, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,10 +16,11 @@ from card_envs.games.poker.cards import DISCARD_CHOICES, HAND_SIZE, as_bits, car
 from card_envs.games.poker.cards import names as card_names
 from card_envs.games.poker.ruleset import Poker
 from card_envs.games.poker.state import ALL_IN, CALL, NOT_YET, RAISE_TO, STAND, STATE, is_drawing
-from card_envs.solving import abstraction
+from card_envs.solving import abstraction, solution
 from card_envs.solving.model import Model
 from card_envs.solving.tree import END, Position, compile_tree
 
+SOLUTIONS = Path(__file__).with_name("solutions.safetensors")  # by python -m train.presolve
 _KEY_FIELDS = "two_draws", "final_call_required", "limit", "ante", "small_blind", "big_blind", "min_bet"
 _COUNTED_DRAW = re.compile(r"(?:discard|draw) ([0-9]{1,9})(?: cards?)?")
 
@@ -56,11 +58,17 @@ class Abstraction(abstraction.Abstraction):
     def stacks(self, position: Position) -> list[int]:
         return position.state["stacks"].tolist()[: self.ruleset.players]
 
+    def solve_at(self, position: Position) -> menus.Solve:
+        return menus.solve_at(position.state)
+
     def menu(self, position: Position, sizes: Sequence[float] | None) -> Array:
-        return menus.for_solve(position.state, sizes)
+        return menus.for_solve(position.state, self.solve_at(position), sizes)
 
     def budget(self, position: Position) -> abstraction.Budget:
-        return menus.solve_at(position.state).budget
+        return self.solve_at(position).budget
+
+    def shipped(self, opening: Position) -> solution.Solution | None:
+        return solution.load(SOLUTIONS).get(str(self.key(opening)))
 
     def full_menu(self, sizes: Sequence[float] | None) -> Array:
         return menus.for_response(sizes)

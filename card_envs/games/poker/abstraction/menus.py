@@ -63,13 +63,13 @@ def solve_at(state: Record) -> Solve:
     return SOLVES[min(int(state.phase), LAST_BETS)]
 
 
-def for_solve(state: Record, sizes: Sequence[float] | None) -> Array:
-    now, later, most_drawn, _ = solve_at(state)
+def for_solve(state: Record, solve: Solve, sizes: Sequence[float] | None) -> Array:
+    (now, later, most_drawn, _), street = solve, state.phase + solve.budget.further_streets
     raises = 0 if is_drawing(state) else int(betting.raises_so_far(state))
     limits = {"most_raises": (raises + MOST_RAISES, MOST_RAISES), "most_drawn": (HAND_SIZE, most_drawn)}
     if sizes is None:
-        return _menu(now, later, all_in_from=ALL_IN_FROM, street=state.phase, **limits)
-    return _menu([sizes], [sizes], all_in_from=1, street=state.phase, **limits)
+        return _menu(now, later, all_in_from=ALL_IN_FROM, street=street, **limits)
+    return _menu([sizes], [sizes], all_in_from=1, street=street, **limits)
 
 
 def for_response(sizes: Sequence[float] | None) -> Array:

@@ -1,0 +1,46 @@
+"""What is kept of a solve, and the file of those that ship."""
+
+import functools
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from card_envs._util.tensor_files import read_tensor_file, write_tensor_file
+from card_envs.engine.jit import Array
+
+FORMAT = 1
+HEADER_KEY = "card_envs.solutions"
+ARRAYS = "chances", "values", "ranges"
+
+
+class Solution(NamedTuple):
+    """A tree's first streets. The two seats are numbered from the leader, so that it serves any table like its own."""
+
+    moves: list[int]
+    firsts: list[int]
+    """A node's children run from its first to that of the next node."""
+    chances: Array
+    values: Array
+    """By seat and node, the counterfactual values of a best response to the other."""
+    ranges: Array
+    """At the root. A rival's is that which entered the gadget."""
+    last_street: int
+
+    def turn(self, row: int) -> tuple[list[int], Array]:
+        children = slice(self.firsts[row], self.firsts[row + 1])
+        return self.moves[children], self.chances[children]
+
+
+def save(path: Path, solutions: Mapping[str, Solution]) -> None:
+    tensors = {f"{key}.{name}": getattr(each, name) for key, each in solutions.items() for name in ARRAYS}
+    trees = {key: each._asdict() | dict.fromkeys(ARRAYS) for key, each in solutions.items()}
+    write_tensor_file(path, HEADER_KEY, {"format": FORMAT, "trees": trees}, tensors)
+
+
+@functools.cache
+def load(path: Path) -> dict[str, Solution]:
+    header, tensors = read_tensor_file(path, HEADER_KEY, FORMAT)
+    return {
+        key: Solution(**tree | {name: tensors[f"{key}.{name}"] for name in ARRAYS})
+        for key, tree in header["trees"].items()
+    }
