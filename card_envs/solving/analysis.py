@@ -19,6 +19,7 @@ from card_envs.solving.response import Response
 from card_envs.solving.tree import END, MOST_MOVES, NONE, Position
 
 RESPONSE_NODES = 20_000
+RARE = 0.02  # as the share of a range that makes a move
 
 
 class Analysis(ABC):
@@ -75,7 +76,7 @@ class Equilibrium(Analysis, Asker):
             standing = resolver.standing(position, seat)
         crowded = [step for step in position.path if not self.is_solved(step) and not self.root]
         strayed = bool(crowded) and belief_in(resolver.blueprint(), position.path[len(crowded)], seat).off_path
-        return Belief(self._spread(position, seat, standing), standing.off_path or strayed)
+        return Belief(self._spread(position, seat, standing), bool(standing.rarest == 0) or strayed)
 
     def strategy_at(self, position: Position) -> tuple[list[int], Array]:
         if not self.is_solved(position):
@@ -108,9 +109,9 @@ class Equilibrium(Analysis, Asker):
         return self._spread(position, rival_of(position, seat), self._judged_by(position, seat)[0])
 
     def _judged_by(self, position: Position, seat: int) -> tuple[Standing, int]:
-        """The rival's standing. A rival who has left its solution has none worth the name: then the seat's own."""
+        """The rival's standing; but after a move that the rival hardly makes, its range is noise: then the seat's own."""
         rival = rival_of(position, seat)
-        if not (theirs := self.resolver.standing(position, rival)).off_path:
+        if (theirs := self.resolver.standing(position, rival)).rarest >= RARE:
             return theirs, rival
         return self.resolver.standing(position, seat), seat
 

@@ -38,8 +38,8 @@ class Standing(NamedTuple):
     row: int
     reaches: list[Array]
     """Both seats' ranges there, as parts of those at the root."""
-    off_path: bool = False
-    """Whether the seat has made a move that none of its classes makes."""
+    rarest: float = 1
+    """Of the seat's own moves so far, the least share of its range that made one. At 0 it is off the path."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class Resolver:
         """From the parent's standing. Without `resolving`, it stays in the same solve if that has the move."""
         parent, model = position.parent, self.abstraction.model
         assert parent is not None
-        seats, (solution, row, reaches, off_path) = self._seats(parent), standing
+        seats, (solution, row, reaches, rarest) = self._seats(parent), standing
         (moves, chances), own, draw = solution.turn(row), seats.index(seat), int(position.node["draw"])
         after, is_known, is_expected = reaches.copy(), position.move in moves, True
         if parent.seat in seats:
@@ -98,12 +98,13 @@ class Resolver:
             is_expected = share > (0 if mover == own else UNEXPECTED)
             if not is_expected:
                 after[mover] = Belief(reaches[mover]).after(model, position, [], chances, None).range
-                is_known, off_path = is_known and mover != own, off_path or mover == own
+            if mover == own:  # its solve has no strategy after a move that it never makes
+                is_known, rarest = is_known and (is_expected or not resolving), min(rarest, share)
         if is_known:
             row = solution.firsts[row] + moves.index(position.move)
         goes_on = is_expected and position.node["street"] <= solution.last_street
         if position.seat == END or (is_known and (goes_on or not resolving)):
-            return Standing(solution, row, after, off_path)
+            return Standing(solution, row, after, rarest)
 
         def solve() -> Solution:
             rival, shares = seats[1 - own], model.classes.shares
@@ -114,7 +115,7 @@ class Resolver:
             return self._solve(position, {seat: _normalised(after[own]), rival: prior}, gadget)
 
         again = self._cached(position, own, solve)
-        return Standing(again, 0, list(again.ranges), off_path)
+        return Standing(again, 0, list(again.ranges), rarest)
 
     def _seats(self, position: Position) -> list[int]:
         leader = self.abstraction.leader(position.opening)

@@ -16,7 +16,7 @@ from card_envs.solving.passes import FOLLOW, NO_HERO, PLAN
 from card_envs.solving.tree import END, MOST_MOVES, NONE, Position
 
 DEEPEST = 120  # moves
-EXPLORATION = 0.03  # the weight of a move that the plan doesn't make, when choosing where to grow
+EXPLORATION = 0.01  # the weight of a move that the plan doesn't make, when choosing where to grow
 GROWTH = 0.05  # in each round, the nodes to open as a share of the tree; each has about five children
 TURNS_PER_QUESTION = 128
 FINE_SHARE = 0.1  # of the search. It holds the likeliest lines, in which the agent is asked about every fine class.

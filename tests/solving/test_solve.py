@@ -12,6 +12,7 @@ import card_envs
 from card_envs import solve
 from card_envs.agents._solver import forget_solutions
 from tests.commands import command, refusal
+from train.presolve import TABLES
 
 BEST, MIDDLE, WORST = "As Ks Qs Js Ts", "9s 9d 7h 4c 2s", "7s 5d 4h 3c 2s"
 
@@ -167,3 +168,20 @@ def test_the_command_prints_draws_and_tells_a_hand(tmp_path):
     data = json.loads(command(*words, "--json").out)
     assert data["strategy"] == spot.strategy.tolist() and data["hand"]["strategy"] == spot.for_hand(MIDDLE)
     assert "Legal here" in refusal("solve", "draw", "raise 3") and "only poker" in refusal("solve", "set")
+
+
+@pytest.mark.parametrize(("game", "options"), [table[:2] for table in TABLES])
+def test_a_shipped_solution_fits_todays_classes(game, options):
+    """If this fails, run python -m train.presolve."""
+    spot = solve(game, **options)
+    assert spot._abstraction.shipped(spot._position) and spot.exploitability < 0.03
+
+    assert spot._analysis.resolver.standing(spot._position, 0).reaches[0] == pytest.approx(spot._abstraction.model.dealt)
+
+
+def test_values_after_a_bet_that_the_solution_hardly_makes_agree_with_the_strategy():
+    game = card_envs.new_game("draw", 187)
+    for move in ("call", "fold", "fold", "check", "discard 5h 3c 2h", "discard 7h", "bet 5"):
+        game.play(move)
+    spot, hand = solve(game), "Qs Qh Qd Tc 3s"
+    assert spot.for_hand(hand)["fold"] < 0.05 and spot.value_of(hand, "call") > spot.value_of(hand, "fold")
