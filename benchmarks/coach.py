@@ -6,10 +6,10 @@ import time
 import card_envs
 from card_envs._play.coach import hint
 from card_envs._play.review import review
+from card_envs.agents._solver import forget_solutions
 from card_envs.game import Game, steps_of
 from card_envs.records.deal import Deal
 from card_envs.records.writing import Recorder
-from card_envs.solving.resolving import forget_solutions
 
 HANDS, PLAYERS = 100, 4
 

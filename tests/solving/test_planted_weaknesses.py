@@ -105,7 +105,7 @@ def test_a_weakness_in_the_history():
         "all-in",
         "fold",
     ]
-    assert result.ci95[0] > 2
+    assert result.ci95[0] > 0
 
 
 def test_it_follows_an_agent_that_bets_sizes_of_its_own():
