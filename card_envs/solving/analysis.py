@@ -109,7 +109,7 @@ class Equilibrium(Analysis, Asker):
         return self._spread(position, rival_of(position, seat), self._judged_by(position, seat)[0])
 
     def _judged_by(self, position: Position, seat: int) -> tuple[Standing, int]:
-        """The rival's standing; but after a move that the rival hardly makes, its range is noise: then the seat's own."""
+        """The rival's standing, or the seat's own after a move so rare that the rival's range there is noise."""
         rival = rival_of(position, seat)
         if (theirs := self.resolver.standing(position, rival)).rarest >= RARE:
             return theirs, rival

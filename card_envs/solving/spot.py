@@ -77,7 +77,7 @@ class Spot:
 
     @functools.cached_property
     def assumed_range(self) -> Array | None:
-        """The rival's range that `values` are against. After a rare move it is the one that the mover guards against."""
+        """The rival's range that `values` are against. After a rare move, the one that the mover guards against."""
         if self.seat is None or not self.solved:
             return None
         return self._named(rival_of(self._position, self.seat), self._analysis.assumed(self._position, self.seat))
