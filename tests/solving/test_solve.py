@@ -175,10 +175,7 @@ def test_a_shipped_solution_fits_todays_classes(game, options):
     """If this fails, run python -m train.presolve."""
     spot = solve(game, **options)
     assert spot._abstraction.shipped(spot._position) and spot.exploitability < 0.05
-
-    assert spot._analysis.resolver.standing(spot._position, 0).reaches[0] == pytest.approx(
-        spot._abstraction.model.dealt
-    )
+    assert spot._abstraction.shipped(spot._position).ranges[0] == pytest.approx(spot._abstraction.model.dealt)
 
 
 def test_values_after_a_bet_that_the_solution_hardly_makes_agree_with_the_strategy():
