@@ -1,6 +1,7 @@
 """Resuming: the matches that a record leaves unfinished, where each stood, and who played it."""
 
 import contextlib
+import re
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -92,8 +93,13 @@ def last_match(record: Path | None, game: str) -> str:
     for match in unfinished(record):
         if match.game == entry.name and match.time:
             return match.key
-    is_there = any(entry.env_id in line for _, line in read_lines(record))
-    cause = "its last match is finished" if is_there else f"it has no finished deal of {entry.name}"
+    cause = f"it has no finished deal of {entry.name}"
+    for number, line in deque((each for each in read_lines(record) if entry.env_id in each[1]), maxlen=1):
+        try:
+            first_deal(number, parse_line(line, RECORD))
+            cause = "its last match is finished"
+        except ValueError as error:
+            cause = f"line {number}: {error}"
     raise ValueError(f"there is nothing to resume in {record}: {cause}")
 
 
@@ -109,7 +115,9 @@ def reopened(record: Path, key: str) -> Resumed:
     episodes, faults = _episodes(record, match)
     is_new = match.is_open and not match.deals
     deals = deque[Deal]() if is_new or not episodes else episodes.pop()
-    if (sound := deals[-1].fields["deal"] if deals else 0) < match.deals:
+    sound = deals[-1].fields["deal"] if deals else 0
+    is_spoiled = any("cut off" not in cause for _, cause in faults)  # a crash may cut a deal off before it is shown
+    if sound < match.deals or (is_spoiled and not is_new):
         way_on = "mend it, or start a new match, as this one would deal cards that have been seen"
         where = "line {}: {}".format(*faults[0]) if faults else f"the line of deal {sound + 1:,} is missing"
         raise ValueError(f"can't resume {record}, {where}; {way_on}")
@@ -123,7 +131,8 @@ def reopened(record: Path, key: str) -> Resumed:
 def _episodes(record: Path, match: Unfinished) -> tuple[list[deque[Deal]], list[Fault]]:
     """Those with the match's seed, and the faults after the last sound line."""
     episodes, faults = list[deque[Deal]](), list[Fault]()
-    lines = (entry for entry in read_lines(record) if str(match.seed) in entry[1] or '"done"' not in entry[1])
+    own = re.compile(rf'"seed"\W+{match.seed}\b')
+    lines = (entry for entry in read_lines(record) if own.search(entry[1]) or _is_cut(entry[1]))
     for deal in deals_in(lines):
         if isinstance(deal, Fault):
             faults.append(deal)
@@ -134,8 +143,13 @@ def _episodes(record: Path, match: Unfinished) -> tuple[list[deque[Deal]], list[
     return episodes, faults
 
 
+def _is_cut(line: str) -> bool:
+    return line.startswith('{"format') and '"done"' not in line
+
+
 def _with_open_deal(kept: dict[str, Any], match: Unfinished, before: list[deque[Deal]], deals: deque[Deal]) -> Resumed:
-    first = deals[-1] if deals else first_deal(1, kept)
+    opened = first_deal(1, kept) if kept or not deals else deals[-1]
+    first = deals[-1] if deals else opened
     result = Resumed(recorded_seats(first), first.fields["options"], [deals], first, [])
     if not match.is_open:
         return result
@@ -145,7 +159,7 @@ def _with_open_deal(kept: dict[str, Any], match: Unfinished, before: list[deque[
         place = checks.whole("the place", party.get("place"), 0, min(len(result.seats) - 1, len(before)))
         result.episodes[:0] = before[len(before) - place :]
     game = start = deals[-1].last_step().after if deals else first.start
-    for entry in first_deal(1, kept).fields["moves"]:
+    for entry in opened.fields["moves"]:
         if not checks.is_list(entry) or len(entry) != 2:
             raise ValueError("a move is a seat and some text")
         result.steps += steps_of(game, checks.text("a move", entry[1]))

@@ -1,15 +1,17 @@
 """The routes. Each call of the page is `POST /api/NAME` with a function's arguments as JSON, and runs in a thread."""
 
+import asyncio
 import functools
 import inspect
 import json
 import logging
 import mimetypes
+import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
-from anyio import to_thread
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
@@ -84,12 +86,29 @@ async def _answer(function: Callable[..., Any], arguments: str | bytes) -> Respo
     except (TypeError, ValueError, RecursionError) as error:
         raise HTTPException(400, f"the request isn't understood: {error}") from None
     try:
-        result = await to_thread.run_sync(functools.partial(function, **bound.arguments), abandon_on_cancel=True)
+        result = await asyncio.wrap_future(_in_thread(functools.partial(function, **bound.arguments)))
+    except asyncio.CancelledError:
+        raise HTTPException(503, "the server is stopping") from None
     except HTTPException:
         raise
     except Exception as error:
         raise _refusal(error) from None
     return Response(json.dumps(result, default=lambda value: value.tolist()), media_type="application/json")
+
+
+def _in_thread(function: Callable[[], Any]) -> Future[Any]:
+    """A daemon, unlike those of the usual pools, so that Ctrl-C doesn't wait for a solve."""
+    future: Future[Any] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(function())
+        except BaseException as error:
+            future.set_exception(error)
+
+    future.set_running_or_notify_cancel()
+    threading.Thread(target=run, daemon=True).start()
+    return future
 
 
 def _refusal(error: Exception) -> HTTPException:

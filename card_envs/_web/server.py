@@ -37,7 +37,7 @@ def serve(port: int, record: Path | None, agents: Mapping[str, str], opens_brows
 def new_server(tables: Tables, token: str, port: int) -> uvicorn.Server:
     app = Guard(make_app(tables), token, port)
     settings = uvicorn.Config(
-        app, log_level="warning", lifespan="off", ws="none", proxy_headers=False, timeout_graceful_shutdown=2
+        app, log_level="warning", lifespan="off", ws="none", proxy_headers=False, timeout_graceful_shutdown=1
     )
     return uvicorn.Server(settings)
 

@@ -96,6 +96,15 @@ def test_a_cut_line_in_the_middle_is_named_and_no_seen_hand_is_dealt_again(tmp_p
         shutil.rmtree(tmp_path / "r.open", ignore_errors=True)  # as when the record alone is copied
 
 
+@pytest.mark.parametrize("sound", [0, 2])
+def test_last_lines_that_cannot_be_read_are_named(tmp_path, sound):
+    play("--opponents caller --players 2", ["f"] * 3)
+    shutil.rmtree(tmp_path / "r.open")
+    lines = [line | {"version": 1 + (place >= sound)} for place, line in enumerate(lines_of(tmp_path / "r"))]
+    (tmp_path / "r").write_text("\n".join(map(json.dumps, lines)))
+    assert "line 3: the line is of version 2" in play("--resume").err
+
+
 @pytest.mark.parametrize("hands", [0, 2])
 def test_a_hand_goes_on_where_it_was_left(tmp_path, hands):
     first = play("--opponents caller --players 2 --seed 1", ["f"] * hands + ["s", "r 50"])
@@ -119,7 +128,12 @@ def test_an_open_deal_that_the_record_has_finished_is_not_played_again(tmp_path)
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [({"version": 2}, "upgrade"), ({"moves": [[0, "bet 9999"]]}, "draw"), ({"moves": [7]}, "a move")],
+    [
+        ({"version": 2}, "upgrade"),
+        ({"moves": [[0, "bet 9999"]]}, "draw"),
+        ({"moves": [7]}, "a move"),
+        ({"deal": 2.5}, "whole"),
+    ],
 )
 def test_a_damaged_open_deal_is_named(tmp_path, change, cause):
     play("--opponents caller --players 2 --seed 1", ["f", "s"])

@@ -164,6 +164,24 @@ def test_solves_have_a_limit_and_hold_up_no_game(site, monkeypatch):
     assert sum(call.exception() is None for call in calls) == limits.MAX_SOLVES
 
 
+def test_stopping_does_not_wait_for_a_solve(site, monkeypatch):
+    solvers, started, release = [], threading.Event(), threading.Event()
+
+    def endless(game):
+        solvers.append(threading.current_thread())
+        started.set()
+        release.wait()
+
+    monkeypatch.setattr(study, "solve", endless)
+    with ThreadPoolExecutor(1) as pool:
+        call = pool.submit(site.call, "study/spot", game="kuhn", options={}, line=[])
+        started.wait()
+        site.restart()
+        release.set()
+        assert call.exception() is not None
+    assert solvers[0].daemon
+
+
 def test_a_busy_port_is_one_line(site):
     assert f"port {site.port} is in use" in refusal("web", "--no-browser", "--port", site.port)
 

@@ -68,6 +68,7 @@ async function reach(address, body, onLost) {
   for (;;) {
     try {
       const response = await fetch(address, { method: "POST", body, signal });
+      if (response.status === 503) throw new Error("The server is stopping.");
       if (trouble.textContent === LOST) warn("");
       return response;
     } catch {
