@@ -11,7 +11,7 @@ from card_envs import checks, games
 from card_envs._display import solution
 from card_envs.agents import is_solvable, make_agent
 from card_envs.agents._asking import asker_for
-from card_envs.agents._solver import resolver_of
+from card_envs.agents._solver import heads_up, resolver_of
 from card_envs.engine.jit import Array
 from card_envs.game import Game, new_game
 from card_envs.solving.abstraction import Abstraction
@@ -72,9 +72,7 @@ def _game_of(game: Any, options: dict[str, Any]) -> Game:
         if options:
             raise ValueError(f"a Game has its options already, so {', '.join(options)} can't be set")
         return game
-    if "players" in ruleset.defaults:
-        options = {"players": len(options["stacks"]) if checks.is_list(options.get("stacks")) else 2} | options
-    ruleset = games.load(game, **options)
+    ruleset = heads_up(game, options)
     if ruleset.options.get("stacks") == "random":
         raise ValueError("random stacks are no one spot: give the stacks, or a Game")
     return new_game(game, 0, setup=resolver_of(ruleset).abstraction.setups()[0], **ruleset.options)

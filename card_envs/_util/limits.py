@@ -14,4 +14,4 @@ MAX_REVIEWED = 2000  # deals in one review
 MAX_REVIEWED_MOVES = 100_000
 MAX_POLICY_BYTES = 256 * 2**20
 MAX_GPU_WIDTH = 2048  # of a policy's layers; each of a GPU's threads keeps room for two of them
-MAX_NODES = 20_000_000  # in the search for a best response; each takes about 650 bytes
+MAX_NODES = 20_000_000  # in the search for a best response; each takes about 700 bytes

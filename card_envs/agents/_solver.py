@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from card_envs import games
+from card_envs import checks, games
 from card_envs.agents._builtin import PolicyAgent
 from card_envs.agents._trained import trained_policy
 from card_envs.engine.ruleset import Ruleset
@@ -20,7 +20,7 @@ from card_envs.solving.spot import Spot
 from card_envs.solving.tree import Position
 
 SOLVER = "solver"
-KEPT_SPOTS = 10_000  # of about 12 kB each
+KEPT_SPOTS = 8000  # of about 25 kB each
 
 
 def is_solvable(ruleset: Ruleset) -> bool:
@@ -34,14 +34,20 @@ def resolver_of(ruleset: Ruleset) -> Resolver:
 
 @functools.lru_cache(64)
 def _resolver(env_id: str, options: str) -> Resolver:
-    ruleset = games.load(env_id, **json.loads(options))
-    abstraction = games.find(env_id).part("Abstraction")(ruleset)
+    abstraction = games.find(env_id).part("Abstraction")(games.load(env_id, **json.loads(options)))
+    return Resolver(abstraction, functools.partial(_blueprint, abstraction))
 
-    @functools.cache
-    def blueprint() -> ByProbabilities:
-        return ByProbabilities(abstraction, PolicyAgent(ruleset, trained_policy("trained", ruleset), 0))
 
-    return Resolver(abstraction, blueprint)
+@functools.lru_cache(8)
+def _blueprint(abstraction: Abstraction) -> ByProbabilities:
+    ruleset = abstraction.ruleset
+    return ByProbabilities(abstraction, PolicyAgent(ruleset, trained_policy("trained", ruleset), 0))
+
+
+def heads_up(game: str, options: dict[str, Any]) -> Ruleset:
+    """The rules for two players, unless the options say otherwise."""
+    players = len(options["stacks"]) if checks.is_list(options.get("stacks")) else 2
+    return games.load(game, **{"players": players} | options)
 
 
 def strategy_by_probabilities(asker: ByProbabilities, game: Game) -> dict[Move, float]:
@@ -68,11 +74,9 @@ class Solver:
 
 @functools.lru_cache(KEPT_SPOTS)
 def _spot(resolver: Resolver, deal: bytes, *line: str) -> Spot:
-    if line:
-        return _spot(resolver, deal, *line[:-1]).after(line[-1])
     abstraction = resolver.abstraction
-    states = np.frombuffer(bytearray(deal), abstraction.ruleset.slot["game"])
-    return Spot(Equilibrium(resolver), Position(abstraction.kernels, abstraction.ruleset.tables, states), None)
+    opening = Position(abstraction, np.frombuffer(bytearray(deal), abstraction.ruleset.slot["game"]))
+    return Spot(Equilibrium(resolver), abstraction.follow(opening, line), None)
 
 
 def forget_solutions() -> None:

@@ -20,32 +20,27 @@ class BestResponse:
 
     def __init__(self, asker: Asker, target: Any, nodes: int, seed: int) -> None:
         """`nodes` are shared out among the seats and setups."""
-        self.asker, self.target, self.seated, self.generator = (
-            asker,
-            target,
-            Seated(target),
-            np.random.default_rng(seed),
-        )
-        abstraction = asker.abstraction
-        self.ruleset, seats = abstraction.ruleset, range(abstraction.ruleset.players)
-        deals = [
-            new_game(self.ruleset.env_id, 0, setup=setup, **self.ruleset.options) for setup in abstraction.setups()
-        ]
+        abstraction, ruleset = asker.abstraction, asker.abstraction.ruleset
+        self.asker, self.ruleset, self.target, self.seated = asker, ruleset, target, Seated(target)
+        self.generator, seats = np.random.default_rng(seed), range(ruleset.players)
+        deals = [new_game(ruleset.env_id, 0, setup=setup, **ruleset.options) for setup in abstraction.setups()]
         roots = [(abstraction.opening(deal), seat) for deal in deals for seat in seats]
         ranges, menu = dict.fromkeys(seats, abstraction.fine.dealt), abstraction.full_menu(None)
-        self.responses = [Response(asker, *root, ranges, menu, max(nodes // len(roots), 2)) for root in roots]
+        size = max(nodes // len(roots), 2)
+        self.responses = [Response(asker, *root, ranges, menu, size, abstraction.is_exact) for root in roots]
 
     def search(self, share: float, progress: Callable[[float], None] = lambda done: None) -> float:
         """Go on until that share of the nodes is used. Returns what the model expects the plans to win."""
-        for response in self.responses:
-            response.search(
-                share,
-                lambda: progress(sum(each.tree.size / each.size for each in self.responses) / len(self.responses)),
-            )
-        return float(np.mean([response.plan() for response in self.responses]))
+
+        def report() -> None:
+            progress(sum(each.tree.size / each.size for each in self.responses) / len(self.responses))
+
+        return float(np.mean([response.search(share, report).plan() for response in self.responses]))
 
     def choose(self, game: Game) -> Move:
-        return drawn_from(self.strategy(game), int(self.generator.integers(2**63)))
+        """An action, where the move is one."""
+        move = drawn_from(self.strategy(game), int(self.generator.integers(2**63)))
+        return {game.move_text(action): action for action in game.legal_actions()}.get(str(move), move)
 
     def strategy(self, game: Game) -> dict[Move, float]:
         if (move := self._planned(game)) is not None:
@@ -67,11 +62,10 @@ class BestResponse:
         rows, hand = np.zeros(1, int), abstraction.parse_hand(position, abstraction.cards_of(game))
         for move in position.line:
             rows = response.tree.follow(rows, np.array([move]))
-        node, number = (
-            response.tree.nodes[rows[0]],
-            abstraction.fine_class(abstraction.stage(position, game.seat), hand),
-        )
-        weights = response.weights[node["first"] : node["first"] + node["children"], number]
+        node, stage = response.tree.nodes[rows[0]], abstraction.stage(position, game.seat)
+        weights = response.weights[
+            node["first"] : node["first"] + node["children"], abstraction.fine_class(stage, hand)
+        ]
         if rows[0] == NONE or not weights.any():
             return None
         move = int(response.tree.nodes["move"][node["first"] + weights.argmax()])

@@ -5,16 +5,20 @@ and mixes its moves with the same random numbers. The copy is so quick that its 
 That mean, plus the mean difference between the agent and its copy, is unbiased however poor the copy is.
 """
 
+import functools
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from card_envs._table import Table
 from card_envs.agents._asking import moves_of
+from card_envs.engine import rng
 from card_envs.engine.driver import SKIP
 from card_envs.engine.jit import Array
 from card_envs.engine.state import LIVE
 from card_envs.evaluation._best_response import BestResponse
+from card_envs.evaluation._intervals import Sample
 from card_envs.games.poker.abstraction import classes, playouts
 from card_envs.games.poker.abstraction.public import public_move
 from card_envs.games.poker.cards import DISCARD_SIZES
@@ -23,6 +27,8 @@ from card_envs.solving.asking import ByProbabilities
 from card_envs.solving.response import Response
 from card_envs.solving.tree import NONE
 
+DEALS_PER_CHUNK, DEALS_PER_SLOW_CHUNK, COPIES_PER_CHUNK = 4096, 256, 65_536
+AGENTS_SHARE = 0.6  # of the time; the rest goes to its copy
 AS_IN_A_TREE = np.argsort([*DISCARD_SIZES, *range(FOLD, ACTIONS)], kind="stable")  # the actions by rising public move
 
 
@@ -33,10 +39,51 @@ class Played(NamedTuple):
     """Whether the response had to move where it had no plan."""
 
 
+class Measured(NamedTuple):
+    mean: float
+    ci95: tuple[float, float]
+    hands: int
+    unplanned: float
+    """The share of them that left the plan."""
+    tallies: list[Array]
+    """For each response, like its `outcomes`."""
+
+
+def measure(player: BestResponse, hands: int, copies: int, seed: int, progress: Callable[[float], None]) -> Measured:
+    """Each deal is played by every response. For each one against the agent, `copies` more go against its copy."""
+    responses = player.responses
+    extremes = np.array([-1, 1]) * max(-response.tree.nodes["lose"].min() for response in responses)
+    deals, unplanned, gaps, controls = -(-hands // len(responses)), 0, [], []
+    tallies = [np.zeros((2, response.tree.size)) for response in responses]
+
+    def chunks(first: int, count: int, size: int, done: float, share: float) -> Iterator[Array]:
+        for start in range(0, count, size):
+            progress(done + share * start / count)
+            yield rng.spread(seed, min(size, count - start), first + start)
+
+    size = DEALS_PER_CHUNK if isinstance(player.asker, ByProbabilities) else DEALS_PER_SLOW_CHUNK
+    for seeds in chunks(0, deals, size, 0, AGENTS_SHARE):
+        differences = []
+        for response, tally in zip(responses, tallies, strict=True):
+            nets, ends, left_plan = against_agent(player, response, seeds)
+            np.add.at(tally[0], ends, 1 / deals)
+            np.add.at(tally[1], ends, nets / deals)
+            unplanned += int(left_plan.sum())
+            differences.append(nets - against_copy(player, response, seeds))
+        gaps.append(Sample.of(np.column_stack(differences), extremes))
+    for seeds in chunks(deals, deals * copies, COPIES_PER_CHUNK, AGENTS_SHARE, 1 - AGENTS_SHARE):
+        controls.append(Sample.of(np.column_stack([against_copy(player, each, seeds) for each in responses]), extremes))
+
+    parts, hands = [functools.reduce(Sample.merged, each) for each in (gaps, controls)], deals * len(responses)
+    mean = sum(part.mean for part in parts)
+    below, above = np.hypot(*(np.subtract(part.interval(len(responses)), part.mean) for part in parts)).tolist()
+    return Measured(mean, (mean - below, mean + above), hands, unplanned / hands, tallies)
+
+
 def against_copy(player: BestResponse, response: Response, seeds: Array) -> Array:
     nets, opening = np.empty(len(seeds)), response.position
     discards = player.asker.model(opening).discards  # type: ignore[attr-defined]
-    cards = classes.load(), discards, opening.tables, opening.states.repeat(2)
+    cards = classes.load(), discards, player.ruleset.tables, opening.states.repeat(2)
     playouts.play_out(response.tree.nodes, response.weights, response.hero, *cards, seeds, nets)
     return nets
 

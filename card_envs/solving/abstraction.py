@@ -54,6 +54,9 @@ class Abstraction(ABC):
     def __init__(self, ruleset: Ruleset) -> None:
         self.ruleset = ruleset
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.ruleset,)
+
     # The table.
 
     @abstractmethod
@@ -71,6 +74,9 @@ class Abstraction(ABC):
     @abstractmethod
     def key(self, opening: Position) -> Hashable:
         """Equal for deals that have the same solution when seats are counted from the leader."""
+
+    def pot(self, position: Position) -> int:
+        return int(-position.node["fold"].sum())
 
     def stacks(self, position: Position) -> list[int] | None:
         return None
@@ -156,7 +162,7 @@ class Abstraction(ABC):
         return states, observations, masks
 
     def opening(self, game: Any) -> Position:
-        return Position(self.kernels, self.ruleset.tables, self.rewound(game))
+        return Position(self, self.rewound(game))
 
     def position_of(self, game: Any) -> Position:
         return self.follow(self.opening(game), self.line_of(game))

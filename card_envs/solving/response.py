@@ -5,6 +5,7 @@ While it grows, an open node is valued hopefully. In the end it counts as given 
 """
 
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -20,22 +21,33 @@ EXPLORATION = 0.01  # the weight of a move that the plan doesn't make, when choo
 GROWTH = 0.05  # in each round, the nodes to open as a share of the tree; each has about five children
 TURNS_PER_QUESTION = 128
 FINE_SHARE = 0.1  # of the search. It holds the likeliest lines, in which the agent is asked about every fine class.
-LARGE = 100_000  # nodes; from here on, weights take 16 bits
 
 
 class Response:
-    """`ranges` has every seat's at `position`, over the fine classes. `size` is the most nodes."""
+    """`ranges` has every seat's at `position`, over the fine classes. `size` is the most nodes.
+
+    Unless it is `precise`, its weights take 16 bits.
+    """
 
     def __init__(
-        self, asker: Asker, position: Position, hero: int, ranges: Mapping[int, Array], menu: Array, size: int
+        self,
+        asker: Asker,
+        position: Position,
+        hero: int,
+        ranges: Mapping[int, Array],
+        menu: Array,
+        size: int,
+        precise: bool = True,
     ) -> None:
-        self.position, self.hero, self.ranges = position, hero, ranges
-        self.size = size
+        self.position, self.hero, self.ranges, self.size = position, hero, ranges, size
         self.model = asker.abstraction.fine.facing(asker.model(position.opening))
         self.tree = position.new_tree(size + MOST_MOVES)
-        self.weights = zeros((size + MOST_MOVES, self.model.width), np.uint16 if size > LARGE else np.float32)
+        self.weights = zeros((size + MOST_MOVES, self.model.width), np.float32 if precise else np.uint16)
         """The agent's strategy at its turns, and the plan at the hero's."""
-        self._asker, self._menu, self._certain = asker, menu, np.iinfo(np.uint16).max if size > LARGE else 1
+        self._asker, self._menu, self._certain = asker, menu, 1 if precise else np.iinfo(np.uint16).max
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"weights": self.weights[: self.tree.size], "size": self.tree.size}
 
     def search(self, share: float = 1, progress: Callable[[], None] = lambda: None) -> "Response":
         """Grow the tree to that share of its most nodes."""

@@ -36,7 +36,7 @@ class Spot:
 
     @property
     def pot(self) -> int:
-        return round(-float(self._position.node["fold"].sum(dtype=float)))
+        return self._abstraction.pot(self._position)
 
     @property
     def stacks(self) -> list[int] | None:

@@ -13,6 +13,7 @@ from card_envs.engine.jit import Array, Record, kernel, record_dtype
 NONE = -1  # for a move, a parent or a draw
 CHANCE, END = -1, -2  # in place of the seat to move
 MOST_MOVES = 32  # in a turn
+LARGEST_WHOLE = 1_500_000  # nodes, whose solve takes about 2 GB
 ROOT_SLOT = MAX_SEATS  # those before it hold the seats' ranges at the root
 
 NODE = record_dtype(
@@ -128,9 +129,9 @@ def _follow(nodes: Array, rows: Array, moves: Array) -> None:
 class Tree:
     """Node 0 is the root. A tree grows by `branch`, whole or wherever a search wants it to."""
 
-    def __init__(self, kernels: Kernels, tables: Array, root: Array, room: int = 256) -> None:
-        """`root` is an array of one state."""
-        self.kernels, self.tables, self.root = kernels, tables, root
+    def __init__(self, game: Any, root: Array, room: int = 256) -> None:
+        """`game` is its `Abstraction`, and `root` an array of one state."""
+        self.game, self.root = game, root
         self._nodes, self.size = np.zeros(room, NODE), 1
         first = self._nodes[:1]
         self._advance(root, np.zeros(1, np.int64), np.zeros((1, 0), np.int32), first)
@@ -145,12 +146,15 @@ class Tree:
         first, states = 0, self.root
         while len(live := np.flatnonzero(self.nodes["seat"][first:] != END)):
             rows, first, states = first + live, self.size, states.take(live)
-            states = self.branch(rows, states, self.moves_at(states, menu))
+            moves = self.moves_at(states, menu)
+            if self.size + np.count_nonzero(moves != NONE) > LARGEST_WHOLE:
+                raise ValueError(f"the tree would have more than {LARGEST_WHOLE:,} nodes: give fewer sizes")
+            states = self.branch(rows, states, moves)
         return self
 
     def moves_at(self, states: Array, menu: Array) -> Array:
         moves = np.full((len(states), MOST_MOVES), NONE, np.int32)
-        self.kernels.list_moves(states, menu, moves)
+        self.game.kernels.list_moves(states, menu, moves)
         return moves
 
     def branch(self, rows: Array, states: Array, moves: Array) -> Array:
@@ -180,18 +184,21 @@ class Tree:
         """They are played again from the root, since keeping them would take more memory than all the rest."""
         return self._advance(self.root, np.zeros(len(rows), np.int64), self.lines_to(rows), np.empty(len(rows), NODE))
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_nodes": self.nodes}  # without the room to grow
+
     def _advance(self, sources: Array, picks: Array, lines: Array, nodes: Array) -> Array:
         states = np.empty(len(picks), sources.dtype)
-        self.kernels.advance(sources, picks, lines, self.tables, states, nodes)
+        self.game.kernels.advance(sources, picks, lines, self.game.ruleset.tables, states, nodes)
         return states
 
 
 class Position:
     """A public line from the deal, and where it leads."""
 
-    def __init__(self, kernels: Kernels, tables: Array, states: Array, parent: Any = None, move: int = NONE) -> None:
+    def __init__(self, game: Any, states: Array, parent: Any = None, move: int = NONE) -> None:
         """`states` is an array of one: the deal, or the parent's."""
-        self.kernels, self.tables, self.move = kernels, tables, move
+        self.game, self.move = game, move
         self.parent: Position | None = parent
         self.line: tuple[int, ...] = (*parent.line, move) if parent else ()
         self.opening: Position = parent.opening if parent else self
@@ -201,7 +208,7 @@ class Position:
     def _arrays(self) -> tuple[Array, Array]:
         states, nodes = np.empty(1, self._sources.dtype), np.zeros(1, NODE)
         lines = np.array([[self.move]], np.int32)
-        self.kernels.advance(self._sources, np.zeros(1, np.int64), lines, self.tables, states, nodes)
+        self.game.kernels.advance(self._sources, np.zeros(1, np.int64), lines, self.game.ruleset.tables, states, nodes)
         return states, nodes
 
     @property
@@ -229,13 +236,16 @@ class Position:
     @property
     def path(self) -> list["Position"]:
         """From the deal to here."""
-        return [*self.parent.path, self] if self.parent else [self]
+        path = [self]
+        while parent := path[-1].parent:
+            path.append(parent)
+        return path[::-1]
 
     def after(self, *moves: int) -> "Position":
         position = self
         for move in moves:
-            position = Position(self.kernels, self.tables, position.states, position, move)
+            position = Position(self.game, position.states, position, move)
         return position
 
     def new_tree(self, room: int = 256) -> Tree:
-        return Tree(self.kernels, self.tables, self.states, room)
+        return Tree(self.game, self.states, room)

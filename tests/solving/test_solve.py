@@ -184,3 +184,10 @@ def test_values_after_a_bet_that_the_solution_hardly_makes_agree_with_the_strate
         game.play(move)
     spot, hand = solve(game), "Qs Qh Qd Tc 3s"
     assert spot.for_hand(hand)["fold"] < 0.05 and spot.value_of(hand, "call") > spot.value_of(hand, "fold")
+
+
+def test_the_deepest_stacks_are_played_sensibly():
+    spot = solve("draw", stacks=10**8)
+    assert spot.for_hand("As Ad 9c 5c 2d")["fold"] == 0 and abs(spot.value) < 0.5 and spot.exploitability < 0.1
+    shoved = spot.after("all-in")
+    assert shoved.pot == 10**8 + 2 and shoved.for_hand("As Ad 9c 5c 2d")["fold"] == shoved.for_hand(BEST)["call"] == 1

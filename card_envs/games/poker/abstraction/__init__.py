@@ -15,7 +15,7 @@ from card_envs.games.poker.abstraction import classes, draws, menus, models, nam
 from card_envs.games.poker.cards import DISCARD_CHOICES, HAND_SIZE, as_bits, cards_at, parse_cards, parse_hand
 from card_envs.games.poker.cards import names as card_names
 from card_envs.games.poker.ruleset import Poker
-from card_envs.games.poker.state import ALL_IN, CALL, NOT_YET, RAISE_TO, STAND, STATE, is_drawing
+from card_envs.games.poker.state import ALL_IN, CALL, NOT_YET, RAISE_TO, STAND, STATE, cost_so_far, is_drawing
 from card_envs.solving import abstraction, solution
 from card_envs.solving.model import Model
 from card_envs.solving.tree import END, Position, compile_tree
@@ -54,6 +54,9 @@ class Abstraction(abstraction.Abstraction):
         state, leader = opening.state, self.leader(opening)
         stacks = state["first_stacks"].tolist()
         return *(int(state[name]) for name in _KEY_FIELDS), *filter(None, stacks[leader:] + stacks[:leader])
+
+    def pot(self, position: Position) -> int:
+        return sum(int(cost_so_far(position.state, seat)) for seat in range(self.ruleset.players))
 
     def stacks(self, position: Position) -> list[int]:
         return position.state["stacks"].tolist()[: self.ruleset.players]

@@ -34,7 +34,7 @@ class Solve(NamedTuple):
 
 # By the street at which a solve starts.
 SOLVES = {
-    FIRST_DRAW: Solve(NARROW, ONE_SIZE, 3, Budget(0.001, 40_000_000)),
+    FIRST_DRAW: Solve(NARROW, ONE_SIZE, 3, Budget(0.001, 35_000_000)),
     FIRST_BETS: Solve(FIRST_ROUND, NARROW, 4, Budget(0.001, 15_000_000)),
     LAST_DRAW: Solve(NARROW, WIDE, HAND_SIZE, Budget(0.001, 3_000_000)),
     LAST_BETS: Solve(LAST_ROUND, LAST_ROUND, HAND_SIZE, Budget(0.0005, 1_000_000)),
@@ -42,12 +42,13 @@ SOLVES = {
 # Without a last round to speak of, the tree is so much smaller that the first can have all its sizes from the start.
 FIRST_DRAW_WITHOUT_LAST_CALL = Solve(NARROW, FIRST_ROUND, HAND_SIZE, Budget(0.0005, 15_000_000))
 ALL_IN_FROM = 0.7
+LARGEST_SHARE = 100  # the regrets of a larger all-in would drown all others. It is still answered, by a re-solve.
 MOST_RAISES = 4  # more in one street of a solve
 
 
 def _menu(now: Sizes, later: Sizes, **fields: object) -> Array:
     menu = np.zeros(1, MENU)
-    menu["sizes"] = np.nan
+    menu["sizes"], menu["largest_share"] = np.nan, inf
     for street, rows in enumerate([now, later]):
         for raises in range(RAISE_ROWS):
             sizes = rows[min(raises, len(rows) - 1)][:MOST_SIZES]
@@ -68,8 +69,10 @@ def for_solve(state: Record, solve: Solve, sizes: Sequence[float] | None) -> Arr
     raises = 0 if is_drawing(state) else int(betting.raises_so_far(state))
     limits = {"most_raises": (raises + MOST_RAISES, MOST_RAISES), "most_drawn": (HAND_SIZE, most_drawn)}
     if sizes is None:
-        return _menu(now, later, all_in_from=ALL_IN_FROM, street=street, **limits)
-    return _menu([sizes], [sizes], all_in_from=1, street=street, **limits)
+        return _menu(now, later, all_in_from=ALL_IN_FROM, largest_share=LARGEST_SHARE, street=street, **limits)
+    few = sorted({*sizes[:1], *sizes[-1:]})  # or the tree would grow with the eighth power of their number
+    later = [few] if state.phase == FIRST_DRAW else [sizes, few]
+    return _menu([sizes, sizes, few], later, all_in_from=1, street=street, **limits)
 
 
 def for_response(sizes: Sequence[float] | None) -> Array:

@@ -33,6 +33,7 @@ MENU = record_dtype(
         # By the raises so far, the last row for all further ones: shares of the pot, rising, and then NaN.
         ("sizes", np.float64, (2, RAISE_ROWS, MOST_SIZES)),
         ("all_in_from", np.float64),  # a raise of this share of what can be called becomes an all-in
+        ("largest_share", np.float64),  # a larger raise is left out
         ("street", np.int64),
         ("most_raises", np.int64, 2),
         ("most_drawn", np.int64, 2),
@@ -80,7 +81,7 @@ def list_raises(state: Record, menu: Record, sizes: Array, moves: Array) -> None
             break
         total = max(int(min(state.highest_bet + share * pot, most)), least)
         total = most if total >= menu.all_in_from * called else total
-        if total > last:
+        if last < total <= state.highest_bet + menu.largest_share * max(pot, state.min_bet):
             moves[listed], listed, last = RAISE_TO + total, listed + 1, total
 
 
