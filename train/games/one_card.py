@@ -27,4 +27,5 @@ SELF_PLAY: dict[str, Any] = {
 
 
 def defaults(ruleset: Ruleset, asked: dict[str, Any]) -> dict[str, Any]:
-    return SETTINGS | (SELF_PLAY if asked["opponents"] == SELF else {})
+    scale = {"reward_scale": 6.0} if ruleset.env_id == "CardEnvs/Kuhn-v0" else {}  # its pots are so much smaller
+    return SETTINGS | scale | (SELF_PLAY if asked["opponents"] == SELF else {})
