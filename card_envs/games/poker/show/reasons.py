@@ -24,7 +24,7 @@ from card_envs.games.poker.state import CALL, FOLD, LAST_BETS, STAND, is_drawing
 WITH_ARTICLE = ("pair", "straight", "flush", "full house", "straight flush")
 THIN_VALUE = 0.7  # of a fair share of the showdowns
 SELDOM_CALLED = 0.02
-CLEARLY_MORE = 0.04  # of the showdowns; their noise is about 0.01
+CLEARLY_MORE = 0.02  # of the showdowns; their noise is about 0.01
 
 
 def deals_from(game: Any, ranges: Array, number: int, seed: int) -> Array:
@@ -108,7 +108,8 @@ class _Hand:
         wins, other_wins = self.wins_after(first), self.wins_after(second)
         words = f"You win {wins:.0%} of showdowns after {first.words}, and {other_wins:.0%} after {second.words}"
         if first is advised and round(100 * wins) < round(100 * other_wins):
-            words += "; the betting makes up for that" if first.value >= second.value else "; it is close"
+            gain = first.value - second.value
+            words += "; it is close" if abs(gain) < self.least else "; the betting makes up for that" * (gain > 0)
         return f"{words}."
 
     # Bets.
