@@ -47,8 +47,8 @@ class Judge:
 
 
 def judge_of(game: Game) -> Judge:
-    ruleset = game.ruleset
-    return _judge(type(ruleset), game.env_id, json.dumps(ruleset.options), presentation_of(game.env_id).coach)
+    kind: type = presentation_of(game.env_id).coach
+    return _judge(type(game.ruleset), game.env_id, json.dumps(game.ruleset.options), kind)
 
 
 @functools.lru_cache(maxsize=4)
