@@ -58,9 +58,8 @@ def solve(
     else:
         gather = abstraction.model.classes.gather
         held = {seat: gather(abstraction.stage(position, seat), fine) for seat, fine in given.items()}
-        analysis = Equilibrium(
-            replace(resolver, accuracy=accuracy, sizes=shares, root=position if held else None, ranges=held)
-        )
+        root = position if held else None
+        analysis = Equilibrium(replace(resolver, accuracy=accuracy, sizes=shares, root=root, ranges=held))
     return Spot(analysis, position, solution)
 
 

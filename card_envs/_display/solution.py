@@ -18,9 +18,8 @@ COLUMNS, MARGIN, LABEL, TOP, BOTTOM = 3, 14, 122, 60, 42
 
 
 def headline(spot: Any) -> str:
-    turn = (
-        f"Seat {spot.seat} to move" if spot.seat is not None else "A card is due" if spot.moves else "The hand is over"
-    )
+    ending = "A card is due" if spot.moves else "The hand is over"
+    turn = ending if spot.seat is None else f"Seat {spot.seat} to move"
     stacks = f", stacks {' and '.join(f'{spot.stacks[seat]:,}' for seat in spot.in_hand)}" if spot.stacks else ""
     return f"{turn}, pot {spot.pot:,}{stacks}"
 
@@ -36,7 +35,8 @@ def remarks(spot: Any) -> list[str]:
 
 def table(spot: Any) -> str:
     """Moves that no class makes are only named. If the others don't fit beside each other, they get more tables."""
-    lines = textwrap.wrap(", ".join(spot.line), SCREEN) + textwrap.wrap(headline(spot), SCREEN) + remarks(spot)
+    sentences = ", ".join(spot.line), headline(spot), *remarks(spot)
+    lines = [line for sentence in sentences for line in textwrap.wrap(sentence, SCREEN)]
     seats = sorted(spot.in_hand, key=lambda seat: seat != spot.seat)[:2]
     listed = np.flatnonzero(spot.ranges[seats].max(axis=0) >= SELDOM)
     shares = spot.ranges[spot.seat] @ spot.strategy if spot.seat is not None else np.zeros(0)
@@ -65,30 +65,18 @@ def _percent(share: float, digits: int = 0) -> str:
 
 
 def _cell(chance: float, value: float) -> str:
-    chips = (
-        ""
-        if np.isnan(value)
-        else f"{value:+.2f}"
-        if abs(value) < 99.9
-        else f"{value:+.0f}"
-        if abs(value) < 1e5
-        else f"{value:+.0e}"
-    )
-    return _percent(chance).rjust(5) + chips.rjust(MOVE - 4)
+    form = "+.2f" if abs(value) < 99.9 else "+.0f" if abs(value) < 99_999 else "+.0e"  # each fits the column
+    return _percent(chance).rjust(5) + ("" if np.isnan(value) else format(value, form)).rjust(MOVE - 4)
 
 
 def colours(moves: Sequence[str]) -> dict[str, str]:
     """Raises grow darker with their size."""
     fixed = {"fold": FOLD_COLOUR, "check": CALL_COLOUR, "call": CALL_COLOUR, "stand": DRAW_COLOURS[0]}
     fixed |= {f"{verb} {cards}": colour for verb in ("discard", "draw") for cards, colour in enumerate(DRAW_COLOURS)}
-    raises, shades = (
-        [move for move in moves if move not in fixed],
-        [[*bytes.fromhex(each[1:])] for each in RAISE_COLOURS],
-    )
-    for move, depth in zip(raises, np.linspace(len(shades) - 1, 0, len(raises))[::-1], strict=True):
-        fixed[move] = (
-            "#" + bytes(round(np.interp(depth, range(len(shades)), part)) for part in zip(*shades, strict=True)).hex()
-        )
+    raises = [move for move in moves if move not in fixed]
+    shades = np.array([[*bytes.fromhex(colour[1:])] for colour in RAISE_COLOURS])
+    for move, depth in zip(raises[::-1], np.linspace(len(shades) - 1, 0, len(raises)), strict=True):
+        fixed[move] = "#" + bytes(round(np.interp(depth, range(len(shades)), part)) for part in shades.T).hex()
     return {move: fixed[move] for move in moves}
 
 

@@ -129,9 +129,8 @@ def _agents_moves(
         game = table.game(row)
         strategy = moves_of(player.target, player.seated.view(game, hash((game.seed, place, uniforms[place])) % 2**64))
         moves = sorted(strategy, key=lambda move, state=game.state: public_move(state, move))  # type: ignore[misc]
-        picked[place] = moves[
-            _fallen_on(np.array([[strategy[move] for move in moves]]), uniforms[place : place + 1])[0]
-        ]
+        chances = np.array([[strategy[move] for move in moves]])
+        picked[place] = moves[_fallen_on(chances, uniforms[[place]]).item()]
     return picked
 
 

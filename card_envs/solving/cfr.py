@@ -57,9 +57,9 @@ def is_one_run(memory: Memory) -> bool:
     """It always is. Once the compiler knows, the loops over runs and the unwanted outputs go, which saves a fifth."""
     widths = memory.weights.shape[1], memory.sums.shape[1], memory.ranges.shape[1], memory.scales.shape[1]
     others = memory.results.shape[1], memory.forward.shape[2], memory.backward.shape[2], memory.meetings.shape[3]
-    return widths + others == (LANES, LANES, LANES, LANES, LANES, LANES, LANES, LANES) and not (
-        len(memory.values) or len(memory.reaches) or len(memory.chances)
-    )
+    outputs = len(memory.values) or len(memory.reaches) or len(memory.chances)
+    one_run = LANES, LANES, LANES, LANES
+    return widths == one_run and others == one_run and not outputs
 
 
 @kernel

@@ -87,9 +87,8 @@ class Response:
         passes.run(memory, NO_HERO, [self.hero], FOLLOW, EXPLORATION)
         is_open = (nodes["children"] == 0) & (nodes["seat"] != END) & (nodes["depth"] < DEEPEST)
         rows = np.flatnonzero(is_open & (nodes["in_hand"] >> self.hero & 1 == 1) & (theirs > 0))
-        promise = (
-            theirs[rows] * ours[rows] * np.sqrt((nodes["win"][rows, self.hero] - nodes["lose"][rows, self.hero]) + 1)
-        )
+        pots = nodes["win"][rows, self.hero] - nodes["lose"][rows, self.hero]
+        promise = theirs[rows] * ours[rows] * np.sqrt(pots + 1)
         if len(rows) > (wanted := 32 + int(len(nodes) * GROWTH)):
             rows = np.sort(rows[np.argpartition(-promise, wanted)[:wanted]])
         return rows

@@ -62,9 +62,8 @@ class Spot:
         strategy = self._chances.copy()
         unreached = ~self._is_held if self.solved else np.isnan(strategy[:, 0])
         if unreached.any():
-            strategy[unreached] = np.eye(len(self.moves))[
-                np.nan_to_num(self.values[unreached], nan=-np.inf).argmax(axis=1)
-            ]
+            best = np.nan_to_num(self.values[unreached], nan=-np.inf).argmax(axis=1)
+            strategy[unreached] = np.eye(len(self.moves))[best]
         return strategy
 
     @functools.cached_property

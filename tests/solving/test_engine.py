@@ -91,7 +91,7 @@ def test_cfr_takes_heads_up_fixed_limit_under_a_thousandth_of_a_chip():
 
 
 def test_the_solution_that_policies_are_taught_is_sound_and_keeps_to_their_mask():
-    lesson, _ = exact.solve("draw", {"players": 2, "limit": "fixed", "stacks": 9}, 150)
+    lesson = exact.solve("draw", {"players": 2, "limit": "fixed", "stacks": 9}, 150)
     assert np.allclose(lesson.strategy.sum(axis=1), 1) and not lesson.strategy[lesson.menus == 0].any()
     folds, held = lesson.strategy[0, 0], lesson.reach[0]
     assert held.sum() == pytest.approx(1) and folds[-20:].max() < 0.01 and 0.02 < held @ folds < 0.5

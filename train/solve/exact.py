@@ -10,7 +10,6 @@ from card_envs.engine.jit import Array
 from card_envs.games.poker.abstraction import Abstraction, classes, models
 from card_envs.games.poker.cards import DISCARD_CHOICES
 from card_envs.games.poker.ranges import chances
-from card_envs.games.poker.ranges.choices import MOVES
 from card_envs.games.poker.ranges.classes import CLASSES
 from card_envs.games.poker.state import FOLD
 from card_envs.solving import passes
@@ -41,8 +40,8 @@ def _model() -> Model:
     return models.grouped(classes.load()[0].coarse, models.advised())
 
 
-def solve(game: str, options: dict[str, Any], iterations: int) -> tuple[Lesson, float]:
-    """The solution under the restriction "sound", and its exploitability within the model."""
+def solve(game: str, options: dict[str, Any], iterations: int) -> Lesson:
+    """The solution under the restriction "sound"."""
     deal, model = new_game(game, 0, **options), _model()
     abstraction = Abstraction(deal.ruleset)
     menu = abstraction.full_menu([1])
@@ -57,12 +56,8 @@ def solve(game: str, options: dict[str, Any], iterations: int) -> tuple[Lesson, 
     cfr = Cfr(nodes, model, dict.fromkeys(range(2), model.dealt))
     cfr.bar(np.flatnonzero(nodes["parent"] >= 0), legal[turn_of, choices] == 0)
     cfr.iterate(iterations)
-    solved, strategy, reach = (
-        cfr.strategy(),
-        np.zeros((len(turns), MOVES, CLASSES), np.float32),
-        zeros((len(turns), CLASSES)),
-    )
-    strategy[turn_of, choices] = solved[1:] * legal[turn_of, choices] + 1e-20 * legal[turn_of, choices]
+    solved, strategy, reach = cfr.strategy(), np.zeros_like(legal), zeros((len(turns), CLASSES))
+    strategy[turn_of, choices] = (solved[1:] + 1e-20) * legal[turn_of, choices]
     for seat in range(2):
         memory = passes.memory_for(nodes, model, solved, cfr.ranges, reaches=zeros(solved.shape))
         passes.run(memory, passes.NO_HERO, [seat], passes.FOLLOW, TREMBLE)
@@ -72,4 +67,4 @@ def solve(game: str, options: dict[str, Any], iterations: int) -> tuple[Lesson, 
     )
     features, _ = deal.ruleset.encoders["ranges"](observations)
     lesson = Lesson(states["phase"].astype(int), features, legal, strategy / strategy.sum(axis=1, keepdims=True), reach)
-    return lesson.take(np.flatnonzero(reach.any(axis=1))), cfr.exploitability()
+    return lesson.take(np.flatnonzero(reach.any(axis=1)))

@@ -35,9 +35,7 @@ def taught(solver: Solver, progress: Callable[[int], None]) -> list[Weights]:
     table, roots = heads_up(settings), solver.samplers[0].roots
     tables = [table] if settings.options.keys() & STAKES else [table | stakes for stakes in TABLES]
     solved = Lesson(
-        *map(
-            np.concatenate, zip(*(exact.solve(settings.game, each, CFR_ITERATIONS)[0] for each in tables), strict=True)
-        )
+        *map(np.concatenate, zip(*(exact.solve(settings.game, each, CFR_ITERATIONS) for each in tables), strict=True))
     )
     unsolved = roots[~np.any([is_like(roots, new_game(settings.game, 0, **each).state) for each in tables], axis=0)]
     others = Sampler(settings, solver.learners, solver.networks, unsolved) if len(unsolved) else None
