@@ -21,6 +21,7 @@ class Budget(NamedTuple):
     """Exploitability, as a share of the pot."""
     effort: int
     """Nodes times iterations."""
+    iterations: int = 3000
     further_streets: int = 0
     """After the first, how many are kept and played as this solve has them."""
 

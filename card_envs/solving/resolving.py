@@ -24,7 +24,7 @@ from card_envs.solving.solution import Solution
 from card_envs.solving.tree import END, Position
 
 KEPT_SOLUTIONS = 6000  # of about 40 kB each
-FEWEST_ITERATIONS, MOST_ITERATIONS = 60, 3000
+FEWEST_ITERATIONS = 60
 PATIENCE = 20  # how many times as long a solve may go on for an accuracy that was asked for
 FLAT_SHARE = 0.4  # of a gadget's prior, so that it guards against hands that the rival shouldn't have, too
 LEAST_CHANCE = 0.002  # of a move in a solution
@@ -141,7 +141,7 @@ class Resolver:
         abstraction, seats = self.abstraction, self._seats(root)
         nodes, budget = root.new_tree().grow(abstraction.menu(root, self.sizes)).nodes, abstraction.budget(root)
         cfr, pot = Cfr(nodes, abstraction.model, ranges, gadget), (nodes["win"][0] - nodes["lose"][0]).max()
-        most = min(max(budget.effort // len(nodes), FEWEST_ITERATIONS), MOST_ITERATIONS)
+        most = min(max(budget.effort // len(nodes), FEWEST_ITERATIONS), budget.iterations)
         if self.accuracy is None:
             cfr.solve(budget.accuracy * max(pot, 1), most)
         else:

@@ -41,6 +41,8 @@ SOLVES = {
 }
 # Without a last round to speak of, the tree is so much smaller that the first can have all its sizes from the start.
 FIRST_DRAW_WITHOUT_LAST_CALL = Solve(NARROW, FIRST_ROUND, HAND_SIZE, Budget(0.0005, 15_000_000))
+# Two draws and two real rounds make 36 times as many spots, so each gets less.
+WITH_TWO_DRAWS = {FIRST_BETS: Budget(0.002, 15_000_000, 600), LAST_DRAW: Budget(0.002, 1_500_000, 600)}
 ALL_IN_FROM = 0.7
 LARGEST_SHARE = 100  # the regrets of a larger all-in would drown all others. It is still answered, by a re-solve.
 MOST_RAISES = 4  # more in one street of a solve
@@ -61,7 +63,9 @@ def _menu(now: Sizes, later: Sizes, **fields: object) -> Array:
 def solve_at(state: Record) -> Solve:
     if state.phase == FIRST_DRAW and not state.final_call_required:
         return FIRST_DRAW_WITHOUT_LAST_CALL
-    return SOLVES[min(int(state.phase), LAST_BETS)]
+    solve = SOLVES[street := min(int(state.phase), LAST_BETS)]
+    budget = WITH_TWO_DRAWS.get(street) if state.two_draws and state.final_call_required else None
+    return solve._replace(budget=budget or solve.budget)
 
 
 def for_solve(state: Record, solve: Solve, sizes: Sequence[float] | None) -> Array:
