@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from card_envs.engine.bits import count
 from card_envs.engine.jit import Array, Record
 from card_envs.games.poker import betting
 from card_envs.games.poker.abstraction.public import MENU, MOST_SIZES, RAISE_ROWS
@@ -43,6 +44,7 @@ SOLVES = {
 FIRST_DRAW_WITHOUT_LAST_CALL = Solve(NARROW, FIRST_ROUND, HAND_SIZE, Budget(0.0005, 15_000_000))
 # Two draws and two real rounds make 36 times as many spots, so each gets less.
 WITH_TWO_DRAWS = {FIRST_BETS: Budget(0.002, 15_000_000, 600), LAST_DRAW: Budget(0.002, 1_500_000, 600)}
+HASTE = 3  # at a fuller table, where the ranges that a solve starts from are only a guess
 ALL_IN_FROM = 0.7
 LARGEST_SHARE = 100  # the regrets of a larger all-in would drown all others. It is still answered, by a re-solve.
 MOST_RAISES = 4  # more in one street of a solve
@@ -61,11 +63,16 @@ def _menu(now: Sizes, later: Sizes, **fields: object) -> Array:
 
 
 def solve_at(state: Record) -> Solve:
-    if state.phase == FIRST_DRAW and not state.final_call_required:
-        return FIRST_DRAW_WITHOUT_LAST_CALL
     solve = SOLVES[street := min(int(state.phase), LAST_BETS)]
-    budget = WITH_TWO_DRAWS.get(street) if state.two_draws and state.final_call_required else None
-    return solve._replace(budget=budget or solve.budget)
+    if state.two_draws and state.final_call_required:
+        solve = solve._replace(budget=WITH_TWO_DRAWS.get(street, solve.budget))
+    elif street == FIRST_DRAW:
+        solve = FIRST_DRAW_WITHOUT_LAST_CALL
+    if count(state.dealt_in) > 2 and street != LAST_BETS:
+        accuracy, effort, *rest = solve.budget
+        later = NARROW if street == LAST_DRAW else solve.later
+        solve = solve._replace(later=later, budget=Budget(accuracy * HASTE, effort // HASTE, *rest))
+    return solve
 
 
 def for_solve(state: Record, solve: Solve, sizes: Sequence[float] | None) -> Array:
