@@ -114,7 +114,10 @@ def solver(seconds: float) -> Iterator[Row]:
     yield Row("CFR on draw", rates([solving.class_updates()], seconds)[0], "updates/s")
     yield Row("solver at fixed stakes", rates([solving.hands_at_fixed_stakes()], seconds)[0], "hands/s")
     if processes.CAN_READ_MEMORY:
-        for name, arguments in {"draw": "'draw'", "poker, required": "'poker', 100, final_call='required'"}.items():
+        for name, arguments in {
+            "draw": "'draw'",
+            "poker, required": "'poker', 12, final_call='required', max_hands=3",
+        }.items():
             median, slowest, peak = processes.tournament(arguments)
             yield Row(f"{name}, median decision", median, "s")
             yield Row(f"{name}, slowest", slowest, "s")

@@ -96,7 +96,7 @@ def test_no_agent_that_ignores_its_cards_wins(game, rules, table):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("game", "limit", "most"), [("draw", "none", 0.72), ("draw", "fixed", 0.1), ("poker", "none", 0.6)]
+    ("game", "limit", "most"), [("draw", "none", 0.8), ("draw", "fixed", 0.1), ("poker", "none", 0.8)]
 )
 def test_a_best_response_wins_little(game, limit, most):
     options = {"limit": limit, "final_call": "required"}

@@ -120,7 +120,7 @@ def test_it_follows_an_agent_that_bets_sizes_of_its_own():
     for size, gives_up in {5: False, 7: True}.items():
         game = card_envs.new_game(DRAW, 0, players=2, stacks=9, setup={"button": 1, "deck": "8s 5d 4h Jc 2s"})
         game.play(f"raise {size}")
-        assert (response.choose(game) == "fold") == gives_up
+        assert (response.choose(game) == FOLD) == gives_up
 
 
 @pytest.mark.parametrize(("agent", "options"), [("random", {}), ("trained:2", {"players": 3, "stacks": [6, 12, 20]})])
