@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from card_envs.records.writing import RecordGames
     from card_envs.solving.spot import Spot
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "AllSeats",
     "Comparison",
