@@ -1,12 +1,14 @@
 """`python -m train.sweep`."""
 
 import json
+import signal
 
 import card_envs
 from card_envs.policy import Policy
 from tests.commands import command, refusal
 from tests.training.trainers import TINY, TINY_FLAGS, tiny
-from train import run, sweep
+from train import checkpoint, run, sweep
+from train.trainer import Trainer
 
 
 def test_a_sweep_keeps_each_seeds_run(tmp_path):
@@ -42,3 +44,17 @@ def test_a_sweep_that_cannot_resume_is_refused_before_any_seed_trains(tmp_path):
     assert "repeat --opponents" in refusal(*arguments, "0,2", app=sweep.app)
     assert "the run has hidden=[8]" in refusal(*arguments, "0,1", "--set", "hidden=9", app=sweep.app)
     assert not (tmp_path / "seed-0").exists()
+
+
+def test_sigterm_saves_the_seed_in_training_and_starts_no_other(tmp_path, monkeypatch):
+    learn = Trainer.learn_rollout
+
+    def terminated(trainer):
+        signal.raise_signal(signal.SIGTERM)
+        return learn(trainer)
+
+    monkeypatch.setattr(Trainer, "learn_rollout", terminated)
+    result = command("draw", "--seeds", "0,1", *TINY_FLAGS, "--out", tmp_path, app=sweep.app)
+    assert result.status == 130 and "--resume" in result.err
+    assert checkpoint.load(tmp_path / "seed-0" / run.CHECKPOINT).steps > 0
+    assert not (tmp_path / "seed-1" / run.CHECKPOINT).exists()
