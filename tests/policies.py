@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
+import card_envs
 from card_envs import games
 from card_envs.checks import as_list
 from card_envs.engine.inputs import Encoder
@@ -49,3 +50,15 @@ def randomise(module, deviation):
     """Give a torch module weights as large as trained ones: a new one's chances are all but equal."""
     for weights in module.parameters():
         weights.data.normal_(std=deviation)
+
+
+def choices_of(path, env_id=POKER):
+    """The policy plays every seat of a few seeded hands, and takes its likeliest action."""
+    agent, choices = card_envs.make_agent(path, env_id, deterministic=True), []
+    for seed in range(12):
+        game = card_envs.new_game(env_id, seed, players=3, final_call="required")
+        choices.append([])
+        while not game.done:
+            choices[-1].append(agent(game.observation(), game.action_mask()))
+            game.play(choices[-1][-1])
+    return choices

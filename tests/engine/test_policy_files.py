@@ -17,22 +17,10 @@ from card_envs._util.limits import MAX_POLICY_BYTES
 from card_envs._util.tensor_files import read_tensor_file
 from card_envs.policy import HEADER_KEY, Layer, Policy, Scaling
 from tests.constants import FIXTURES, POKER
-from tests.policies import encoded_policy, random_policy
+from tests.policies import choices_of, encoded_policy, random_policy
 from tests.strategies import json_values
 
 FORMAT_1 = FIXTURES / "policy-format-1.safetensors"
-
-
-def choices_of(path):
-    """The policy plays every seat of a few seeded hands, and takes its likeliest action."""
-    agent, choices = card_envs.make_agent(path, POKER, deterministic=True), []
-    for seed in range(12):
-        game = card_envs.new_game(POKER, seed, players=3, final_call="required")
-        choices.append([])
-        while not game.done:
-            choices[-1].append(agent(game.observation(), game.action_mask()))
-            game.play(choices[-1][-1])
-    return choices
 
 
 def test_a_file_of_format_1_chooses_as_it_always_did():
