@@ -1,4 +1,4 @@
-"""Use an installed card-envs: `core` needs no extra, and `train` also trains."""
+"""Use an installed card-envs: `core` plays, solves and serves the page with no extra, and `train` also trains."""
 
 import json
 import os
@@ -44,6 +44,10 @@ play = "card-envs play poker --names North --seed 0 --no-rules --record hand.jso
 subprocess.run(play.split(), input="stand\nfold\nquit\n", text=True, stdout=subprocess.DEVNULL, check=True)
 assert report("review", "hand.jsonl")["decisions"]
 assert report("exploitability", "draw", "caller", "-o", "limit=fixed", "--episodes", "2000", "--seed", "0")["mean"] > 0
+
+assert abs(card_envs.solve("CardEnvs/Kuhn-v0").value + 1 / 18) < 0.01
+spot = report("solve", "draw", "raise 4", "--hand", "As Ah Ad 6c 2s")  # from the solutions that ship
+assert spot["solved"] and spot["hand"]["strategy"].get("fold", 0) < 0.01, spot["hand"]
 
 web = ["card-envs", "web", "--no-browser", "--port", "0", "--record", "hand.jsonl"]
 os.environ["XDG_DATA_HOME"] = str(Path.cwd())  # for its token
