@@ -38,6 +38,7 @@ class CardEnv(gym.Env[Array, Any]):
     """`step` makes the learner's move and the opponents' replies. The game's page in the docs lists `options`.
 
     `setup` is for every episode. With `shown`, the info of a step that settles a hand has the cards of its showdown.
+    That is off by default because Minari's `record_infos` needs the same keys on every step.
     """
 
     metadata = METADATA

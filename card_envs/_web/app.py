@@ -1,4 +1,7 @@
-"""The routes. Each call of the page is `POST /api/NAME` with a function's arguments as JSON, and runs in a thread."""
+"""The routes. Each call of the page is `POST /api/NAME` with a function's arguments as JSON, and runs in a thread.
+
+So a solve or a compilation holds up nothing else. The calls are private to the page, and may change.
+"""
 
 import asyncio
 import functools

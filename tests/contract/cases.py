@@ -1,4 +1,14 @@
-"""What the contract covers: every registered id with its defaults, and with the options that change its course."""
+"""What the contract covers: every registered id with its defaults, and with the options that change its course.
+
+To add a game to this repository:
+
+1. Put it in a folder under card_envs/games/, with an `__all__` in its __init__.py and a row in `OWN_GAMES`.
+2. Add its options below, its invariants to tests/invariants.py, and a record to tests/fixtures.
+3. Write docs/<folder>.md. Its tables of the observation and the arguments are checked against the code.
+4. Unless its baseline is an equilibrium, add a trained policy to the newest folder of card_envs/pretrained, or to a new
+   one if that has been released. tests/test_pretrained.py holds each folder's digest.
+5. Run `python -m tests.contract.test_goldens`, read the diff, and run `pytest tests/contract`.
+"""
 
 import pytest
 

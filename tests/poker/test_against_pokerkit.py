@@ -1,4 +1,13 @@
-"""Random hands, played move for move here and in PokerKit."""
+"""Random hands, played move for move here and in PokerKit.
+
+Its rules differ from ours in five places. In PokerKit:
+
+- a short big blind lowers what the others owe;
+- a first all-in below the smallest bet lets those who have checked or called raise;
+- one winner gets all the odd chips;
+- the last player with chips may be asked to check;
+- with equal blinds, two players speak in the other order.
+"""
 
 import random
 import re
@@ -24,7 +33,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pokerkit")
 
 
 class DocumentedDifference(Exception):
-    """One of those that docs/poker.md lists. The two hands part here."""
+    """One of those listed above. The two hands part here."""
 
 
 class Twin:
