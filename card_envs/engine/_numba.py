@@ -1,14 +1,18 @@
 """All that we use of numba beyond its documented interface. pyproject.toml bounds its version for this file's sake."""
 
 import functools
+import gc
 import pickle
 import sys
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
+import llvmlite.binding as llvm
 import numba
 from numba.core import cgutils
 from numba.core.caching import NullCache
+from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, CompileResult
 from numba.core.runtime import rtsys
 from numba.extending import lower_builtin, type_callable
@@ -18,7 +22,7 @@ from card_envs.engine import _cache as cache
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without the runtime nothing can allocate, and no reference counts are kept.
-OPTIONS = {"_nrt": False, "error_model": "numpy"}
+OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 # The NUMBA_ variables that change the code. What one run compiles for debugging must not slow down the next.
 CODE_SETTINGS = "BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT"
 
@@ -60,19 +64,75 @@ def _register(signature: Any, lower: Callable[..., Any], function: Function) -> 
     return function
 
 
-def compile_cached(function: Callable[..., Any], disjoint: bool = False) -> Any:
-    """`numba.njit`, with our cache in place of numba's; see `card_envs.engine._cache` for why."""
-    compiled = numba.njit(nogil=True, pipeline_class=_DisjointArrays if disjoint else Compiler, **OPTIONS)(function)
-    compiled._cache = _CodeCache(function)
-    return compiled
+def _passes(library: Any, level: int) -> Any:
+    options = llvm.create_pipeline_tuning_options(speed_level=min(level, numba.config.OPT))
+    options.loop_vectorization, options.slp_vectorization = numba.config.LOOP_VECTORIZE, numba.config.SLP_VECTORIZE
+    return llvm.create_pass_builder(library._codegen._tm, options)
 
 
-class _DisjointArrays(Compiler):
+class _KernelCode(JITCodeLibrary):
+    """Optimised in one go. numba's other passes are there to remove reference counts, and we keep none."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+        for function in module.functions:
+            if not function.is_declaration:
+                passes = _passes(self, 1)
+                passes.getFunctionPassManager().run(function, passes)
+
+    def _optimize_final_module(self) -> None:
+        passes = _passes(self, 3)
+        passes.getModulePassManager().run(self._final_module, passes)
+
+
+class _RuleCode(_KernelCode):
+    """Left for the kernel to finish. numba would make machine code of each rule, with all that the rule calls."""
+
+    codegen: Any = SimpleNamespace(set_env=lambda name, environment: None)  # see `save_overload`
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class RuleCompiler(Compiler):
+    code: type[_KernelCode] = _RuleCode
+
+    def define_pipelines(self) -> Any:
+        self.state.library = self.code(self.state.targetctx.codegen(), "card-envs")
+        self.state.library.enable_object_caching()
+        return super().define_pipelines()
+
+
+class _KernelCompiler(RuleCompiler):
+    code = _KernelCode
+
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        was_collecting = gc.isenabled()
+        gc.disable()  # numba makes millions of objects, and drops few
+        try:
+            return super().compile_extra(function)
+        finally:
+            if was_collecting:
+                gc.enable()
+
+
+class _DisjointArrays(_KernelCompiler):
     """Tells LLVM that a write to one of a kernel's arrays changes no other, so that it needn't read those again."""
 
     def define_pipelines(self) -> Any:
         self.state.flags.noalias = True
         return super().define_pipelines()
+
+
+def compile_cached(function: Callable[..., Any], disjoint: bool = False) -> Any:
+    """`numba.njit`, with our cache in place of numba's; see `card_envs.engine._cache` for why."""
+    compiler = _DisjointArrays if disjoint else _KernelCompiler
+    compiled = numba.njit(nogil=True, pipeline_class=compiler, **OPTIONS)(function)
+    compiled._cache = _CodeCache(function)
+    return compiled
 
 
 class _CodeCache(NullCache):
@@ -93,6 +153,8 @@ class _CodeCache(NullCache):
         return CompileResult._rebuild(context, *pickle.loads(content))
 
     def save_overload(self, signature: Any, result: CompileResult) -> None:
+        for environment in result._find_referenced_environments():  # those of its rules, which `print` needs
+            result.codegen.set_env(environment.env_name, environment)
         if not result.library.has_dynamic_globals:  # those are addresses, valid in this process only
             content = numba.core.serialize.dumps(result._reduce())
             cache.store(self.name, self.version(signature, result.target_context), content)

@@ -9,7 +9,7 @@ import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from card_envs.engine._numba import OPTIONS, Function, compile_cached
+from card_envs.engine._numba import OPTIONS, Function, RuleCompiler, compile_cached
 from card_envs.engine._uncompiled import uncompiled
 
 __all__ = ["Array", "Record", "kernel", "record_dtype", "rule"]
@@ -28,7 +28,7 @@ def record_dtype(fields: list[Any]) -> np.dtype[Any]:
 
 def rule(function: Function) -> Function:
     """Let kernels call `function`. It stays an ordinary function for Python."""
-    return cast(Function, register_jitable(forceinline=True, **OPTIONS)(function))
+    return cast(Function, register_jitable(forceinline=True, pipeline_class=RuleCompiler, **OPTIONS)(function))
 
 
 def kernel(function: Function, *, about: Callable[..., Any] | None = None, disjoint: bool = False) -> Function:
