@@ -40,7 +40,7 @@ def digest(*parts: object) -> str:
 
 
 def fingerprint(function: Callable[..., Any]) -> str:
-    """A hash of all that `function` can reach, wherever it lives: each function with its file, and each constant."""
+    """A hash of all that `function` can reach, wherever it lives: functions with their files, constants, data files."""
     reached, parts = [inspect.unwrap(function)], list[object]()
     for caller in reached:
         parts += [caller.__qualname__, caller.__code__.co_firstlineno, _file_hash(caller.__code__.co_filename)]
@@ -79,6 +79,8 @@ def _is_editable(module: str | None) -> bool:
 def _constant(value: Any) -> object:
     if isinstance(value, np.ndarray):
         return value.dtype, value.shape, hashlib.sha256(value.tobytes()).digest()
+    if isinstance(value, Path) and value.is_file():
+        return _file_hash(str(value))
     return value if isinstance(value, int | float | str | np.generic | np.dtype) else None
 
 

@@ -7,7 +7,7 @@ import pytest
 from card_envs.engine import _cache as cache
 from card_envs.engine._numba import OPTIONS
 from card_envs.engine.bits import count, lowest
-from card_envs.engine.jit import kernel
+from card_envs.engine.jit import kernel, rule
 from card_envs.engine.scratch import SCRATCH_SIZE, scratch_numbers
 
 
@@ -35,3 +35,18 @@ def test_our_own_llvm_code_is_called_and_arrays_can_lie_on_the_stack():
         return len(numbers), numbers[0], numbers[-1]
 
     assert use(np.int8(0b10110)) == (SCRATCH_SIZE, 3, 1)
+
+
+def test_a_rule_can_print_although_it_gets_no_machine_code_of_its_own(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+
+    @rule
+    def tell(number):
+        print(number + 1)
+
+    def call(number):
+        tell(number)
+
+    for _ in ("compiled", "cached"):
+        kernel(call)(41)
+    assert capsys.readouterr().out == "42\n42\n"

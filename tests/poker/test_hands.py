@@ -77,3 +77,7 @@ def test_cards_are_read_as_people_write_them(cards):
 def test_an_ace_ends_a_straight_and_never_lies_inside_one():
     assert evaluate_hand("As 2d 3c 4h 5s").strength == evaluate_hand("As Ad Ac Kh Qs").strength + 1
     assert evaluate_hand("Qs Kd Ac 2h 3s").title == "ace high"
+
+
+def test_the_tables_that_ship_are_those_that_the_code_builds():
+    assert tables.load().tobytes() == tables.build().tobytes(), "call tables.save()"

@@ -1,10 +1,16 @@
-"""Building the look-up tables, among them the exact advice for every hand."""
+"""The look-up tables, among them the exact advice for every hand.
+
+They ship ready-made, so that no first game waits for them. After a change to what `build` makes, call `save`.
+"""
 
 import functools
+import io
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from card_envs.engine import _cache as cache
+from card_envs._util.files import write_atomically
 from card_envs.engine.bits import count, lowest
 from card_envs.engine.jit import Array, Record, kernel, rule
 from card_envs.games.poker.cards import DECK_SIZE, DISCARD_CHOICES, HAND_SIZE
@@ -19,6 +25,7 @@ from card_envs.games.poker.ranking.lookup import (
     strength_of_key,
 )
 
+FILE = Path(__file__).with_suffix(".npz")
 ALL_PLACES = DISCARD_CHOICES - 1
 FIRST_HAND = (1 << HAND_SIZE) - 1  # for `next_hand`
 SUBSETS = int(CHOOSE[:, DECK_SIZE].sum())  # of up to five cards
@@ -102,6 +109,16 @@ def build() -> Array:
     return all_tables
 
 
+def save() -> None:
+    built: Any = build()
+    np.savez_compressed(content := io.BytesIO(), **{name: built[name] for name in built.dtype.names})
+    write_atomically(FILE, content.getvalue())
+
+
 @functools.cache
 def load() -> Array:
-    return cache.table(build, TABLES)
+    all_tables = np.zeros(1, TABLES)
+    with np.load(FILE) as fields:
+        for name in fields:
+            all_tables[name] = fields[name]
+    return all_tables
