@@ -1,11 +1,16 @@
 """What can only be measured in a new process: start-up time and peak memory."""
 
+import contextlib
+import json
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from typing import Any
+from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
 
 _FIRST_STEP = """
 import gymnasium as gym, card_envs
@@ -51,6 +56,61 @@ def _run(code: str, **variables: str) -> str:
 
 def import_seconds() -> float:
     return statistics.median(float(_run(_IMPORT)) for _ in range(5))
+
+
+@contextlib.contextmanager
+def _command(*arguments: str) -> Iterator[Any]:
+    """Yields `card-envs`, running with an empty cache and an empty home folder."""
+    with tempfile.TemporaryDirectory() as home:
+        variables = os.environ | dict.fromkeys(["NUMBA_CACHE_DIR", "HOME", "XDG_DATA_HOME"], home)
+        command = [sys.executable, "-m", "card_envs", *arguments]
+        with subprocess.Popen(command, cwd=home, env=variables, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as run:
+            try:
+                yield run
+            finally:
+                run.terminate()
+
+
+def prompt_seconds(game: str) -> float:
+    """From launching `play` on an empty cache until it asks for the first move."""
+    start, shown = time.perf_counter(), b""
+    with _command("play", game, "--no-rules", "--level", "hard", "--seed", "0") as run:
+        while not (shown.endswith(b" > ") and b"hint" in shown):
+            if shown.endswith(b" > "):  # "Are you ready?"
+                os.write(run.stdin.fileno(), b"\n")
+            if not (more := run.stdout.read1()):
+                raise RuntimeError(f"play {game} has ended without a prompt")
+            shown += more
+        return time.perf_counter() - start
+
+
+def table_seconds(game: str, players: int) -> float:
+    """From launching `web` on an empty cache until it has listed the games and shown the person's first turn."""
+    start = time.perf_counter()
+    with _command("web", "--port", "0", "--no-browser") as run:
+        address = run.stdout.readline().decode().strip()
+        site, browser = address.partition("/?")[0], build_opener(ProxyHandler({}), HTTPCookieProcessor())
+
+        def call(name: str, **arguments: Any) -> Any:
+            return json.load(
+                browser.open(Request(f"{site}/api/{name}", json.dumps(arguments).encode(), {"Origin": site}))
+            )
+
+        browser.open(address)
+        call("lobby")
+        table = call("table/new", game=game, seats=[{"who": "human"}, *[{"who": "hard"}] * (players - 1)], seed=0)
+        while table["stage"] != "turn":
+            table = call("table/next", key=table["key"], moment=table["moment"])
+        return time.perf_counter() - start
+
+
+def solve_seconds(game: str) -> float:
+    """The whole of `solve` on an empty cache."""
+    start = time.perf_counter()
+    with _command("solve", game) as run:
+        if not run.communicate()[0]:
+            raise RuntimeError(f"solve {game} has failed")
+    return time.perf_counter() - start
 
 
 def start_seconds(env_id: str, **options: str) -> tuple[float, float]:

@@ -92,11 +92,14 @@ def start_up(seconds: float) -> Iterator[Row]:
     yield Row("import card_envs", processes.import_seconds() * 1000, "ms")
     for entry in games.GAMES:
         cold, warm = processes.start_seconds(entry.env_id)
-        yield Row(f"{entry.name}, cold start", cold, "s")
-        yield Row(f"{entry.name}, warm start", warm, "s")
+        yield Row(f"{entry.name}, cold start", cold, "s", "warm start", warm)
+        yield Row(f"{entry.name}, cold play", processes.prompt_seconds(entry.name), "s", "warm start", warm)
+        table = processes.table_seconds(entry.name, games.load(entry.name).players)
+        yield Row(f"{entry.name}, cold web", table, "s", "warm start", warm)
     cold, warm = processes.start_seconds(ours.POKER, opponents="trained")
-    yield Row("poker, trained, cold start", cold, "s")
-    yield Row("poker, trained, warm start", warm, "s")
+    yield Row("poker, trained, cold start", cold, "s", "warm start", warm)
+    for game in ("draw", "poker"):
+        yield Row(f"{game}, cold solve", processes.solve_seconds(game), "s")
 
 
 def coaching(seconds: float) -> Iterator[Row]:

@@ -11,6 +11,7 @@ from unittest import mock
 import pytest
 
 from card_envs import cli
+from card_envs._play.head_start import HeadStart
 from card_envs.cli import running
 from card_envs.engine import _cache as cache
 
@@ -41,6 +42,7 @@ def command(*arguments, typed=(), app=None):
         mock.patch.dict(os.environ, environment(COLUMNS="80"), clear=True),
         mock.patch.multiple(sys, argv=["command", *map(str, arguments)], stdin=io.TextIOWrapper(io.BytesIO(content))),
         mock.patch.object(cache, "on_miss", []),
+        mock.patch.object(HeadStart, "begin"),  # what this process compiles, it keeps for the next test
         mock.patch.object(running, "_say_compiling"),
         mock.patch.object(warnings, "formatwarning", warnings.formatwarning),
         contextlib.redirect_stdout(out),

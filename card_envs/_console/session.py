@@ -19,15 +19,14 @@ from card_envs._display.drawing import Block, columns
 from card_envs._display.look import KEY
 from card_envs._display.presentation import Presentation
 from card_envs._display.screen import Scene
-from card_envs._play import coach, levels
+from card_envs._play import levels
+from card_envs._play.head_start import HeadStart
 from card_envs._play.match import Match
 from card_envs._play.plan import Plan, Settings, table_sizes
 from card_envs._play.review import review
 from card_envs._play.seating import name_agents
 from card_envs._util.defaults import YOU, seat_names
-from card_envs.agents import make_agent
 from card_envs.engine.ruleset import Ruleset
-from card_envs.game import new_game
 from card_envs.records.deal import Deal
 
 
@@ -43,8 +42,10 @@ class Manner:
 
 def play(settings: Settings, manner: Manner) -> None:
     screen = Terminal(manner.ascii_only)
-    with closing(Plan(settings, screen.is_interactive)) as plan:
-        Session(plan, screen, manner).run()
+    with closing(HeadStart()) as head_start:
+        head_start.begin(settings.game)
+        with closing(Plan(settings, screen.is_interactive)) as plan:
+            Session(plan, screen, manner).run()
 
 
 class Session:
@@ -53,7 +54,6 @@ class Session:
     def __init__(self, plan: Plan, screen: Terminal, manner: Manner) -> None:
         self.plan, self.screen, self.manner, lineup = plan, screen, manner, plan.lineup
         show = self._show(plan.ruleset())
-        _warm_up(show, with_hints=self.screen.is_interactive and not lineup.watch)
         self.files = Files(games.find(plan.game).name, show.keeps_results, plan.record, manner.results)
         kept = f"each finished {show.deal_word} is in the record" if plan.record else "no record is being kept"
         self.dialog = Dialog(self.screen, show, on_leaving=f"leave; {kept}")
@@ -146,8 +146,7 @@ class Session:
     def _review(self, deals: list[Deal], seat: int) -> None:
         def progress(done: int) -> None:
             if self.screen.redraws:
-                note = "" if done else "The first review on a machine has to compile, for up to a minute."
-                self.screen.show(self.dialog.page("review", [f"Judging your choices: {done / len(deals):.0%}", note]))
+                self.screen.show(self.dialog.page("review", [f"Judging your choices: {done / len(deals):.0%}"]))
 
         progress(0)
         page = Page(review(deals, seat, progress=progress), self.screen)
@@ -168,12 +167,3 @@ class Session:
 
     def _show(self, ruleset: Ruleset, names: Sequence[str] = ()) -> Presentation:
         return self.plan.kind(ruleset, names or seat_names(ruleset.players), self.screen.look)
-
-
-def _warm_up(show: Presentation, with_hints: bool) -> None:
-    """Run each kernel, so that any compiling is announced in plain view and no turn waits for it."""
-    game = new_game(show.ruleset.env_id, 0, **show.ruleset.options)
-    agent = make_agent(show.ruleset.baseline, game, 0)
-    game.play(agent(game.observation(), game.action_mask()))
-    if with_hints:
-        coach.warm_up(game.env_id)

@@ -12,8 +12,10 @@ from typing import Any
 from rich.control import Control
 from rich.text import Text
 
+from card_envs._display.look import FAINT
 from card_envs._display.screen import Screen
 from card_envs._util.limits import MAX_TEXT
+from card_envs.engine import _cache as cache
 
 LONGEST_SKIP = 1000 * MAX_TEXT  # input that goes on for longer without a line end has no person behind it
 
@@ -37,6 +39,7 @@ class Terminal(Screen):
                         undo.callback(signal.signal, number, signal.signal(number, handler))
                 undo.callback(self._use_second_screen, False)
                 self._use_second_screen(True)
+                undo.enter_context(cache.progress(self._note))
             undo.enter_context(contextlib.suppress(Leaving))
             yield
 
@@ -46,6 +49,10 @@ class Terminal(Screen):
         if len(line) > MAX_TEXT:
             raise ValueError(f"a line may have at most {MAX_TEXT:,} characters")
         return line.removeprefix("\ufeff").strip()
+
+    def _note(self, words: str) -> None:
+        """In the place of the prompt, until the next scene."""
+        self.console.print(Text(words, FAINT), end="\r", no_wrap=True, overflow="crop")
 
     def _use_second_screen(self, wanted: bool) -> None:
         self.redraws = wanted

@@ -8,7 +8,7 @@ from card_envs._play import levels
 from card_envs._play.judge import Study, judge_of
 from card_envs._story import presentation_of
 from card_envs._util.words import listed
-from card_envs.agents import make_agent
+from card_envs.agents import best_spec
 from card_envs.game import Game, new_game
 
 WORTH_TELLING = 0.2  # of the least mistake
@@ -66,14 +66,16 @@ def verdict_in(study: Study, play: list[int]) -> Verdict:
 
 
 def warm_up(env_id: str) -> None:
-    """Give a few hints, so that any compiling is done before a turn has to wait for it."""
+    """Make a few moves with hints, which between them compile all that a match, a review or a drill needs."""
     for options in presentation_of(env_id).coach.small_tables:
         game = new_game(env_id, 0, **options)
-        agent = make_agent(spec := game.ruleset.baseline, game, 0)
-        for _ in range(game.players + 1):
+        ruleset = game.ruleset
+        specs = [ruleset.baseline, "random", best_spec(ruleset), *levels.specs("easy", ruleset, 1)]
+        for spec in specs:
             if not game.done:
+                moves = [levels.make_opponent(each, game, 0)(game.observation(), game.action_mask()) for each in specs]
                 hint(game, [spec] * game.players)
-                game.play(agent(game.observation(), game.action_mask()))
+                game.play(moves[0])
 
 
 def known_agents(game: Game, specs: Sequence[str]) -> list[str]:

@@ -13,6 +13,7 @@ from pathlib import Path
 import platformdirs
 import uvicorn
 
+from card_envs._play.head_start import HeadStart
 from card_envs._util.files import write_atomically
 from card_envs._web.app import make_app
 from card_envs._web.guard import Guard
@@ -25,7 +26,11 @@ LOOPBACK = "127.0.0.1"
 def serve(port: int, record: Path | None, agents: Mapping[str, str], opens_browser: bool) -> None:
     folder = platformdirs.user_data_path("card-envs", appauthor=False)
     folder.mkdir(0o700, parents=True, exist_ok=True)
-    with closing(listen(port)) as listener, closing(Tables(Lobby(record or folder / "record.jsonl", agents))) as tables:
+    with (
+        closing(listen(port)) as listener,
+        closing(HeadStart()) as head_start,
+        closing(Tables(Lobby(record or folder / "record.jsonl", agents), head_start.begin)) as tables,
+    ):
         token, port = lasting_token(folder / "token"), listener.getsockname()[1]
         address = f"http://{LOOPBACK}:{port}/?token={token}"
         print(f"{address}\nGames are kept in {tables.lobby.record}. Ctrl-C stops the server.", flush=True)

@@ -2,7 +2,7 @@
 
 import contextlib
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from starlette.exceptions import HTTPException
@@ -22,9 +22,10 @@ Shown = dict[str, Any]
 
 
 class Tables:
-    def __init__(self, lobby: Lobby) -> None:
+    def __init__(self, lobby: Lobby, on_game: Callable[[str], None] = lambda game: None) -> None:
+        """`on_game` is told the game of each table that is about to open."""
         self.lobby, self.open = lobby, dict[str, Table]()  # the idlest first
-        self._lock = threading.RLock()
+        self._lock, self._on_game = threading.RLock(), on_game
 
     def new(self, game: Any, seats: Any, options: Any = None, seed: Any = None) -> Shown:
         return self._start(self.lobby.settings(game, seats, options, seed)).show()
@@ -74,6 +75,7 @@ class Tables:
             table.close()
 
     def _start(self, settings: Settings) -> Table:
+        self._on_game(settings.game)
         with self._lock, contextlib.ExitStack() as undo:
             plan = undo.enter_context(contextlib.closing(Plan(settings)))
             name_agents(plan.seats, plan.usual)

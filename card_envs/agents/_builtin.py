@@ -131,8 +131,8 @@ class PolicyAgent(BuiltInAgent):
         observations = ruleset.translate(observations, ruleset.options | self.policy.options)
         if network := self.network:
             chances = np.zeros(masks.shape, np.float32)
-            arrays = np.ascontiguousarray(observations), masks, network.new_work(), chances
-            is_finite = ruleset.policy_rules.write_chances(network.layers, network.weights, *arrays)
+            arrays = np.ascontiguousarray(observations), masks, network.layers, network.weights, network.new_work()
+            is_finite = ruleset.policy_rules.write_chances(*arrays, chances)
         else:
             if self.policy.restriction:
                 masks = ruleset.restrictions[self.policy.restriction](observations, masks)

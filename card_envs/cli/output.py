@@ -3,12 +3,23 @@
 import json
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import Any
 
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.progress import (
+    BarColumn,
+    Progress,
+    SpinnerColumn,
+    TaskProgressColumn,
+    TextColumn,
+    TimeElapsedColumn,
+    TimeRemainingColumn,
+)
 
 from card_envs._util.console import plain_console
+from card_envs.engine import _cache as cache
+
+_DESCRIPTION = TextColumn("{task.description}", markup=False)
 
 
 def print_json(data: Any) -> None:
@@ -34,7 +45,7 @@ def progress_bar(title: str, total: int) -> Iterator[Any]:
     if not console.is_terminal:  # older versions of rich print an empty line even for a disabled bar
         yield lambda done: None
         return
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
+    columns = _DESCRIPTION, BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
     with Progress(*columns, console=console, transient=True) as progress:
         task = progress.add_task(title, total=total)
         yield lambda done: progress.update(task, completed=done)
@@ -44,5 +55,10 @@ def progress_bar(title: str, total: int) -> Iterator[Any]:
 def waiting(title: str) -> Iterator[None]:
     """For work whose length isn't known. Like a progress bar, it shows only on a terminal."""
     console = plain_console(stderr=True)
-    with console.status(title) if console.is_terminal else nullcontext():
+    if not console.is_terminal:
         yield
+        return
+    with Progress(SpinnerColumn(), TimeElapsedColumn(), _DESCRIPTION, console=console, transient=True) as progress:
+        task = progress.add_task(title)
+        with cache.progress(lambda words: progress.update(task, description=f"{title}. {words}")):
+            yield

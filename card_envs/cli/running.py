@@ -57,5 +57,5 @@ def _fail(message: str, status: int = 1) -> NoReturn:
 
 
 def _say_compiling() -> None:
-    print("Compiling for this machine. This happens once, and can take a minute.", file=sys.stderr, flush=True)
+    print("Compiling for this machine. This happens once, and can take half a minute.", file=sys.stderr, flush=True)
     cache.on_miss.remove(_say_compiling)

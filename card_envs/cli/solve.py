@@ -26,9 +26,9 @@ def solve(
     from card_envs import _solve
 
     options, shares = arguments.parse_options(game, option), None if sizes is None else arguments.parse_value(sizes)
-    spot = _solve.solve(game, line, against=against, sizes=shares, accuracy=accuracy, **options)
-    number = None if hand is None else spot.class_of(hand)
     with output.waiting("Solving"):
+        spot = _solve.solve(game, line, against=against, sizes=shares, accuracy=accuracy, **options)
+        number = None if hand is None else spot.class_of(hand)
         data = spot.as_dict()
     if chart:
         spot.chart().save(picture := io.BytesIO(), "png")

@@ -9,8 +9,10 @@ import contextlib
 import functools
 import hashlib
 import inspect
+import itertools
 import os
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -26,13 +28,26 @@ CHECKSUM_BYTES = 32
 STALE_SECONDS = 30 * 24 * 3600
 LIBRARIES = {"llvmlite", "numba", "numpy", *sys.stdlib_module_names}
 
-on_miss: list[Callable[[], None]] = []
+on_miss: list[Callable[[], object]] = []
 """Called before anything slow is compiled or built, so that a program can say why it pauses."""
+storing = threading.Lock()
+"""Whoever holds it can end the process, and leave no half-written file."""
 
 
 def report_miss() -> None:
     for listener in on_miss.copy():  # one may take itself off
         listener()
+
+
+@contextlib.contextmanager
+def progress(tell: Callable[[str], object]) -> Iterator[None]:
+    """Give a line of words for each miss to `tell`, and nothing to the other listeners."""
+    others, parts = on_miss.copy(), itertools.count(1)
+    on_miss[:] = [lambda: tell(f"Compiling for this machine, which happens once: part {next(parts)}")]
+    try:
+        yield
+    finally:
+        on_miss[:] = others
 
 
 def digest(*parts: object) -> str:
@@ -117,7 +132,7 @@ def load(name: str, version: str) -> bytes | None:
 def store(name: str, version: str, content: bytes) -> None:
     """Keep `content` in the first folder that takes it. With none, everything still works, uncached."""
     for folder in folders():
-        with contextlib.suppress(OSError):
+        with storing, contextlib.suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
             write_atomically(folder / f"{name}.{version}.bin", hashlib.sha256(content).digest() + content)
             for other in folder.glob(f"{name}.*.bin"):

@@ -3,6 +3,7 @@
 Most inputs and most ReLUs are 0 and most actions are masked out, and none of those costs anything here.
 """
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -222,7 +223,7 @@ def pick_action(chances: Array, sample: bool, uniform: float) -> int:
     return best
 
 
-@kernel
+@functools.partial(kernel, at_once=True)
 def pick_actions(chances: Array, sample: bool, uniforms: Array, actions: Array) -> None:
     for row in range(len(chances)):
         actions[row] = pick_action(chances[row], sample, uniforms[row])

@@ -14,10 +14,12 @@ from numba.core import cgutils
 from numba.core.caching import NullCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, CompileResult
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
 from numba.extending import lower_builtin, type_callable
 
 from card_envs.engine import _cache as cache
+from card_envs.engine import _meanwhile as meanwhile
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -127,25 +129,44 @@ class _DisjointArrays(_KernelCompiler):
         return super().define_pipelines()
 
 
-def compile_cached(function: Callable[..., Any], disjoint: bool = False) -> Any:
+def compile_cached(function: Callable[..., Any], disjoint: bool = False, at_once: bool = False) -> Any:
     """`numba.njit`, with our cache in place of numba's; see `card_envs.engine._cache` for why."""
     compiler = _DisjointArrays if disjoint else _KernelCompiler
     compiled = numba.njit(nogil=True, pipeline_class=compiler, **OPTIONS)(function)
     compiled._cache = _CodeCache(function)
+    if at_once:
+        compiled._compile_for_args = functools.partial(_load_or_stand_in, compiled, compiled._compile_for_args)
     return compiled
+
+
+def _load_or_stand_in(compiled: Any, compile_for: Callable[..., Any], *arguments: Any) -> Any:
+    """What to call, for arguments of types that have no code yet."""
+    if not meanwhile.is_worthwhile(arguments):
+        return compile_for(*arguments)
+    if global_compiler_lock._lock.acquire(blocking=False):  # loading would wait for any thread that compiles
+        try:
+            if compiled._cache.load(tuple(map(compiled.typeof_pyval, arguments)), compiled.targetctx):
+                return compile_for(*arguments)
+        finally:
+            global_compiler_lock._lock.release()
+    return functools.partial(meanwhile.attempt, compiled.py_func, compile_for)
 
 
 class _CodeCache(NullCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         self.name, self.function = function.__qualname__, function
+        self.version = functools.cache(self._version)
 
-    def version(self, signature: Any, context: Any) -> str:
+    def load(self, signature: Any, context: Any) -> bytes | None:
+        return cache.load(self.name, self.version(signature, context.codegen()))
+
+    def _version(self, signature: Any, codegen: Any) -> str:
         settings = [getattr(numba.config, name) for name in CODE_SETTINGS]
         compiler = sys.version, numba.__version__, settings, cache.fingerprint(compile_cached)
-        return cache.digest(cache.fingerprint(self.function), signature, context.codegen().magic_tuple(), compiler)
+        return cache.digest(cache.fingerprint(self.function), signature, codegen.magic_tuple(), compiler)
 
     def load_overload(self, signature: Any, context: Any) -> CompileResult | None:
-        content = cache.load(self.name, self.version(signature, context))
+        content = self.load(signature, context)
         if content is None:
             cache.report_miss()
             return None
@@ -157,4 +178,4 @@ class _CodeCache(NullCache):
             result.codegen.set_env(environment.env_name, environment)
         if not result.library.has_dynamic_globals:  # those are addresses, valid in this process only
             content = numba.core.serialize.dumps(result._reduce())
-            cache.store(self.name, self.version(signature, result.target_context), content)
+            cache.store(self.name, self.version(signature, result.codegen), content)

@@ -48,7 +48,7 @@ class PolicyRules(NamedTuple):
     run: Callable[..., int]
     """As in `Kernels`. Their `networks` are the layers, the weights and working memory."""
     write_chances: Callable[..., bool]
-    """A kernel (layers, weights, observations, masks, work, chances of zeros); False if a logit overflowed."""
+    """A kernel (observations, masks, layers, weights, work, chances of zeros); False if a logit overflowed."""
 
 
 @functools.cache
@@ -83,7 +83,7 @@ def compile_policies(
         return int(work[LEGAL][pick_action(work[CHANCES][:count], network.sample, uniform)])
 
     def write_chances(
-        layers: Array, weights: Array, observations: Array, masks: Array, work: Array, chances: Array
+        observations: Array, masks: Array, layers: Array, weights: Array, work: Array, chances: Array
     ) -> bool:
         first: Any = np.int64(0)  # as in `ask_network`, so that the rules are compiled once
         earlier_variant = NONE
@@ -111,4 +111,4 @@ def compile_policies(
                 chances[row, int(work[LEGAL, index])] = work[CHANCES, index]
         return True
 
-    return PolicyRules(*compile_step(rules, ask_network), kernel(write_chances, about=rules.play))
+    return PolicyRules(*compile_step(rules, ask_network), kernel(write_chances, about=rules.play, at_once=True))

@@ -313,7 +313,7 @@ def compile_step(
         return pending
 
     run.__name__ += "_with_networks" if ask_network else ""
-    return step_one, kernel(run, about=play, disjoint=True)
+    return step_one, kernel(run, about=play, disjoint=True, at_once=True)
 
 
 def compile_rules(rules: Rules) -> Kernels:
@@ -339,4 +339,4 @@ def compile_rules(rules: Rules) -> Kernels:
             else:
                 actions[row] = bot_from_observation(observations[row], masks[row], all_tables[0], kind, effort, streams)
 
-    return Kernels(rules, *compile_step(rules), kernel(look, about=rules.play), kernel(decide, about=rules.play))
+    return Kernels(rules, *compile_step(rules), *(kernel(f, about=rules.play, at_once=True) for f in (look, decide)))

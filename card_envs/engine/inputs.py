@@ -56,7 +56,7 @@ def _narrow_rows(narrow: Callable[[Array, Array], None]) -> Callable[[Array, Arr
         for row in range(len(observations)):
             narrow(observations[row], masks[row])
 
-    return kernel(narrow_rows, about=narrow)
+    return kernel(narrow_rows, about=narrow, at_once=True)
 
 
 @functools.cache
@@ -65,7 +65,7 @@ def _encode_rows(encode: Callable[[Array, Array], int]) -> Callable[[Array, Arra
         for row in range(len(observations)):
             variants[row] = encode(observations[row], features[row])
 
-    return kernel(encode_rows, about=encode)
+    return kernel(encode_rows, about=encode, at_once=True)
 
 
 @functools.cache
@@ -74,4 +74,4 @@ def translate_rows(translate: Callable[[Record, Array], None]) -> Callable[[Arra
         for row in range(len(observations)):
             translate(all_tables[0], observations[row])
 
-    return kernel(translate_each, about=translate)
+    return kernel(translate_each, about=translate, at_once=True)

@@ -31,18 +31,21 @@ def rule(function: Function) -> Function:
     return cast(Function, register_jitable(forceinline=True, pipeline_class=RuleCompiler, **OPTIONS)(function))
 
 
-def kernel(function: Function, *, about: Callable[..., Any] | None = None, disjoint: bool = False) -> Function:
+def kernel(
+    function: Function, *, about: Callable[..., Any] | None = None, disjoint: bool = False, at_once: bool = False
+) -> Function:
     """Compile `function` on its first call, keep the code on disk, and run it without the GIL.
 
     A kernel that is made once for each game names one of that game's rules as `about`, which names its file.
     `disjoint` promises that its arrays never overlap, which makes for faster code.
+    `at_once` is for those that a move needs, whose first array has a row for each game: see `_meanwhile`.
     """
     subject = about or function
     function.__qualname__ = (
         f"{subject.__module__}.{subject.__name__}.{function.__name__}"  # also names the machine code
     )
     if not numba.config.DISABLE_JIT:
-        return cast(Function, compile_cached(function, disjoint))
+        return cast(Function, compile_cached(function, disjoint, at_once))
 
     @functools.wraps(function)
     def run(*arguments: Any) -> Any:  # a look-up table is built by compiled code even so

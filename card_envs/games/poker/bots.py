@@ -1,5 +1,7 @@
 """The scripted players. All three discard as advised; they differ in how they bet."""
 
+import numpy as np
+
 from card_envs.engine import rng
 from card_envs.engine.jit import Array, Record, rule
 from card_envs.engine.scratch import scratch_numbers
@@ -43,7 +45,7 @@ def only_calls(kind: int, phase: int, must_call: bool) -> bool:
 @rule
 def price_limit(kind: int, value: float) -> float:
     """The most that the bot puts into a round, on the observation's scale."""
-    stake = BETS_AT_EVEN_ODDS * value
+    stake = BETS_AT_EVEN_ODDS * np.float64(value)  # or Python would round the limit to compare it with a price
     return stake / (stake + seen.HALFWAY_BETS * (1 - value)) if kind == ADVISOR else 1.0
 
 

@@ -4,7 +4,7 @@ import { sentence } from "./format.js";
 
 const [NOTICED, SLOW, RETRY, READ] = [400, 6000, 1000, 8000]; // milliseconds
 const LOST = "The server isn't answering. Start card-envs web again, and this goes on where it was.";
-const COMPILING = "The first use on a machine also compiles, which can take a minute.";
+const COMPILING = "The first use on a machine also compiles, which can take half a minute.";
 
 const waiting = /** @type {HTMLElement} */ (document.getElementById("waiting"));
 const trouble = /** @type {HTMLElement} */ (document.getElementById("trouble"));

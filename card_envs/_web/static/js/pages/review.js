@@ -22,7 +22,7 @@ export async function finishedReview(root, key) {
     if (done) [progress.value, progress.max] = [done, total];
     words.textContent = done
       ? `${done} of ${total} judged.`
-      : "The first review on a machine also compiles, which can take a minute.";
+      : "The first review on a machine also compiles, which can take half a minute.";
     if (!waiting.isConnected) fill(root, waiting);
   }
 }
