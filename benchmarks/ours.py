@@ -1,7 +1,11 @@
 """Our workloads. As for the peers, each move is a random legal one, and the time to choose it counts."""
 
+import contextlib
 import functools
+import multiprocessing
 import random
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
 import gymnasium as gym
@@ -57,6 +61,17 @@ def replayed_batch(size: int, threads: int) -> Workload:
 def evaluation(threads: int, opponents: str, episodes: int) -> Workload:
     play = functools.partial(card_envs.evaluate, POKER, "caller", opponents=opponents, seed=0, threads=threads)
     return lambda: play(episodes=episodes).episodes
+
+
+@contextlib.contextmanager
+def evaluation_in_two_processes(opponents: str, episodes: int) -> Iterator[Workload]:
+    """Each plays all the episodes, on one thread."""
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
+        yield lambda: sum(pool.map(_evaluate, [opponents] * 2, [episodes] * 2))
+
+
+def _evaluate(opponents: str, episodes: int) -> int:
+    return evaluation(1, opponents, episodes)()
 
 
 def single(**options: Any) -> Workload:

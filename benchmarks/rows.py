@@ -75,7 +75,9 @@ def scaling(seconds: float) -> Iterator[Row]:
     yield from _versus("100,000 games, 2 threads", "steps/s", two, {"1 thread": one}, seconds)
     for opponents, episodes in ("advisor", 200_000), ("trained", 40_000):
         one, two = (ours.evaluation(threads, opponents, episodes) for threads in (1, 2))
-        yield from _versus(f"evaluate, {opponents}, 2 threads", "episodes/s", two, {"1 thread": one}, seconds)
+        with ours.evaluation_in_two_processes(opponents, episodes) as both:
+            others = {"1 thread": one, "2 processes": both}
+            yield from _versus(f"evaluate, {opponents}, 2 threads", "episodes/s", two, others, seconds)
 
 
 def memory(seconds: float) -> Iterator[Row]:

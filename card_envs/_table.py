@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import threading
 import warnings
 import weakref
 from collections.abc import Callable, Mapping, Sequence
@@ -154,6 +155,11 @@ class Table:
         self._refuse_on_gpu("following games move by move")
         self._followers.append(follower)
         self._backend.slots["watched"] = True
+
+    def stop_on(self, event: threading.Event) -> None:
+        """For a table in a thread that Ctrl-C doesn't reach: a run raises KeyboardInterrupt once the event is set."""
+        self._backend.stop = event
+        vars(self._backend).pop("run", None)
 
     def game(self, row: int = 0) -> Game:
         """A copy of one game."""

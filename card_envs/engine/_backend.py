@@ -1,6 +1,7 @@
 """What a table asks of whatever owns its games' memory and runs the rules on it."""
 
 import functools
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -20,6 +21,7 @@ class Backend(ABC):
     xp: Any = np
     device: Any = None
     is_gpu = False
+    stop: threading.Event | None = None
 
     slots: Any
     reports: Any

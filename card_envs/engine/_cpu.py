@@ -93,7 +93,7 @@ class CpuBackend(Backend):
         if self.networks:
             joined = join(self.networks)
             run, networks = self.ruleset.policy_rules.run, (joined.layers, joined.weights, joined.new_work())
-        if self.threads > 1 or self._games_per_call < self.size:
+        if self.threads > 1 or self.stop or self._games_per_call < self.size:
             return functools.partial(self._run_in_parts, run, own, tables, networks)
         whole = functools.partial(run, *own, tables)  # a single game feels every call
         return (lambda *given: whole(*given, *networks)) if networks else whole
@@ -105,10 +105,12 @@ class CpuBackend(Backend):
 
         def advance(first: int, end: int) -> int:
             with_own_work = (*networks[:2], np.empty_like(networks[2])) if networks else ()
-            return sum(
-                run(*(part[rows] for part in own), tables, *(part[rows] for part in given), *with_own_work)
-                for rows in (slice(row, min(row + most, end)) for row in range(first, end, most))
-            )
+            pending = 0
+            for rows in (slice(row, min(row + most, end)) for row in range(first, end, most)):
+                if self.stop and self.stop.is_set():
+                    raise KeyboardInterrupt
+                pending += run(*(part[rows] for part in own), tables, *(part[rows] for part in given), *with_own_work)
+            return pending
 
         mine, *theirs = pairwise(self.size * share // self.threads for share in range(self.threads + 1))
         helpers = [_thread_pool(os.getpid()).submit(advance, *share) for share in theirs]

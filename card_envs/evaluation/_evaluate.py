@@ -1,7 +1,11 @@
 """How good an agent is: its mean reward on duplicate deals, with a 95% interval."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import nullcontext
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, nullcontext
+from itertools import islice
 from os import PathLike
 from typing import Any, NamedTuple
 
@@ -10,10 +14,11 @@ import numpy as np
 from card_envs import checks, games
 from card_envs._table import Table
 from card_envs._util.defaults import DEFAULT_EPISODES
-from card_envs._util.limits import MAX_EPISODES, MAX_KEPT_EPISODES
+from card_envs._util.limits import MAX_EPISODES, MAX_KEPT_EPISODES, MAX_THREADS
 from card_envs.agents import (
     BotAgent,
     GameAgent,
+    PolicyAgent,
     UserAgent,
     kind_of,
     make_agent,
@@ -32,6 +37,7 @@ from card_envs.evaluation._results import Comparison, Evaluation
 
 DEALS_PER_CHUNK = 2048  # fixed, so that neither memory nor the result depends on how the work is shared out
 DEALS_PER_SLOW_CHUNK = 16  # agents with `choose` gain nothing from a batch, and take long over each game
+FEWEST_DEALS_FOR_A_THREAD = 64
 ROUNDING = 1e-18
 
 Progress = Callable[[int], None] | None
@@ -42,12 +48,23 @@ class Chunk(NamedTuple):
     first_deal: int
     deals: int
 
+    def parts(self, count: int) -> list["Chunk"]:
+        size = max(-(-self.deals // count), FEWEST_DEALS_FOR_A_THREAD)
+        firsts = range(0, self.deals, size)
+        return [Chunk(self.seed, self.first_deal + first, min(size, self.deals - first)) for first in firsts]
+
+
+class Played(NamedTuple):
+    returns: Array  # the agent's, by deal and seat
+    extremes: Array  # of all the players' returns
+    counts: Array  # of wins, episodes cut short and illegal moves
+
 
 class Tally(NamedTuple):
     """What a chunk of deals came to."""
 
     sample: Sample
-    counts: Array  # of wins, episodes cut short and illegal moves
+    counts: Array
     returns: Array
     style: Any  # the game's `Statistics`, if they were asked for
 
@@ -69,7 +86,8 @@ class Contest:
             raise ValueError("shown is for a single environment: an evaluation gives its agents no info")
         env = CardEnv(env_id, **options)
         self.setup = env.table.setup
-        self.ruleset, self.threads, self.on_illegal = env.ruleset, threads, on_illegal
+        self.ruleset, self.on_illegal = env.ruleset, on_illegal
+        self.threads = checks.whole("threads", threads, 1, MAX_THREADS)
         self.details = checks.flag("details", details)
         for aid in self.ruleset.training_aids:
             if self.ruleset.options[aid] != self.ruleset.defaults[aid]:
@@ -105,25 +123,60 @@ class Contest:
         return (Chunk(seed, first, min(size, deals - first)) for first in range(0, deals, size))
 
     def play(self, chunk: Chunk) -> Tally:
-        players = self.ruleset.players
-        table = Table(self.ruleset, chunk.deals * players, self.on_illegal, self.threads, setup=self.setup)
-        heroes = np.tile(np.arange(players), chunk.deals)
-        table.seat(self.agents, (np.arange(players) - heroes[:, None]) % players, heroes)
-        table.seed(rng.spread(chunk.seed, chunk.deals, chunk.first_deal).repeat(players))
-        style = None
+        table, style = self._table(chunk.deals, self.threads), None
         if self.details and (kind := games.find(self.ruleset.env_id).part("Statistics")):
-            style = kind(heroes)
+            style = kind(self._heroes(chunk.deals))
             table.follow(lambda rows, before, moves, after: style.add(before, moves, after, rows))
+        return _tally([self._play_at(table, chunk)], style)
+
+    def _play_in_threads(self, chunks: Iterable[Chunk]) -> Generator[Tally, None, None]:
+        """Each thread has a table of its own, and takes the next part of a chunk without waiting for the others."""
+        own, stop = threading.local(), threading.Event()
+
+        def play_part(part: Chunk) -> Played:
+            if not hasattr(own, "table") or own.table.size != part.deals * self.ruleset.players:
+                own.table = self._table(part.deals, 1)
+                own.table.stop_on(stop)
+            return self._play_at(own.table, part)
+
+        if self.threads == 1:
+            yield from (_tally([play_part(chunk)]) for chunk in chunks)
+            return
+        # The last bits of a matrix product depend on the size of the batch.
+        count = 1 if any(getattr(agent, "is_large", False) for agent in members(self.agents)) else self.threads
+        with ThreadPoolExecutor(self.threads) as pool:
+            begun = ([pool.submit(play_part, part) for part in chunk.parts(count)] for chunk in chunks)
+            try:
+                queued = deque(islice(begun, 2 * self.threads))
+                while queued:
+                    queued += islice(begun, 1)
+                    yield _tally([part.result() for part in queued.popleft()])
+            finally:
+                stop.set()
+                pool.shutdown(cancel_futures=True)
+
+    def _heroes(self, deals: int) -> Array:
+        return np.tile(np.arange(self.ruleset.players), deals)
+
+    def _table(self, deals: int, threads: int) -> Table:
+        players, heroes = self.ruleset.players, self._heroes(deals)
+        table = Table(self.ruleset, len(heroes), self.on_illegal, threads, setup=self.setup)
+        table.seat(self.agents, (np.arange(players) - heroes[:, None]) % players, heroes)
+        return table
+
+    def _play_at(self, table: Table, chunk: Chunk) -> Played:
+        players, heroes, rows = self.ruleset.players, self._heroes(chunk.deals), np.arange(table.size)
+        table.seed(rng.spread(chunk.seed, chunk.deals, chunk.first_deal).repeat(players))
+        table.replaced[:] = 0
         compiled = all(isinstance(agent, BotAgent) for agent in members(self.agents))
         table.deal(None, self.ruleset.no_outputs if compiled else table.new_outputs())  # this plays them out
 
-        returns, status = table.state("returns")[:, :players], table.state("status")
-        own = returns[np.arange(table.size), heroes]
-        won = (status == TERMINATED) & (own > 0) & ((returns >= own[:, None]).sum(axis=1) == 1)
+        returns, status = table.state("returns")[:, :players].T.copy(), table.state("status")
+        own = returns[heroes, rows]
+        won = (status == TERMINATED) & (own > 0) & ((returns >= own).sum(axis=0) == 1)
         cut_short = (status == TRUNCATED) & (table.state("out") >> heroes & 1 == 0)
-        counts = np.sum([won, cut_short, table.replaced[np.arange(table.size), heroes]], axis=1)
-        by_deal = own.reshape(chunk.deals, players)
-        return Tally(Sample.of(by_deal, returns), counts, by_deal, style)
+        counts = np.array([won.sum(), cut_short.sum(), table.replaced[rows, heroes].sum()])
+        return Played(own.reshape(chunk.deals, players), np.array([returns.min(), returns.max()]), counts)
 
     def summarise(self, tallies: Iterable[Tally], progress: Progress, keep_returns: bool = False) -> Evaluation:
         """`tallies` must come in the order of the chunks, for the last digits to be repeatable."""
@@ -154,7 +207,13 @@ class Contest:
     ) -> Evaluation:
         if keep_returns:
             checks.whole("episodes whose returns are kept", episodes, 1, MAX_KEPT_EPISODES)
-        with cluster.results_of(self.play, self.chunks(episodes, seed), ray, self.modules) as tallies:
+        chunks = self.chunks(episodes, seed)
+        is_stateless = all(isinstance(agent, BotAgent | PolicyAgent) for agent in members(self.agents))
+        with (
+            closing(self._play_in_threads(chunks))
+            if is_stateless and not self.details and ray in (None, False)
+            else cluster.results_of(self.play, chunks, ray, self.modules)
+        ) as tallies:
             return self.summarise(tallies, progress, keep_returns)
 
 
@@ -202,6 +261,11 @@ def compare(
     gains = results[0].returns - results[1].returns
     sample = Sample.of(gains, np.abs(gains).max() * np.array([-1, 1]))
     return Comparison(sample.mean, sample.interval(gains.shape[1]), *results)
+
+
+def _tally(parts: list[Played], style: Any = None) -> Tally:
+    returns, extremes = (np.concatenate([part[field] for part in parts]) for field in range(2))
+    return Tally(Sample.of(returns, extremes), np.sum([part.counts for part in parts], axis=0), returns, style)
 
 
 def _is_same(first: Any, second: Any) -> bool:

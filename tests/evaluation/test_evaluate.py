@@ -1,6 +1,9 @@
 """`evaluate`: duplicate deals, its counts and its details."""
 
 import math
+import os
+import signal
+import threading
 from collections import Counter
 from dataclasses import dataclass
 
@@ -72,6 +75,16 @@ def test_a_seed_fixes_the_result_on_any_number_of_threads(agent):
         for seed, threads in [(0, 1), (0, 4), (1, 1)]
     )
     assert one == four != other
+
+
+def test_ctrl_c_stops_the_threads_in_the_midst_of_endless_episodes():
+    evaluate(POKER, "caller", episodes=1)  # compiled beforehand
+    threads = set(threading.enumerate())
+    (timer := threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT])).start()
+    with pytest.raises(KeyboardInterrupt):
+        evaluate(POKER, "caller", threads=2, episode="match", top_up=True, max_hands=10**9)
+    timer.join()
+    assert set(threading.enumerate()) <= threads
 
 
 def test_agents_are_never_compared_with_each_other():
