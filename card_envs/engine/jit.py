@@ -6,10 +6,11 @@ from typing import Any, TypeAlias, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from card_envs.engine._numba import OPTIONS, Function, RuleCompiler, compile_cached
+from card_envs.engine._numba import OPTIONS, Function, RuleCompiler, compile_cached, compiled_as
 from card_envs.engine._uncompiled import uncompiled
 
 __all__ = ["Array", "Record", "kernel", "record_dtype", "rule"]
@@ -29,6 +30,18 @@ def record_dtype(fields: list[Any]) -> np.dtype[Any]:
 def rule(function: Function) -> Function:
     """Let kernels call `function`. It stays an ordinary function for Python."""
     return cast(Function, register_jitable(forceinline=True, pipeline_class=RuleCompiler, **OPTIONS)(function))
+
+
+def _expect_false(builder: Any, condition: Any) -> Any:
+    flag = condition.type
+    expect = builder.module.declare_intrinsic("llvm.expect", [flag], ir.FunctionType(flag, [flag, flag]))
+    return builder.call(expect, [condition, flag(0)])
+
+
+@compiled_as(numba.boolean(numba.boolean), _expect_false)
+def rarely(condition: bool) -> bool:
+    """The condition itself. The compiler keeps its registers for the other branch."""
+    return condition
 
 
 def kernel(

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from card_envs import checks
-from card_envs.engine.jit import rule
+from card_envs.engine.jit import rarely, rule
 
 Streams = NDArray[np.uint64]
 
@@ -84,7 +84,7 @@ def take_card(streams: Streams, deck: Any, top: int, end: int, scripted: int) ->
     What is left of it lies from `top + 1`.
     """
     offset = below(streams, CARDS, end - top)
-    picked = np.uint64(top if top < scripted else top + offset)  # unsigned indices need no checks
+    picked = np.uint64(top if rarely(top < scripted) else top + offset)  # unsigned indices need no checks
     card, deck[picked] = deck[picked], deck[np.uint64(top)]
     return card
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from card_envs.engine import rng
-from card_envs.engine.jit import Array, Record, rule
+from card_envs.engine.jit import Array, Record, rarely, rule
 from card_envs.engine.scratch import scratch_numbers
 from card_envs.games.poker import betting
 from card_envs.games.poker import observation as seen
@@ -30,7 +30,7 @@ BETS_AT_EVEN_ODDS = 4  # the advisor stakes up to this many smallest bets, times
 @rule
 def advice_for(tables: Record, hand: int, profile: int, simulations: int, streams: rng.Streams) -> tuple[int, float]:
     """The best discard and its expected value: exact, or from that many simulations."""
-    if simulations:
+    if rarely(simulations != 0):
         return best_by_sampling(tables, hand, simulations, streams, scratch_numbers())
     return discard_in(profile), expected_value_in(profile)
 
@@ -63,6 +63,8 @@ def bot_at_table(state: Record, tables: Record, kind: int, simulations: int) -> 
     """Unlike an observation, a state holds no prices, so each is worked out only once it is needed."""
     seat = whose_turn(state)
     if state.phase == LAST_BETS:
+        if only_calls(kind, LAST_BETS, state.final_call_required):
+            return CALL
         value = tables.payoffs[strength_in(state.profiles[seat])]
     else:
         discard, value = advice_for(tables, state.hands[seat], state.profiles[seat], simulations, state.streams)

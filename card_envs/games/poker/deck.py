@@ -2,7 +2,7 @@
 
 from card_envs.engine import rng
 from card_envs.engine.bits import count, has, lowest
-from card_envs.engine.jit import Record, rule
+from card_envs.engine.jit import Record, rarely, rule
 from card_envs.games.poker.cards import DECK_SIZE, HAND_SIZE, cards_at
 from card_envs.games.poker.ranking.lookup import profile_index, profile_of
 from card_envs.games.poker.state import round_of
@@ -76,7 +76,7 @@ def draw(state: Record, tables: Record, seat: int, places: int) -> None:
     hand, wanted = state.hands[seat] ^ thrown, count(places)
     state.drawn[round_of(state), seat] = wanted
     left = state.deck_end - state.deck_top
-    if wanted > left:
+    if rarely(wanted > left):
         hand |= take_cards(state, left)
         state.drawn_since_reshuffle[seat] += left * state.reshuffled
         wanted -= left

@@ -3,7 +3,7 @@
 from card_envs._util.limits import MAX_SEATS
 from card_envs.engine import rng
 from card_envs.engine.bits import count
-from card_envs.engine.jit import Array, Record, rule
+from card_envs.engine.jit import Array, Record, rarely, rule
 from card_envs.engine.state import TERMINATED, TRUNCATED
 from card_envs.games.poker import betting, deck, pots, tournament
 from card_envs.games.poker.cards import DISCARD_CHOICES
@@ -46,7 +46,7 @@ def split_chips_at_random(state: Record) -> None:
 def begin(state: Record, tables: Record) -> None:
     for seat in range(MAX_SEATS):
         state.stacks[seat] = state.first_stacks[seat]
-    if state.random_stacks:
+    if rarely(state.random_stacks):
         split_chips_at_random(state)
     state.with_chips = (1 << state.players) - 1
     state.button = rng.below(state.streams, rng.DEALS, state.players)
@@ -58,7 +58,7 @@ def begin(state: Record, tables: Record) -> None:
 
 @rule
 def deal_hand(state: Record, tables: Record) -> None:
-    if state.level_hands:
+    if rarely(state.level_hands != 0):
         tournament.set_stakes(state)
     state.dealt_in = state.in_hand = state.with_chips
     for seat in range(MAX_SEATS):
@@ -70,7 +70,7 @@ def deal_hand(state: Record, tables: Record) -> None:
     deck.deal(state, tables)
     state.phase = FIRST_DRAW if state.two_draws else FIRST_BETS
     betting.post_forced_bets(state)
-    if not open_phase(state):  # the forced bets left nothing to bet on
+    if rarely(not open_phase(state)):  # the forced bets left nothing to bet on
         betting.return_unmatched_bet(state)
         state.phase += 1
         open_phase(state)
@@ -114,11 +114,13 @@ def pass_turn(state: Record) -> bool:
 @rule
 def finish_hand(state: Record, tables: Record) -> None:
     pots.settle(state)
-    if state.is_match and state.top_up:
+    if not state.is_match:
+        state.status = TERMINATED
+        return
+    if state.top_up:
         state.with_chips = state.dealt_in
-    if state.is_match:
-        state.out = ((1 << state.players) - 1) & ~state.with_chips
-    if not state.is_match or count(state.with_chips) == 1:
+    state.out = ((1 << state.players) - 1) & ~state.with_chips
+    if count(state.with_chips) == 1:
         state.status = TERMINATED
     elif state.hands_played == state.max_hands:
         state.status = TRUNCATED
