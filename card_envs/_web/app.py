@@ -28,6 +28,7 @@ from card_envs._web.reviews import Reviews
 from card_envs._web.study import Study
 from card_envs._web.tables import Tables
 from card_envs.agents import is_agents_fault
+from card_envs.engine import _cache as cache
 
 STATIC = Path(__file__).with_name("static")
 
@@ -38,6 +39,7 @@ def make_app(tables: Tables) -> Starlette:
     drills, study = Drills(reviews), Study()
     calls: dict[str, Callable[..., Any]] = {
         "lobby": tables.lobby.describe,
+        "compiled": lambda: cache.misses,
         "games": tables.lobby.list_games,
         "table/new": tables.new,
         "table/show": tables.show,

@@ -9,7 +9,6 @@ import contextlib
 import functools
 import hashlib
 import inspect
-import itertools
 import os
 import sys
 import threading
@@ -28,6 +27,7 @@ CHECKSUM_BYTES = 32
 STALE_SECONDS = 30 * 24 * 3600
 LIBRARIES = {"llvmlite", "numba", "numpy", *sys.stdlib_module_names}
 
+misses = 0
 on_miss: list[Callable[[], object]] = []
 """Called before anything slow is compiled or built, so that a program can say why it pauses."""
 storing = threading.Lock()
@@ -35,6 +35,8 @@ storing = threading.Lock()
 
 
 def report_miss() -> None:
+    global misses
+    misses += 1
     for listener in on_miss.copy():  # one may take itself off
         listener()
 
@@ -42,8 +44,8 @@ def report_miss() -> None:
 @contextlib.contextmanager
 def progress(tell: Callable[[str], object]) -> Iterator[None]:
     """Give a line of words for each miss to `tell`, and nothing to the other listeners."""
-    others, parts = on_miss.copy(), itertools.count(1)
-    on_miss[:] = [lambda: tell(f"Compiling for this machine, which happens once: part {next(parts)}")]
+    others = on_miss.copy()
+    on_miss[:] = [lambda: tell(f"Compiling for this machine, which happens once: part {misses}")]
     try:
         yield
     finally:

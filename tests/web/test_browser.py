@@ -10,6 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from card_envs import solve
 from card_envs._web import study
+from card_envs.engine import _cache as cache
 from tests.console.shared import lines_of, replayed
 from tests.playing import is_set
 from tests.web.site import TOKEN
@@ -203,3 +204,18 @@ def test_a_line_is_studied_with_any_size_and_the_address_holds_it(page, site, mo
     assert fits(page)
     page.go_back()
     expect(page.locator(".path [aria-current]")).to_contain_text("raise 5")
+
+
+def test_a_first_solve_shows_how_far_the_compiling_has_got(page, site, monkeypatch):
+    release, solve = threading.Event(), study.solve
+
+    def slowly(game, **options):
+        while not release.wait(0.2):
+            cache.report_miss()
+        return solve(game, **options)
+
+    monkeypatch.setattr(study, "solve", slowly)
+    page.goto(f"{site.address}/#/study/kuhn")
+    expect(page.locator("#waiting")).to_contain_text("Compiling for this machine, which happens once: part")
+    release.set()
+    expect(page.locator("#waiting")).to_be_empty()

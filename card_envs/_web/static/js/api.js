@@ -2,9 +2,9 @@
 
 import { sentence } from "./format.js";
 
-const [NOTICED, SLOW, RETRY, READ] = [400, 6000, 1000, 8000]; // milliseconds
+const [NOTICED, POLL, RETRY, READ] = [400, 1500, 1000, 8000]; // milliseconds
 const LOST = "The server isn't answering. Start card-envs web again, and this goes on where it was.";
-const COMPILING = "The first use on a machine also compiles, which can take half a minute.";
+const COMPILING = "Compiling for this machine, which happens once";
 
 const waiting = /** @type {HTMLElement} */ (document.getElementById("waiting"));
 const trouble = /** @type {HTMLElement} */ (document.getElementById("trouble"));
@@ -45,8 +45,15 @@ export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resol
  */
 export async function call(name, body = {}, doing = "Working") {
   const say = (/** @type {string} */ words) => (waiting.textContent = words);
-  const timers = doing ? [setTimeout(say, NOTICED, `${doing}…`), setTimeout(say, SLOW, `${doing}… ${COMPILING}`)] : [];
+  let [isDone, before] = [false, Infinity];
+  const poll = async () => {
+    const parts = await compiledParts();
+    if (parts > before && !isDone) say(`${doing}… ${COMPILING}: part ${parts}.`);
+    before = parts;
+  };
+  const timers = doing ? [setTimeout(say, NOTICED, `${doing}…`), setInterval(poll, POLL)] : [];
   const done = () => {
+    isDone = true;
     timers.forEach(clearTimeout);
     say("");
   };
@@ -58,6 +65,12 @@ export async function call(name, body = {}, doing = "Working") {
     done();
   }
 }
+
+/** @returns {Promise<number>} how many parts the server has begun to compile, or NaN without an answer */
+const compiledParts = () =>
+  fetch("api/compiled", { method: "POST", body: "{}" })
+    .then((response) => response.json())
+    .catch(() => NaN);
 
 /**
  * Sending a move again is safe, since it names the moment for which it was meant.
