@@ -134,7 +134,7 @@ class Contest:
         own, stop = threading.local(), threading.Event()
 
         def play_part(part: Chunk) -> Played:
-            if not hasattr(own, "table") or own.table.size != part.deals * self.ruleset.players:
+            if not hasattr(own, "table") or own.table.size < part.deals * self.ruleset.players:
                 own.table = self._table(part.deals, 1)
                 own.table.stop_on(stop)
             return self._play_at(own.table, part)
@@ -165,16 +165,19 @@ class Contest:
         return table
 
     def _play_at(self, table: Table, chunk: Chunk) -> Played:
-        players, heroes, rows = self.ruleset.players, self._heroes(chunk.deals), np.arange(table.size)
-        table.seed(rng.spread(chunk.seed, chunk.deals, chunk.first_deal).repeat(players))
+        """The table may have rows to spare."""
+        players, heroes = self.ruleset.players, self._heroes(chunk.deals)
+        rows, used = np.arange(len(heroes)), np.s_[: len(heroes)]
+        table.seed(rng.spread(chunk.seed, table.size // players, chunk.first_deal).repeat(players))
         table.replaced[:] = 0
         compiled = all(isinstance(agent, BotAgent) for agent in members(self.agents))
-        table.deal(None, self.ruleset.no_outputs if compiled else table.new_outputs())  # this plays them out
+        outputs = self.ruleset.no_outputs if compiled else table.new_outputs()
+        table.deal(None, outputs, np.arange(table.size) < len(rows))  # this plays them out
 
-        returns, status = table.state("returns")[:, :players].T.copy(), table.state("status")
+        returns, status = table.state("returns")[used, :players].T.copy(), table.state("status")[used]
         own = returns[heroes, rows]
         won = (status == TERMINATED) & (own > 0) & ((returns >= own).sum(axis=0) == 1)
-        cut_short = (status == TRUNCATED) & (table.state("out") >> heroes & 1 == 0)
+        cut_short = (status == TRUNCATED) & (table.state("out")[used] >> heroes & 1 == 0)
         counts = np.array([won.sum(), cut_short.sum(), table.replaced[rows, heroes].sum()])
         return Played(own.reshape(chunk.deals, players), np.array([returns.min(), returns.max()]), counts)
 
