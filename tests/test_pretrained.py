@@ -8,7 +8,9 @@ import pytest
 import card_envs
 from card_envs import games
 from card_envs.agents import PRETRAINED, has_trained
+from card_envs.agents._asking import asker_for
 from card_envs.games import OWN_GAMES
+from card_envs.games.poker.abstraction import Abstraction
 from card_envs.games.poker.ranking.hands import FULL_HOUSE
 from card_envs.games.set.state import deal_action
 from card_envs.policy import Policy
@@ -28,6 +30,20 @@ def raises_once(*actions, facing_a_raise):
     def agent(observations, masks):
         raised = (observations[:, fields["to_call"].start] > 0) & observations[:, fields["raises"]].any(axis=1)
         return np.where(raised, facing_a_raise, opening(observations, masks))
+
+    return agent
+
+
+def all_in_from(category):
+    """With that or better it goes all-in. Otherwise it checks or folds, and it draws as advised."""
+    fields = card_envs.new_game("draw").ruleset.layout.fields
+
+    def agent(observations, masks):
+        strong = observations[:, fields["category"]].argmax(axis=1) >= category
+        weak = np.where(observations[:, fields["to_call"].start] > 0, FOLD, CALL)
+        bets = np.where(strong, np.where(masks[:, ALL_IN], ALL_IN, CALL), weak)
+        draws = observations[:, fields["advised_discard"]].astype(int) @ (1 << np.arange(5))
+        return np.where(masks[:, STAND], draws, bets)
 
     return agent
 
@@ -52,6 +68,12 @@ def test_a_generation_never_changes(folder, digest):
 def test_each_of_our_games_has_a_trained_policy_or_an_equilibrium():
     rulesets = [games.load(entry.name) for entry in OWN_GAMES]
     assert all(has_trained(ruleset) != (ruleset.baseline == "equilibrium") for ruleset in rulesets)
+
+
+def test_the_third_generation_is_small_and_exists_wherever_the_second_does():
+    assert sum(path.stat().st_size for path in PRETRAINED.glob("3/*.safetensors")) < 8_000_000
+    second, third = (card_envs.make_agent(spec, "27").policy.tensors() for spec in ("trained:2", "trained:3"))
+    assert all(np.array_equal(second[name], third[name]) for name in second)
 
 
 def test_the_second_generation_is_small_and_tells_how_it_was_made():
@@ -95,8 +117,56 @@ def test_no_agent_that_ignores_its_cards_wins(game, rules, table):
 
 
 @pytest.mark.slow
+@every_table
+@pytest.mark.parametrize(("players", "stacks"), [(2, 2000), (4, 400), (4, 2000), (6, 10)])
+def test_no_agent_wins_by_going_all_in_with_strong_hands(game, rules, players, stacks):
+    options = {"players": players, "stacks": stacks, "episodes": 30_000, "seed": SEED, **rules}
+    for least in (2, 3, 4):
+        assert card_envs.evaluate(game, all_in_from(least), opponents="trained", **options).ci95[0] < 0, least
+
+
+def chances_with(hand, line="", **options):
+    """Of `trained` in FiveCardDraw, by move, after the public moves of the line."""
+    game = card_envs.new_game("draw", 0, setup={"button": 0}, **{"players": 2} | options)
+    abstraction = Abstraction(game.ruleset)
+    position = abstraction.follow(abstraction.opening(game), line.split(", ") if line else [])
+    hands = np.array([abstraction.parse_hand(position, hand)])
+    states, observations, masks = abstraction.holding(position.states, np.zeros(1, int), hands)
+    chances = card_envs.make_agent("trained", game).probabilities(observations, masks)[0]
+    return {game.ruleset.move_text(states[0], action): chances[action] for action in np.flatnonzero(masks[0])}
+
+
+def test_it_folds_aces_to_an_all_in_of_500_big_blinds():
+    assert chances_with("Ah Ad 9c 5c 2d", "all-in", stacks=1000)["fold"] > 0.99
+
+
+def test_it_tells_the_seats_apart_and_is_looser_later():
+    game = card_envs.new_game("draw", 0, players=6)
+    asker = asker_for(card_envs.make_agent("trained", game), game.ruleset)
+    first, dealt = asker.abstraction.opening(game), asker.abstraction.fine.dealt
+    opened = [1 - asker.strategy_at(first.after(*[FOLD] * folds))[1][0] @ dealt for folds in range(5)]
+    assert 0.08 < opened[0] < 0.25 and np.diff(opened).min() > 0.005
+    jacks = [chances_with("Js Jd 8h 5c 2d", ", ".join(["fold"] * folds), players=6)["fold"] for folds in range(3)]
+    assert jacks[0] > jacks[1] > jacks[2]
+
+
+@pytest.mark.parametrize("stacks", [6, 8, 10])
+def test_with_a_short_stack_it_plays_ace_king_about_as_well_as_the_solver(stacks):
+    hand, spot = "Ah Kd 9c 5c 2d", card_envs.solve("draw", stacks=stacks)
+    chances, values = chances_with(hand, stacks=stacks), spot.values[spot.class_of(hand)]
+    assert chances["fold"] < 0.1
+    assert np.dot([chances[move] for move in spot.moves], values) > values.max() - 0.04
+
+
+def test_against_a_pat_hand_it_gives_up_a_small_pair_for_the_flush_as_the_solver_does():
+    hand, line = "5s 5d 8s Ks 2s", "raise 6, call, stand"
+    for chances in (chances_with(hand, line), card_envs.solve("draw", line).for_hand(hand)):
+        assert max(chances, key=chances.get) == "discard 5d"
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    ("game", "limit", "most"), [("draw", "none", 0.8), ("draw", "fixed", 0.1), ("poker", "none", 0.8)]
+    ("game", "limit", "most"), [("draw", "none", 0.25), ("draw", "fixed", 0.1), ("poker", "none", 0.45)]
 )
 def test_a_best_response_wins_little(game, limit, most):
     options = {"limit": limit, "final_call": "required"}

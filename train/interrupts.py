@@ -3,7 +3,7 @@
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from typing import Any
 
 
@@ -16,10 +16,6 @@ def _handled(handler: Callable[..., Any], *signals: signal.Signals) -> Iterator[
     finally:
         for number, old in earlier.items():
             signal.signal(number, old)
-
-
-def sigterm_as_interrupt() -> AbstractContextManager[None]:
-    return _handled(signal.default_int_handler, signal.SIGTERM)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import closing
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -14,15 +15,13 @@ from stable_baselines3.common.logger import configure
 from card_envs._util.files import write_atomically
 from card_envs._util.tensor_files import check_size
 from card_envs.agents import names_a_factory, specs_in
-from card_envs.cli import output
 from card_envs.evaluation import exploitability
 from card_envs.policy import Policy
-from train import checkpoint, curve
+from train import checkpoint, curve, loop
 from train.arena import Arena
 from train.curve import Point
 from train.folder import CHECKPOINT, CURVE, LOGS, POLICY, check_unchanged, claimed, unless_held
 from train.games import MEASURED_EXACTLY
-from train.interrupts import deferred_interrupt
 from train.ppo import Learner
 from train.settings import SELF, Settings
 from train.trainer import Trainer
@@ -87,31 +86,44 @@ def opponents_of(trainer: Trainer) -> str:
     return f" against {', '.join(specs_in(specs))}"
 
 
+class _Training:
+    title = "Training"
+
+    def __init__(self, folder: Path, trainer: Trainer, points: list[Point]) -> None:
+        self.folder, self.trainer, self.points, self.total = folder, trainer, points, float(trainer.settings.steps)
+        self.logger = configure(str(folder / LOGS), ["tensorboard"])
+
+    @property
+    def done(self) -> int:
+        return self.trainer.steps
+
+    @property
+    def done_in_words(self) -> str:
+        return f"{self.done:,} steps"
+
+    def learn(self) -> bool:
+        interval, before = self.trainer.settings.interval, self.done
+        for name, value in self.trainer.learn_rollout().items():
+            self.logger.record_mean(f"train/{name}", value)
+        return self.done // interval > before // interval
+
+    def save(self, has_learned: bool) -> None:
+        if not has_learned:
+            _save(self.folder, self.trainer, self.points)
+            return
+        self.trainer.take_snapshot()
+        point, figures, words = _measured(self.trainer)
+        self.points = [*self.points[:: 2 if len(self.points) >= MOST_POINTS else 1], point]
+        _save(self.folder, self.trainer, self.points)
+        for name, value in figures.items():
+            self.logger.record(f"eval/{name}", value)
+        self.logger.dump(self.done)
+        print(f"{self.done:>13,} steps {words}", file=sys.stderr)
+
+
 def _train(folder: Path, trainer: Trainer, points: list[Point]) -> Trainer:
-    settings = trainer.settings
-    logger = configure(str(folder / LOGS), ["tensorboard"])
-    if trainer.steps >= settings.steps:  # finished, but perhaps killed between its files
-        _save(folder, trainer, points)
-    with deferred_interrupt() as interrupted, output.progress_bar("Training", settings.steps) as progress:
-        while trainer.steps < settings.steps and not interrupted.is_set():
-            due = min((trainer.steps // settings.interval + 1) * settings.interval, settings.steps)
-            for name, value in trainer.learn_rollout().items():
-                logger.record_mean(f"train/{name}", value)
-            progress(trainer.steps)
-            if trainer.steps >= due or interrupted.is_set():
-                trainer.take_snapshot()
-                point, figures, words = _measured(trainer)
-                points = [*(points[::2] if len(points) >= MOST_POINTS else points), point]
-                _save(folder, trainer, points)
-                for name, value in figures.items():
-                    logger.record(f"eval/{name}", value)
-                logger.dump(trainer.steps)
-                print(f"{trainer.steps:>13,} steps {words}", file=sys.stderr)
-    logger.close()
-    if trainer.steps < settings.steps:
-        if trainer.steps:
-            print(f"Stopped after {trainer.steps:,} steps. Continue with --resume.", file=sys.stderr)
-        raise KeyboardInterrupt
+    with closing((training := _Training(folder, trainer, points)).logger):
+        loop.finish(training)
     return trainer
 
 

@@ -12,10 +12,10 @@ from card_envs._console.dialog import Dialog
 from card_envs._console.terminal import Terminal
 from card_envs._console.turn import hints, verdict_block
 from card_envs._display.advice import Verdict
-from card_envs._display.coach import frequencies
 from card_envs._display.look import FAINT
 from card_envs._play import levels
 from card_envs._play.recorded_seats import recorded_seats
+from card_envs._play.views import chances_of
 from card_envs._story import Story, presentation_of
 from card_envs.game import Game
 from card_envs.records.deal import Deal
@@ -121,6 +121,8 @@ def _chances(deal: Deal, game: Game, names: list[str]) -> list[Text]:
     if seat.is_person or not seat.spec:
         return []
     try:
-        return [Text(f"Chances of {names[game.seat]}: {frequencies(game, levels.make_opponent(seat.spec, game, 0))}.")]
+        chances = chances_of(levels.make_opponent(seat.spec, game, 0), game)
     except ValueError:  # the record names an agent that doesn't exist
         return []
+    named = [f"{move} {chance:.0%}" for move, chance in chances.items()]
+    return [Text(f"Chances of {names[game.seat]}: {', '.join(named[:7] + ['...'] * (len(named) > 7))}.")] * bool(named)

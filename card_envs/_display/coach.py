@@ -181,11 +181,3 @@ class Coach:
     def style_in_words(summary: dict[str, Any]) -> str:
         """A sentence from what the game's `Statistics` tell of the player."""
         return ""
-
-
-def frequencies(game: Any, agent: Any) -> str:
-    """How often the agent makes each move here, as in "call 70%, fold 30%"."""
-    chances = played_chances(agent, game.observation(), game.action_mask())
-    likely = [action for action in np.argsort(-chances, kind="stable").tolist() if chances[action] > SELDOM]
-    named = [f"{game.move_text(action)} {chances[action]:.0%}" for action in likely]
-    return ", ".join(named[:7] + ["..."] * (len(named) > 7))

@@ -59,7 +59,9 @@ def _files(ruleset: Ruleset) -> Iterator[tuple[str, Path]]:
     """Each generation's spec and file, the newest first."""
     name = games.find(ruleset.env_id).name
     later = sorted((int(path.name) for path in PRETRAINED.iterdir() if path.name.isdecimal()), reverse=True)
-    stems = {generation: f"{generation}/{name}{ruleset.trained_suffix}" for generation in later} | {1: name}
-    for generation, stem in stems.items():
-        if (path := PRETRAINED / f"{stem}.safetensors").is_file():
+    paths = [PRETRAINED / f"{generation}/{name}{ruleset.trained_suffix}.safetensors" for generation in later]
+    for place, generation in enumerate(later):  # one that has no file of its own reads its predecessor's
+        if path := next(filter(Path.is_file, paths[place:]), None):
             yield f"trained:{generation}", path
+    if (path := PRETRAINED / f"{name}.safetensors").is_file():
+        yield "trained:1", path

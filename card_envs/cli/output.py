@@ -36,7 +36,7 @@ def print_json(data: Any) -> None:
 
 
 @contextmanager
-def progress_bar(title: str, total: int) -> Iterator[Any]:
+def progress_bar(title: str, total: float) -> Iterator[Any]:
     """Yields a function to call with the amount done. It draws only on a terminal, and leaves nothing behind.
 
     Meanwhile, use `print`: its lines appear above the bar, while another rich console would write across it.

@@ -137,6 +137,10 @@ class Abstraction(ABC):
         """Whether each fine class is possible for the seat to move in each state."""
         return np.ones((len(states), self.fine.width), bool)
 
+    def stand_ins_of(self, encoder: str | None) -> Array | None:
+        """For an encoder that reads only a hand's class: stand-ins that it can't tell from the hands themselves."""
+        return None
+
     def named_move(self, move: int, hand: int) -> str | None:
         """The words of a player who makes a public move with this hand, if they tell more than the public ones."""
         return None

@@ -1,6 +1,5 @@
 """Asking an agent what it does with a whole range. This protocol is private: users' agents are wrapped in it."""
 
-import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -59,6 +58,8 @@ class HandByHand(Asker):
         super().__init__(abstraction)
         self.agent = agent
         self._model: Model | None = None
+        self._exact = abstraction.stand_ins_of(getattr(getattr(agent, "policy", None), "encoder", None))
+        self.reads_classes = self._exact is not None
 
     @abstractmethod
     def ask(self, turns: Turns, picks: Array, hands: Array) -> tuple[Array, Array]:
@@ -70,7 +71,8 @@ class HandByHand(Asker):
     def answer(self, turns: Turns) -> Answers:
         abstraction, fine = self.abstraction, np.arange(self.abstraction.fine.width)
         stages = abstraction.stages(turns.states, turns.states["seat"])
-        stand_ins = np.tile(fine, (len(stages), 1)) if turns.finely else abstraction.stand_ins[stages]
+        stand_ins = np.tile(fine, (2, 1)) if turns.finely else abstraction.stand_ins
+        stand_ins = (stand_ins if self._exact is None else self._exact)[stages]
         asked = (stand_ins == fine) & abstraction.can_hold(turns.states)
         picks, classes = np.divmod(np.flatnonzero(asked), len(fine))
         chances, columns = self.ask(turns, picks, abstraction.typical[stages[picks], classes])
@@ -94,9 +96,6 @@ class HandByHand(Asker):
 class ByProbabilities(HandByHand):
     """The quick way: all hands of many turns go to the agent in one batch."""
 
-    def answer(self, turns: Turns) -> Answers:
-        return super().answer(turns._replace(finely=turns.finely and not self.reads_classes))
-
     def ask(self, turns: Turns, picks: Array, hands: Array) -> tuple[Array, Array]:
         states, observations, masks = self.abstraction.holding(turns.states, picks, hands)
         columns = np.where(masks[np.searchsorted(picks, range(len(states)))], np.arange(masks.shape[1]), NONE)
@@ -111,11 +110,6 @@ class ByProbabilities(HandByHand):
             cause = fault_in(given[row]) or f"give a chance to the illegal action {illegal}"
             raise ValueError(f"the agent's probabilities {cause}, {self.abstraction.where(position(row))}")
         return given
-
-    @functools.cached_property
-    def reads_classes(self) -> bool:
-        """Such a policy can't tell a class from its stand-in."""
-        return getattr(getattr(self.agent, "policy", None), "encoder", None) == "ranges"
 
 
 @kernel

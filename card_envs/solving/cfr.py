@@ -11,7 +11,7 @@ from card_envs.solving import passes
 from card_envs.solving.lanes import if_above, load, splat, store, zeros
 from card_envs.solving.model import Model
 from card_envs.solving.passes import BEST, JOB, LEARN, LEAST_WEIGHT, Memory, weight_in
-from card_envs.solving.tree import END, ROOT_SLOT
+from card_envs.solving.tree import END, NONE, ROOT_SLOT
 
 ALPHA, NEGATIVE_DISCOUNT, GAMMA = 1.75, 0.25, 4
 FIRST_CHECK, CHECK_GROWTH = 40, 1.3
@@ -57,7 +57,7 @@ def is_one_run(memory: Memory) -> bool:
     """It always is. Once the compiler knows, the loops over runs and the unwanted outputs go, which saves a fifth."""
     widths = memory.weights.shape[1], memory.sums.shape[1], memory.ranges.shape[1], memory.scales.shape[1]
     others = memory.results.shape[1], memory.forward.shape[2], memory.backward.shape[2], memory.meetings.shape[3]
-    outputs = len(memory.values) or len(memory.reaches) or len(memory.chances)
+    outputs = len(memory.values) or len(memory.reaches) or len(memory.chances) or len(memory.boosts)
     one_run = LANES, LANES, LANES, LANES
     return widths == one_run and others == one_run and not outputs
 
@@ -67,7 +67,7 @@ def _iterate(memory: Memory, seats: Array, gadget: Array, rival: int, first: int
     if not is_one_run(memory):
         return
     job = jobs[0]
-    job.mode, job.floor, job.negative = LEARN, LEAST_WEIGHT, NEGATIVE_DISCOUNT
+    job.mode, job.victim, job.floor, job.negative = LEARN, NONE, LEAST_WEIGHT, NEGATIVE_DISCOUNT
     for step in range(first + 1, end + 1):
         job.positive, job.weight = 1 - 1 / (step**ALPHA + 1), (step / 100) ** GAMMA
         for turn in range(2):

@@ -32,6 +32,7 @@ JOB = record_dtype(
         ("hero", np.int64),
         ("rivals", np.int64),  # the seats whose ranges are carried
         ("mode", np.int64),
+        ("victim", np.int64),  # if not NONE, the hero's values are what this rival loses
         ("floor", np.float32),  # added to every weight
         ("hopeful", np.bool_),  # an open node is worth its `hopes`, and isn't given up
         # For LEARN: the discounts of positive and negative regrets, and this strategy's weight in the sums.
@@ -55,6 +56,9 @@ class Memory(NamedTuple):
     """The first rival's range at every node."""
     chances: Array
     """That the rivals play to each node."""
+    boosts: Array
+    """In a sampled tree, the inverse of the chance with which each node got its children. It needs `chances`,
+    and a model without `meetings`."""
     forward: Array
     backward: Array
     meetings: Array
@@ -143,11 +147,11 @@ def descend(memory: Memory, job: Record, row: int) -> float:
 
 
 @rule
-def write_wins(memory: Memory, job: Record, node: Record, chance: float, wins: Array) -> None:
+def write_wins(memory: Memory, rivals: int, node: Record, chance: float, wins: Array) -> None:
     """For independent hands. At a full table a tie counts as half a win against each rival."""
     for at in range(0, len(wins), LANES):
         store(wins, at, splat(chance))
-    rivals = job.rivals & node.in_hand
+    rivals &= node.in_hand
     while rivals:
         slot = node.range_slots[lowest(rivals)]
         held, scale, weaker = memory.ranges[slot], splat(np.float32(1) / memory.masses[slot]), splat(0.0)
@@ -159,27 +163,50 @@ def write_wins(memory: Memory, job: Record, node: Record, chance: float, wins: A
 
 
 @rule
-def hopes(job: Record, node: Record) -> tuple[float, float]:
+def hopes(hero: int, node: Record) -> tuple[float, float]:
     """What the hero may net from an open node, without and with the best hand.
 
     Its bet is called just so often that a bluff breaks even, and then the hand is checked down.
     """
-    lose, win, calls, bet = node.lose[job.hero], node.win[job.hero], np.float32(0), np.float32(0)
+    lose, win, calls, bet = node.lose[hero], node.win[hero], np.float32(0), np.float32(0)
     for rival in range(ROOT_SLOT):
-        if has(job.rivals & node.in_hand, rival):
+        if rival != hero and has(node.in_hand, rival):
             owed = max(node.fold[rival] - node.lose[rival], np.float32(0))
             calls, bet = calls + owed, max(bet, owed)
-    if bet == 0 or lose < node.fold[job.hero]:  # it hasn't made the last bet
+    if bet == 0 or lose < node.fold[hero]:  # it hasn't made the last bet
         return lose, win
     return lose + bet, win - calls * bet / max(win - lose - calls, bet)
 
 
 @rule
+def write_losses(memory: Memory, job: Record, node: Record, chance: float, lose: float, win: float) -> None:
+    """What the victim loses, by the hero's class. A hero that has folded doesn't change it."""
+    wins, slot, beaten = memory.results[node.slot], node.range_slots[job.victim], splat(0.0)
+    if not chance or win == lose:
+        for at in range(0, len(wins), LANES):
+            store(wins, at, splat(-lose * chance))
+        return
+    write_wins(memory, job.rivals ^ 1 << job.victim, node, chance / memory.masses[slot], wins)
+    for at in range(0, len(wins), LANES):
+        store(wins, at, load(wins, at) * load(memory.ranges[slot], at))
+    best, stays = splat(mass_of(wins)), splat(np.float32(has(node.in_hand, job.hero)))
+    for at in range(0, len(wins), LANES):
+        run = load(wins, at)
+        still = best - stays * (beaten + running_total(run) - splat(0.5) * run)
+        store(wins, at, splat(-lose * chance) - splat(win - lose) * still)
+        beaten += splat(total(run))
+
+
+@rule
 def value_leaf(memory: Memory, job: Record, node: Record, chance: float) -> None:
     wins, met = memory.results[node.slot], memory.results[node.slot + 1]
-    fold, lose, win = node.fold[job.hero], node.lose[job.hero], node.win[job.hero]
+    seat = job.hero if job.victim == NONE else job.victim
+    fold, lose, win = node.fold[seat], node.lose[seat], node.win[seat]
     if node.seat != END:
-        lose, win = hopes(job, node) if job.hopeful and has(node.in_hand, job.hero) else (fold, fold)
+        lose, win = hopes(seat, node) if job.hopeful and has(node.in_hand, seat) else (fold, fold)
+    if seat != job.hero:
+        write_losses(memory, job, node, chance, lose, win)
+        return
     if chance and len(memory.meetings):
         held = memory.ranges[node.range_slots[lowest(job.rivals)]]
         multiply(held, memory.meetings[node.board, 0], met)
@@ -187,7 +214,7 @@ def value_leaf(memory: Memory, job: Record, node: Record, chance: float) -> None
         for at in range(0, len(wins), LANES):
             store(wins, at, splat(lose) * load(met, at) + splat(win - lose) * load(wins, at))
     elif chance and win != lose:
-        write_wins(memory, job, node, chance, wins)
+        write_wins(memory, job.rivals, node, chance, wins)
         for at in range(0, len(wins), LANES):
             store(wins, at, maximum(splat(lose * chance) + splat(win - lose) * load(wins, at), splat(fold * chance)))
     else:
@@ -227,9 +254,21 @@ def value_turn(memory: Memory, job: Record, node: Record) -> None:
 
 
 @rule
+def boost(memory: Memory, job: Record, node: Record, chance: float, factor: float) -> None:
+    """A sampled node also stands for those that stayed open, whose estimate is the baseline (Schmid et al. 2019)."""
+    result, found = memory.results[node.slot], memory.results[node.slot + 1]
+    copy(result, found)
+    value_leaf(memory, job, node, chance)
+    for at in range(0, len(result), LANES):
+        store(result, at, load(result, at) + splat(factor) * (load(found, at) - load(result, at)))
+
+
+@rule
 def ascend(memory: Memory, job: Record, row: int) -> None:
     """Keep a node's value, and turn it into one for the classes that the hero held before its draw."""
     node, result = memory.nodes[row], memory.results[memory.nodes[row].slot]
+    if len(memory.boosts) and memory.boosts[row] != 1:
+        boost(memory, job, node, memory.chances[row], memory.boosts[row])
     if len(memory.values):
         copy(result, memory.values[row])
     if node.draw != NONE and memory.nodes[node.parent].seat == job.hero:
@@ -295,16 +334,23 @@ def memory_for(nodes: Array, model: Model, weights: Array, ranges: Mapping[int, 
     held, scales, results = zeros((3, slots, model.width))
     for seat, chances in ranges.items():
         held[seat] = chances
-    outputs: dict[str, Any] = (
-        dict.fromkeys(["sums", "values", "reaches"], unwanted) | {"chances": unwanted[:, 0].copy()} | wanted
-    )
+    outputs: dict[str, Any] = dict.fromkeys(["sums", "values", "reaches"], unwanted)
+    outputs |= dict.fromkeys(["chances", "boosts"], unwanted[:, 0].copy()) | wanted
     stack = {"ranges": held, "masses": np.zeros(slots, np.float32), "scales": scales, "results": results}
     cards = {"forward": model.forward, "backward": model.backward, "meetings": model.meetings}
     return Memory(nodes, weights, **outputs, **cards, **stack)
 
 
-def run(memory: Memory, hero: int, rivals: Any, mode: int, floor: float = LEAST_WEIGHT, hopeful: bool = False) -> Array:
+def run(
+    memory: Memory,
+    hero: int,
+    rivals: Any,
+    mode: int,
+    floor: float = LEAST_WEIGHT,
+    hopeful: bool = False,
+    victim: int = NONE,
+) -> Array:
     """One pass. Returns the hero's counterfactual values at the root."""
     seats = sum(1 << seat for seat in rivals if seat != hero)
-    _traverse(memory, np.array([(hero, seats, mode, floor, hopeful, 0, 0, 0)], JOB))
+    _traverse(memory, np.array([(hero, seats, mode, victim, floor, hopeful, 0, 0, 0)], JOB))
     return memory.results[ROOT_SLOT].copy()

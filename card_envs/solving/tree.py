@@ -107,7 +107,7 @@ def _link(nodes: Array, size: int, rows: Array, moves: Array, picks: Array) -> N
         parent.first = size
         for move in moves[pick]:
             if move == NONE:
-                break
+                continue
             child, picks[size - start] = nodes[size], pick
             parent.children += 1
             child.parent, child.move, child.depth = rows[pick], move, parent.depth + 1
@@ -142,11 +142,15 @@ class Tree:
         return self._nodes[: self.size]
 
     def grow(self, menu: Array) -> "Tree":
-        """Give a new tree all the moves of the menu, level by level."""
+        """Give a new tree all the moves of the menu."""
+        return self.grow_by(lambda rows, states: self.moves_at(states, menu))
+
+    def grow_by(self, choose: Callable[[Array, Array], Array]) -> "Tree":
+        """Level by level. `choose` gets open nodes and their states, and returns a row of moves or NONE for each."""
         first, states = 0, self.root
         while len(live := np.flatnonzero(self.nodes["seat"][first:] != END)):
             rows, first, states = first + live, self.size, states.take(live)
-            moves = self.moves_at(states, menu)
+            moves = choose(rows, states)
             if self.size + np.count_nonzero(moves != NONE) > LARGEST_WHOLE:
                 raise ValueError(f"the tree would have more than {LARGEST_WHOLE:,} nodes: give fewer sizes")
             states = self.branch(rows, states, moves)

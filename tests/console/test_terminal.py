@@ -317,6 +317,14 @@ def test_replay_steps_jumps_and_gives_hints_and_chances(tmp_path):
     terminal.type("q")
 
 
+def test_replay_tells_the_chances_of_an_agent_that_has_only_a_strategy(tmp_path):
+    command("play", "kuhn", "--opponents", "solver", "--seed", 1, "--record", "r.jsonl", typed=["bet", "call"] * 2)
+    terminal = Terminal(tmp_path, "replay", "r.jsonl", "--ascii")
+    terminal.type("")
+    assert re.search(r"Chances of solver.*: \w+ \d+%", terminal.output)
+    terminal.type("q")
+
+
 def test_a_review_is_offered_and_steps_to_the_mistakes(tmp_path):
     table = ["--opponents", "caller", "--players", 2, "--no-rules", "--seed", 92]  # it deals three of a kind
     table += ["-o", "episode=hand", "-o", "ante=40", "-o", "min_bet=2"]

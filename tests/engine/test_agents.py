@@ -137,8 +137,9 @@ def test_trained_is_the_newest_generation_for_the_options(tmp_path, monkeypatch)
 
     assert [stem("trained", "pot"), stem("trained", "fixed")] == ["10/draw", "2/draw-fixed"]
     assert [stem("trained:2", "none"), stem("trained:1", "fixed")] == ["2/draw", None]
-    for spec in ("trained:10", "trained:0", "trained:"):
-        with pytest.raises(ValueError, match="use trained or trained:2 or trained:1"):
+    assert stem("trained:10", "fixed") == "2/draw-fixed"  # nothing better was made
+    for spec in ("trained:3", "trained:0", "trained:"):
+        with pytest.raises(ValueError, match="use trained or trained:10 or trained:2 or trained:1"):
             stem(spec, "fixed")
     assert has_trained(games.load(DRAW)) and not has_trained(games.load(POKER))
 

@@ -31,7 +31,7 @@ def test_the_fine_classes_divide_the_named_ones_and_those_of_policy_files(stage)
     by_category = np.bincount(np.take(names.CATEGORIES, table.named[stage]), table.shares[stage])
     assert by_category * 2_598_960 == pytest.approx(PUBLISHED)
     for number, hands in enumerate(table.examples[stage, :, ::73].tolist()):
-        assert {class_of(int(profile_of(lookups, hand)), stage) for hand in hands} == {table.coarse[stage, number]}
+        assert {class_of(int(profile_of(lookups, hand)), stage) for hand in hands} == {table.coarse[0, stage, number]}
 
 
 def test_after_the_last_draw_a_later_class_always_wins():

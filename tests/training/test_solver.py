@@ -1,4 +1,4 @@
-"""The poker solver: its core on a game with a known value, its trees against real deals, and its command."""
+"""`python -m train.solve`: its trees against real deals, its gradient, and its command."""
 
 import shutil
 import signal
@@ -8,135 +8,159 @@ import numpy as np
 import pytest
 
 import card_envs
-from card_envs.engine.jit import record_dtype
-from card_envs.games.poker.encoding import FEATURES
-from card_envs.games.poker.ranges import chances
-from card_envs.games.poker.ranges.choices import MOVES
-from card_envs.games.poker.ranges.classes import CLASSES
-from card_envs.games.poker.ranking import tables
+from card_envs.agents import PRETRAINED
+from card_envs.games.poker.state import CALL, RAISE_TO
 from card_envs.policy import Policy
+from card_envs.solving import passes
+from card_envs.solving.tree import NONE
 from tests.commands import command
 from tests.constants import FIXTURES
-from train.solve import run, sampling, stakes
+from train.solve import descent, exact, run, stakes
 from train.solve.__main__ import app
-from train.solve.learner import ILLEGAL, Decisions, Learner, logits_of
-from train.solve.network import forward
-from train.solve.settings import Settings, for_game
+from train.solve.learner import Learner
+from train.solve.network import forward, new_weights
+from train.solve.policies import as_policy, networks_of
+from train.solve.settings import RETIRED, Settings, for_game
 from train.solve.solver import Solver
-from train.solve.tree import NODE_FIELDS, NONE, back_up
+from train.solve.turns import CHOICES, DRAW, View
 
-HEADS_UP = ["-o", "players=2", "-o", "limit=fixed", "--set", "teaching_steps=0"]
-SMALL = [*HEADS_UP, "--set", "hidden=4", "--set", "trees=2"]
+HEADS_UP = ["-o", "players=2", "-o", "limit=fixed"]
+SMALL = [*HEADS_UP, "-o", "stacks=5", "--set", "hidden=4", "--set", "solve_every=2"]
 
 
 @pytest.fixture(autouse=True)
 def quick(monkeypatch):
-    monkeypatch.setattr(stakes, "TABLE_COUNT", 64)
     monkeypatch.setattr(run, "CURVE_NODES", 5000)
-    monkeypatch.setattr(run, "CURVE_EPISODES", 2000)
+    monkeypatch.setattr(run, "CURVE_EPISODES", 200)
 
 
 def solve(folder, *arguments):
     return command("draw", "--out", folder, *arguments, app=app)
 
 
-def strategy_of(learner, features, masks):
-    odds = np.exp(logits_of(forward(learner.current, features)[-1], masks))
-    return odds / odds.sum(axis=1, keepdims=True)
-
-
-def test_the_core_finds_the_value_of_von_neumanns_game():
-    """Both ante 1. The first checks or bets 1; the second may then fold or call. It is worth 0.1 to the first."""
-    beats = np.sign(np.subtract.outer(range(CLASSES), range(CLASSES))) / CLASSES
-    features, masks = np.eye(2, dtype=np.float32), np.full((2, MOVES, CLASSES), ILLEGAL)
-    masks[:, :2] = 0
-    settings = Settings(
-        "draw", hidden=[8], entropy=[0.05, 0.002], pull=0.05, learning_rate=[3e-3, 1e-3], averaging=[0.01]
+def attacked(solver, options, attacker, width, seed, button=0):
+    game = card_envs.new_game(solver.settings.game, 0, setup={"button": button}, **options)
+    solver.attack.grow(
+        solver.view.abstraction.rewound(game), attacker, width, solver.strategy, np.random.default_rng(seed)
     )
-    learner = Learner(settings, 2, np.zeros((MOVES, CLASSES)), np.random.default_rng(0))
-
-    def valued_tree():
-        """Nodes 0 and 1 are the players' turns, each as the hero. Node 2 collects the first player's value."""
-        strategy = strategy_of(learner, features, masks)
-        bets, calls = strategy[0, 1], strategy[1, 1]
-        leaves = {
-            (0, 0): beats.sum(axis=1),
-            (0, 1): (1 - calls).mean() + 2 * beats @ calls,
-            (1, 0): -1,
-            (1, 1): 2 * beats @ bets / bets.mean(),
-        }
-        nodes = np.zeros(3 + len(leaves), record_dtype(NODE_FIELDS))
-        nodes["parent"], nodes["passive"], nodes["transition"], nodes["weight"] = NONE, NONE, NONE, 1
-        nodes["passive"][:2], nodes["tried"][:2, :2], nodes["strategy"][:2], nodes["parent"][0] = 0, 1, strategy, 2
-        for node, ((parent, move), value) in zip(nodes[3:], leaves.items(), strict=True):
-            node.parent, node.move, node.values[0] = parent, move, value
-        back_up(nodes, np.zeros((1, CLASSES, CLASSES), np.float32), np.empty((2, CLASSES), np.float32))
-        return nodes
-
-    for progress in np.linspace(0, 1, 1500).tolist():
-        values, ones = valued_tree()["values"][:2] / 2, np.ones((2, 1, 1), np.float32)
-        learner.step([learner.gradient(Decisions(features, masks, ones > 0, values, ones, ones), progress)], progress)
-    learner.current = learner.solution
-    nodes = valued_tree()
-    assert nodes["values"][2, 0].mean() == pytest.approx(0.1, abs=0.003)
-    assert nodes["values"][0, :2].max(axis=0).mean() < 0.105  # and no best response wins much more
+    return solver.attack
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("game", ["draw", "poker"])
-def test_sampled_trees_value_a_seat_as_real_deals_do(game):
-    options = {"players": 3, "stacks": [4, 12, 30], "limit": "pot", "final_call": "required"}
-    solver = Solver(Settings(game, options, trees=64, hidden=[4], tremble=[1e-9], temperatures=[1] * 4))
-    solver.pack()
-    sampler, generator, sampled = solver.samplers[0], np.random.default_rng(0), []
-    for _ in range(60):
-        nodes = sampler.sample(generator, 0)
-        for root in nodes[:64][nodes["hero"][:64] == 2]:
-            passive = root.values[max(root.passive, 0)]
-            tried = np.flatnonzero(root.tried) if root.passive != NONE else []
-            value = passive + sum(
-                root.strategy[move] * (root.values[move] - passive) / root.tried[move] for move in tried
-            )
-            sampled.append(value @ chances.load()[0].dealt)
-    batch = card_envs.AllSeats(game, 2048, **options)
-    agent, turns, paid = card_envs.make_agent(solver.policy(), batch, 0), batch.reset(0), []
+def test_sampled_trees_value_a_seat_as_real_deals_do(game, monkeypatch):
+    monkeypatch.setattr(descent, "HIDING_SHARE", 0)
+    options = {"players": 3, "stacks": 14, "limit": "pot", "final_call": "required"}
+    solver, sampled = Solver(View(game), Settings(game, hidden=[4])), []
+    monkeypatch.setattr(descent, "ODD_SHARE", 0)
+    monkeypatch.setattr(descent, "_on_offer", lambda turns, states: 1)
+    for seed in range(60):
+        attack = attacked(solver, options, 2, 200, seed, seed % 3)
+        turns = attack.turns.take(attack.tree.nodes["seat"][attack.turns.rows] == 2)
+        made, children = turns.children(attack.tree.nodes)
+        attack.strategy[children] = solver.strategy(turns)[made]
+        sampled.append(solver.view.model.dealt @ attack._run(2, range(3), passes.FOLLOW, boosts=attack.boosts))
+    batch, paid = card_envs.AllSeats(game, 2048, **options), []
+    agent, turns = card_envs.make_agent(solver.policy(), batch, 0), batch.reset(0)
     for _ in range(150):
         turns = batch.step(agent(turns.observations, turns.masks))
         paid.extend(turns.rewards[turns.terminated, 2])
-    error = np.hypot(np.std(sampled) / len(sampled) ** 0.5, np.std(paid) / len(paid) ** 0.5)
-    assert abs(np.mean(sampled) - np.mean(paid)) < 3.5 * error < 0.5
+    error = np.hypot(np.std(np.reshape(sampled, (-1, 3)).mean(axis=1)) / 20**0.5, np.std(paid) / len(paid) ** 0.5)
+    assert abs(np.mean(sampled) - np.mean(paid)) < 3.5 * error < 0.7
 
 
-@pytest.mark.slow
-def test_trees_grow_by_the_strategy_that_is_being_learned():
-    solver, generator = Solver(Settings("poker", hidden=[70, 5, 130])), np.random.default_rng(0)
-    for learner in solver.learners:
-        learner.current[-1] += generator.normal(0, 0.3, learner.current[-1].shape)
-    solver.pack()
-    sampler = solver.samplers[0]
-    turns = (nodes := sampler.sample(generator, 0))[nodes["passive"] != NONE]
-    for phase, learner in enumerate(solver.learners):
-        own = turns[turns["state"]["phase"] == phase]
-        expected = strategy_of(learner, own["features"][:, :FEATURES], sampler.masks[own["menu"]])
-        assert len(own)
-        np.testing.assert_allclose(own["strategy"], expected, atol=1e-4)
+def test_the_defences_are_the_gradient_of_the_attackers_gain(monkeypatch):
+    monkeypatch.setattr(descent, "LEAST_PRIORITY", 1e-12)
+    solver = Solver(View("draw"), Settings("draw", hidden=[4]))
+    attack = attacked(solver, {"players": 3, "stacks": [4, 6, 7]}, 1, 10**6, 0)
+    attack.respond()
+    turns, values, weights = attack.defences()
+
+    def gain():
+        return solver.view.model.dealt @ attack._run(1, range(3), passes.FOLLOW, boosts=attack.boosts)
+
+    for turn in np.argsort(-weights.sum(axis=1))[:12]:
+        first, second, *_ = np.flatnonzero(turns.moves[turn] != NONE)
+        row, before = attack.tree.nodes["first"][turns.rows[turn]], gain()
+        shift = attack.strategy[row] * (np.arange(64) > 30)  # the strong hands make the second move for the first
+        attack.strategy[row : row + 2] += [-shift, shift]
+        expected = (values[turn, first] - values[turn, second]) @ (shift * weights[turn]) * attack.first_pot
+        assert gain() - before == pytest.approx(expected, rel=0.01, abs=2e-5)
+        attack.strategy[row : row + 2] -= [-shift, shift]
 
 
-@pytest.mark.slow
-def test_a_range_that_has_all_but_vanished_keeps_a_tree_finite():
-    solver, odds = Solver(Settings("poker", {"final_call": "required"})), chances.load()
-    solver.pack()
-    sampler = solver.samplers[0]
-    nodes = sampler.sample(np.random.default_rng(0), 0)[: solver.settings.trees]
-    nodes["ranges"] = np.where(odds[0].advised == 0, odds[0].dealt, 1e-42)  # only hands that can't draw are left
-    sampler.work["size"] = len(nodes)
-    sampling.grow(sampler.nodes, sampler.phases, solver.networks, tables.load(), odds, sampler.work)
-    assert np.isfinite(sampler.nodes["ranges"]).all()
+@pytest.mark.parametrize("limit", ["none", "pot", "fixed"])
+def test_an_attackers_odd_sizes_are_legal(limit):
+    solver = Solver(View("draw"), Settings("draw", hidden=[4]))
+    tree, abstraction = attacked(solver, {"players": 2, "limit": limit}, 0, 40, 1).tree, solver.view.abstraction
+    opening, odd = abstraction.opening(card_envs.new_game("draw", 0, players=2, limit=limit, setup={"button": 0})), 0
+    for row in np.flatnonzero(tree.nodes["move"] > CALL):
+        *line, move = (move for move in tree.lines_to(np.array([row]))[0].tolist() if move != NONE)
+        position = opening.after(*line)
+        assert abstraction.read(position, f"raise {move - RAISE_TO}") == move
+        odd += move not in solver.view.turns(np.zeros(1), position.states, np.zeros(1), False, None).moves
+    assert (odd > 0) == (limit != "fixed")
+
+
+def test_examples_are_what_the_solver_does():
+    view, examples = View("draw"), exact.Examples.blank(256, View("draw").encoder.size)
+    game = card_envs.new_game("draw", 0, players=2, stacks=4, setup={"button": 0})
+    exact.solve(view, view.abstraction.rewound(game), examples, np.random.default_rng(0))
+    features = view.encoder(game.observation()[None])[0].astype(np.float16)
+    first = examples.chances[(examples.features == features).all(axis=1)][0] / exact.CERTAIN
+    spot = card_envs.solve(game)
+    assert first[0] @ view.dealt[0] == pytest.approx(spot.ranges[0] @ spot.strategy[:, 0], abs=0.05)
+    np.testing.assert_allclose(examples.weights.sum(axis=1), 1, atol=0.01)
+    draws = examples.take(examples.menus == DRAW)
+    assert len(draws.menus) and not (draws.chances * draws.weights[:, None] * (view.masks[DRAW] < 0)).any()
+
+
+def test_units_that_never_fire_start_anew_without_changing_the_outputs():
+    generator = np.random.default_rng(0)
+    learner, inputs = Learner(new_weights([5, 8, 8, CHOICES * 64], generator)), generator.normal(size=(200, 5))
+    learner.current[-1] += generator.normal(size=learner.current[-1].shape)
+    learner.current[1][-1, :6] = -100
+    *hidden, before = forward(learner.current, inputs)[1:]
+    learner.fired = [outputs.max(axis=0) for outputs in hidden]
+    learner._recycle(generator)
+    *hidden, after = forward(learner.current, inputs)[1:]
+    np.testing.assert_allclose(after, before, atol=1e-5)
+    assert hidden[1].any(axis=0).sum() > 6
+
+
+def chances_in_play(*agents):
+    games = card_envs.AllSeats("draw", 256)
+    agents, turns, found = [card_envs.make_agent(agent, games, 0) for agent in agents], games.reset(0), []
+    for _ in range(12):
+        found.append([agent.probabilities(turns.observations, turns.masks) for agent in agents])
+        turns = games.step(agents[0](turns.observations, turns.masks))
+    return np.concatenate(found, axis=1)
+
+
+@pytest.mark.parametrize(("generation", "gap"), [(2, 0.06), (3, 1e-5)])
+def test_a_start_plays_like_the_policy_that_it_was_made_from(generation, gap):
+    view, policy = View("draw"), Policy.load(PRETRAINED / f"{generation}/draw.safetensors")
+    theirs, ours = chances_in_play(policy, as_policy(view, networks_of(view, policy), {}))
+    assert np.abs(theirs - ours).sum(axis=1).mean() / 2 < gap
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--set=start=trained:1"], "only from a policy that python -m train.solve made"),
+        (["--set=start=typo"], "no such file"),
+        (["--set=start=trained:2", "--set=hidden=8"], "only one of start and hidden"),
+    ],
+)
+def test_a_bad_start_is_refused_before_anything_is_overwritten(flags, cause, tmp_path):
+    (earlier := tmp_path / "checkpoint.safetensors").write_text("of an earlier run")
+    assert cause in solve(tmp_path, "--overwrite", *flags).err
+    assert earlier.exists()
 
 
 @pytest.mark.slow
 def test_a_short_solve_is_far_less_exploitable_than_the_advisor(tmp_path):
-    solve(tmp_path, "--iterations", 400, *HEADS_UP, "--set", "hidden=32", "--set", "trees=8")
+    solve(tmp_path, "--iterations", 250, *HEADS_UP, "--set", "hidden=32", "--set", "solve_every=250")
     assert (tmp_path / "curve.png").stat().st_size
     solved, advisor = (
         card_envs.exploitability("draw", agent, limit="fixed", episodes=2, seed=0).model
@@ -145,51 +169,43 @@ def test_a_short_solve_is_far_less_exploitable_than_the_advisor(tmp_path):
     assert 0 < solved < advisor / 2
 
 
-@pytest.mark.slow
-def test_teaching_mends_the_heads_up_table_and_keeps_the_others(tmp_path):
-    table = ["-o", "limit=fixed", "-o", "stacks=7"]  # a small tree, with all-ins in both rounds
-    assert solve(tmp_path, "--iterations", 1, *table, "--set", "hidden=48", "--set", "teaching_steps=600").status == 0
-    taught, untaught = tmp_path / "policy.safetensors", run.Run.resumed(tmp_path, {}).solver.policy()
-    mended, before = (
-        card_envs.exploitability("draw", agent, limit="fixed", stacks=7, episodes=2, seed=0).model
-        for agent in (taught, untaught)
+@pytest.mark.parametrize(
+    ("game", "options"),
+    [
+        ("draw", {"stacks": 1}),
+        ("draw", {"stacks": [1, 3, 2], "players": 3}),
+        ("draw", {"blinds": None, "stacks": 3, "players": 3}),
+        ("poker", {"stacks": 1}),
+        ("poker", {"stacks": 3, "ante": 0, "final_call": "optional", "players": 6}),
+    ],
+    ids=str,
+)
+def test_it_learns_at_tables_with_hardly_a_choice_or_a_pot(game, options):
+    solver = Solver(View(game), Settings(game, options, hidden=[4], width=[5], solve_every=3))
+    for _ in range(4):
+        solver.iterate(0)
+    assert all(np.isfinite(tensor).all() for tensor in solver.tensors().values())
+
+
+def test_tables_vary_in_all_but_what_the_options_set():
+    view, generator = View("draw"), np.random.default_rng(0)
+    free, fixed = (
+        np.concatenate([stakes.deal(view, Settings("draw", options), generator) for _ in range(200)])
+        for options in ({}, {"stacks": 30, "players": 3})
     )
-    assert 0 < mended < min(0.1, before / 3)
-    spot = card_envs.new_game("draw", 0, limit="fixed", stacks=7)
-    new, old = (
-        card_envs.make_agent(agent, spot).probabilities(spot.observation(), spot.action_mask())
-        for agent in (taught, untaught)
-    )
-    np.testing.assert_allclose(new, old, atol=0.1)
+    depths = free["first_stacks"][:, 0] / free["big_blind"].clip(1)
+    assert set(free["players"]) == {2, 3, 4, 5, 6} and depths.min() < 3 and depths.max() > 500
+    assert (fixed["first_stacks"] == [30, 30, 30, 0, 0, 0]).all() and (fixed["big_blind"] == 2).all()
 
 
 def test_the_heads_up_table_has_even_stacks_however_random_is_typed():
     assert "stacks" not in stakes.heads_up(for_game("draw", {"stacks": "Random"}))
 
 
-@pytest.mark.slow
-def test_ctrl_c_while_teaching_leaves_this_runs_policy_unless_a_taught_one_is_there(tmp_path, monkeypatch):
-    def interrupt_teaching(*arguments):
-        monkeypatch.setattr(run, "taught", lambda *_: signal.raise_signal(signal.SIGINT))
-        assert "Continue with --resume" in solve(tmp_path, *arguments).err
-        return policy.read_bytes()
-
-    (policy := tmp_path / "policy.safetensors").write_bytes(b"of another run")
-    assert (
-        interrupt_teaching("--overwrite", "-o", "limit=fixed", "--iterations", 1, "--set", "hidden=8")
-        != b"of another run"
-    )
-    monkeypatch.setattr(run, "taught", lambda solver, _: solver.solution())
-    assert solve(tmp_path, "--resume").status == 0
-    taught = policy.read_bytes()
-    assert interrupt_teaching("--resume", "--iterations", 2) == taught
-
-
 def test_a_preset_follows_the_options_however_they_are_typed():
-    assert for_game("poker", {"final_call": "Optional"}).revived_phases == [0]
+    assert for_game("poker", {"final_call": "Optional"}).hidden != for_game("poker", {}).hidden
     assert for_game("CardEnvs/Poker-v0", {}).iterations == for_game("poker", {}).iterations
-    assert for_game("draw", {"limit": "Fixed"}).teaching_steps
-    assert not for_game("poker", {"limit": "fixed"}).teaching_steps
+    assert for_game("draw", {"limit": "Fixed"}).iterations < for_game("draw", {}).iterations
 
 
 @pytest.mark.slow
@@ -204,7 +220,7 @@ def test_an_interrupted_solve_resumes_to_the_same_policy(stop, tmp_path, monkeyp
             signal.raise_signal(stop)
 
     monkeypatch.setattr(Solver, "iterate", interrupted)
-    assert solve(tmp_path / "parts", "--iterations", 6, *SMALL).status
+    assert "Stopped after 3 iterations" in solve(tmp_path / "parts", "--iterations", 6, *SMALL).err
     assert "can change only iterations" in solve(tmp_path / "parts", "--resume", "--seed", 1).err
     assert "already holds a run" in solve(tmp_path / "parts").err
     solve(tmp_path / "parts", "--resume")
@@ -213,11 +229,23 @@ def test_an_interrupted_solve_resumes_to_the_same_policy(stop, tmp_path, monkeyp
 
 
 @pytest.mark.slow
-def test_a_checkpoint_of_format_1_resumes(tmp_path):
-    shutil.copy(FIXTURES / "solver-format-1.safetensors", tmp_path / "checkpoint.safetensors")
-    solve(tmp_path, "--resume", "--iterations", 3)
-    resumed = run.Run.resumed(tmp_path, {})
-    assert (resumed.solver.iterations, len(resumed.points), resumed.settings.hidden) == (3, 2, [1])
+def test_a_checkpoint_of_format_1_is_migrated(tmp_path):
+    old = FIXTURES / "solver-format-1.safetensors"
+    shutil.copy(old, tmp_path / "checkpoint.safetensors")
+    before = run.Run.resumed(tmp_path, {})
+    assert "the optimiser starts anew" in solve(tmp_path, "--resume", "--iterations", 3).err
+    after = run.Run.resumed(tmp_path, {})
+    assert (after.solver.iterations, after.settings.hidden, after.points[:1]) == (3, [1], before.points)
+    assert len(after.points) == 2 and after.minutes > before.minutes > 0
+    assert np.abs(np.subtract(*chances_in_play(before.solver.policy(), tmp_path / "policy.safetensors"))).max() < 0.05
+    assert (tmp_path / "format-1/checkpoint.safetensors").read_bytes() == old.read_bytes()
+    assert "migrated" not in solve(tmp_path, "--resume").err
+
+
+@pytest.mark.parametrize("name", sorted(Policy.load(PRETRAINED / "2/draw.safetensors").settings.keys() - {"game"}))
+def test_a_setting_of_an_earlier_release_is_still_accepted(name, recwarn):
+    Settings("draw").changed({name: Policy.load(PRETRAINED / "2/draw.safetensors").settings[name]})
+    assert any(f"no longer have any effect: {name}" in str(each.message) for each in recwarn) == (name in RETIRED)
 
 
 @pytest.mark.parametrize(
@@ -228,9 +256,9 @@ def test_a_checkpoint_of_format_1_resumes(tmp_path):
         ({"minutes": float("nan")}, "minutes"),
         ({"hidden": [4096]}, "hidden size"),
         ({"players": [1, 0]}, "seat 2, 3, 4, 5 and 6"),
-        ({"tremble": 0}, "tremble"),
-        ({"revived_phases": [4]}, "revived phase"),
-        ({"teaching_steps": 1}, "fixed-limit"),
+        ({"width": 0}, "width"),
+        ({"solve_every": 0}, "solve_every"),
+        ({"start": 3}, "start"),
         ({"steps": 1}, "unknown setting"),
     ],
 )
@@ -249,6 +277,6 @@ def test_minutes_and_iterations_are_refused_together_however_they_are_given(flag
 
 def test_after_an_overwrite_that_died_early_nothing_resumes_the_old_solve(tmp_path, monkeypatch):
     shutil.copy(FIXTURES / "solver-format-1.safetensors", tmp_path / "checkpoint.safetensors")
-    monkeypatch.setattr(run, "Solver", lambda settings: sys.exit(9))
+    monkeypatch.setattr(run, "Solver", lambda *_: sys.exit(9))
     assert solve(tmp_path, "--overwrite").status == 9
     assert "can't resume" in solve(tmp_path, "--resume").err

@@ -18,7 +18,7 @@ app = running.new_app()
 def solve(
     game: arguments.GameName,
     out: flags.Out = None,
-    minutes: Annotated[float | None, typer.Option(help="Solve for this long, in all. Teaching is extra.")] = None,
+    minutes: Annotated[float | None, typer.Option(help="Solve for this long, in all.")] = None,
     iterations: Annotated[int | None, typer.Option(help="Or for this many, which makes the run repeatable.")] = None,
     seed: arguments.Seed = None,
     resume: flags.Resume = False,
@@ -35,11 +35,16 @@ def solve(
     )
     if asked.get("minutes") is not None and "iterations" in asked:
         raise ValueError("choose one of --minutes and --iterations")
+    if asked.get("start") is not None and "hidden" in asked:
+        raise ValueError("a start has its own hidden layers: give only one of start and hidden")
     settings = for_game(name, options or {}).changed(asked)
+    folder = out or flags.RUNS / f"{name}-solved"
     with extras.needs("train"):
+        from train import loop
         from train.solve.run import Run
-    with claimed(out or flags.RUNS / f"{name}-solved", resume, overwrite) as folder:
-        (Run.resumed(folder, asked) if resume else Run(folder, settings)).solve()
+    new = None if resume else Run.started(folder, settings)  # first, so that a bad start costs no earlier run
+    with claimed(folder, resume, overwrite):
+        loop.finish(new or Run.resumed(folder, asked))
     print(f"The policy is in {folder / POLICY}, and its exploitability against time in {folder / CURVE}.")
 
 

@@ -4,28 +4,19 @@ Plain Adam learns what is rare in a batch very slowly, and rare lines of play de
 layer's inputs, as K-FAC does, lets all situations learn at about the same pace.
 """
 
-from collections.abc import Sequence
-from functools import reduce
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
 from card_envs.engine.jit import Array
 
-MOMENTUM = 0.5  # more would lag behind the opponent, and so feed the cycles
+MOMENTUM = 0.5  # more would lag behind the attacker
 DAMPING = 0.03  # of the whitening, in mean variances
 WARM_UP = 20  # steps
 LAST_LAYER_RATE = 10
-DORMANT = 0.02  # a hidden unit is dormant if it is active in less than this share of a batch
 
 Weights = list[Array]
 """For each layer, inputs × outputs, with the bias as one more row."""
-
-
-class Gradient(NamedTuple):
-    layers: Weights
-    covariances: list[Array]  # of each layer's inputs
 
 
 def new_weights(sizes: list[int], generator: np.random.Generator) -> Weights:
@@ -46,20 +37,18 @@ def forward(weights: Weights, inputs: Array) -> list[Array]:
     return values
 
 
-def backward(weights: Weights, values: list[Array], push: Array, with_covariances: bool, waking: float) -> Gradient:
-    """The gradient that moves the outputs along `push`, and raises dormant units. `values` are from `forward`."""
-    gradient, push = Gradient([], []), push.reshape(len(push), -1)
+def backward(weights: Weights, values: list[Array], errors: Array) -> Weights:
+    """The gradient that moves the outputs along `errors`. `values` are from `forward`."""
+    gradient, errors = [], errors.reshape(len(errors), -1)
     for layer, inputs in zip(weights[::-1], values[-2::-1], strict=True):
-        padded = np.concatenate([inputs, np.ones((len(inputs), 1), np.float32)], axis=1)
-        gradient.layers.insert(0, padded.T @ push)
-        if with_covariances:
-            gradient.covariances.insert(0, padded.T @ padded / len(inputs))
+        gradient.append(np.vstack([inputs.T @ errors, errors.sum(axis=0)]))
         if layer is not weights[0]:
-            active = inputs > 0
-            push = (push @ layer[:-1].T) * active
-            if waking:
-                push += waking * (np.abs(push).mean() + np.float32(1e-11)) * (active.mean(axis=0) < DORMANT)
-    return gradient
+            errors = (errors @ layer[:-1].T) * (inputs > 0)
+    return gradient[::-1]
+
+
+def numbered(lists: dict[str, list[Array]]) -> dict[str, Array]:
+    return {f"{name}.{number}": array for name, arrays in lists.items() for number, array in enumerate(arrays)}
 
 
 class WhitenedAdam:
@@ -73,21 +62,16 @@ class WhitenedAdam:
         self.inverses = [np.eye(len(layer), dtype=np.float32) for layer in weights]
         self.steps = np.zeros(1, np.float32)
 
-    @property
-    def wants_covariances(self) -> bool:
-        return self._is_due(8)
-
-    def step(self, gradients: Sequence[Gradient], rate: float) -> None:
+    def step(self, gradient: Weights, values: list[Array], rate: float) -> None:
         steps = self.steps.item() + 1
-        for number, layer in enumerate(self.weights):
+        for number, (layer, slope) in enumerate(zip(self.weights, gradient, strict=True)):
             covariance, mean, square = self.covariances[number], self.means[number], self.squares[number]
-            if self.wants_covariances:
-                new = np.mean([gradient.covariances[number] for gradient in gradients], axis=0)
-                covariance += (new - covariance) * max(0.04, 1 / steps)
-            if self._is_due(100):
+            if self._is_due(4):
+                inputs = np.column_stack([values[number], np.ones_like(values[number][:, 0])])
+                covariance += (inputs.T @ inputs / len(inputs) - covariance) * max(0.02, 1 / steps)
+            if self._is_due(32):
                 damping = DAMPING * covariance.diagonal()[:-1].mean() + 1e-6
                 self.inverses[number][:] = np.linalg.inv(covariance + damping * np.eye(len(layer)))
-            slope = reduce(np.add, (gradient.layers[number] for gradient in gradients))
             natural = self.inverses[number] @ slope
             square += (np.einsum("io,io->o", slope, natural) / len(layer) - square) * max(0.01, 1 / steps)
             size = rate * min(steps / WARM_UP, 1) * (LAST_LAYER_RATE if layer is self.weights[-1] else 1)
@@ -96,6 +80,14 @@ class WhitenedAdam:
             mean += natural
             layer += mean
         self.steps += 1
+
+    def forget(self, number: int, units: Array) -> None:
+        """Of a layer's units that start anew. They take small steps until their own second moment is known."""
+        self.means[number][:, units], self.squares[number][units] = 0, self.squares[number].max()
+        self.covariances[number + 1][units, units] = self.covariances[number + 1].diagonal().max()
+
+    def tensors(self) -> dict[str, Array]:
+        return numbered(vars(self) | {"steps": [self.steps]})
 
     def _is_due(self, period: int) -> bool:
         return self.steps.item() < WARM_UP or self.steps.item() % period == 0

@@ -1,152 +1,99 @@
-"""One iteration after another: sample trees, value their moves, and learn. It knows nothing of files."""
+"""One iteration after another: now and then a solve, always an attack, and a step of learning. It knows no files."""
 
-import math
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 import numpy as np
 
-from card_envs import games
-from card_envs.engine import rng
 from card_envs.engine.jit import Array
-from card_envs.games.poker.cards import DISCARD_SIZES
-from card_envs.games.poker.encoding import FEATURES
-from card_envs.games.poker.ranges import chances
-from card_envs.games.poker.ranges.choices import MOVES
-from card_envs.games.poker.ranges.classes import CLASSES
-from card_envs.games.poker.ranking import tables
+from card_envs.games.poker.ranges.drawing import CLASSES
 from card_envs.games.poker.state import SETTLED, is_draw
-from card_envs.policy import Layer, Policy
+from card_envs.policy import Policy
 from train.schedules import annealed
-from train.solve import sampling
-from train.solve.learner import ILLEGAL, Decisions, Learner
-from train.solve.network import Gradient, Weights
+from train.solve import exact, stakes
+from train.solve.descent import Attack, Decisions
+from train.solve.exact import Examples
+from train.solve.learner import Learner, chances_of
+from train.solve.network import Weights, forward, new_weights, numbered
+from train.solve.policies import as_policy
 from train.solve.settings import Settings
-from train.solve.stakes import first_states
-from train.solve.strategy import Packed
-from train.solve.tree import NONE, back_up, hero_turns
+from train.solve.turns import CHOICES, DRAW, Turns, View
 
-SHARES = 2  # of each iteration. They run side by side, and the result is the same on one core.
-NODES_PER_TREE = 3000  # room for six times the usual number
-LEAST_REACH, ALWAYS_LEARNED = 0.003, 0.13
-# The prior's logits. Of moves that are equally good it prefers the ordinary one, and so it seldom overbets.
-BETTING_PRIOR = (0, 0, -1, -1, -1, -2, -2.5)
-DISGUISE_PRIOR = -2
-
-
-class Sampler:
-    """One share of each iteration."""
-
-    def __init__(self, settings: Settings, learners: list[Learner], networks: Packed, roots: Array) -> None:
-        self.settings, self.learners, self.networks, self.roots = settings, learners, networks, roots
-        self.nodes = np.zeros(settings.trees * NODES_PER_TREE * math.ceil(settings.breadth), sampling.NODE)
-        self.phases = np.zeros(len(self.nodes), np.int8)
-        self.work = np.zeros(1, sampling.WORK)
-        self.work["menus"] = sampling.menus(chances.load()[0].advised)
-        self.work["exploration"], self.work["breadth"] = settings.exploration, settings.breadth
-        self.masks = (1 - self.work["menus"][0]) * ILLEGAL
-
-    def gradients(self, generator: np.random.Generator, progress: float) -> dict[int, Gradient]:
-        nodes = self.sample(generator, progress)
-        # Seldom reached turns and small pots count for less: some are left out, and the others stand for them.
-        rows = hero_turns(nodes)
-        states = nodes["state"]
-        forced = states["ante"] * states["players"] + states["small_blind"] + states["big_blind"]
-        growth, phases = nodes["pot"][rows] / forced[rows].clip(1).astype(np.float32), states["phase"][rows]
-        importance = (nodes["reach"][rows] + LEAST_REACH + self.settings.off_path) ** 0.6 * growth**0.3
-        kept = generator.random(len(rows)) * ALWAYS_LEARNED < importance
-        gradients = {}
-        for phase in np.unique(phases[kept]).tolist():
-            part = kept & (phases == phase)
-            decisions = self._decisions(rows[part], importance[part].clip(ALWAYS_LEARNED))
-            gradients[phase] = self.learners[phase].gradient(decisions, progress)
-        return gradients
-
-    def sample(self, generator: np.random.Generator, progress: float) -> Array:
-        """New trees, with their values. The roots come first."""
-        self.work["tremble"] = annealed(self.settings.tremble, progress)
-        nodes = self._grow(generator)
-        back_up(nodes, chances.load()[0].before_count.reshape(-1, CLASSES, CLASSES), np.empty((2, CLASSES), np.float32))
-        return nodes
-
-    def _grow(self, generator: np.random.Generator) -> Array:
-        roots = self.nodes[: self.settings.trees]
-        roots["state"] = generator.choice(self.roots, len(roots))
-        roots["hero"] = generator.integers(roots["state"]["players"])
-        roots["seed"] = generator.integers(rng.MAX_SEED, size=len(roots), dtype=np.uint64)
-        roots["ranges"], roots["reach"], roots["parent"], roots["turns"] = chances.load()[0].dealt, 1, NONE, 0
-        self.work["streams"], self.work["size"] = generator.integers(rng.MAX_SEED, dtype=np.uint64), len(roots)
-        sampling.grow(self.nodes, self.phases, self.networks, tables.load(), chances.load(), self.work)
-        return self.nodes[: self.work["size"].item()]
-
-    def _decisions(self, rows: Array, importance: Array) -> Decisions:
-        nodes, settings = self.nodes, self.settings
-        held = sampling.hero_ranges(nodes, rows)[:, None]
-        unheld = 5 * settings.off_path * (chances.load()[0].dealt + 1 / CLASSES)
-        weights = (held + unheld) ** 0.75 * importance[:, None, None]  # rare classes count too
-        pots, tried = nodes["pot"][rows, None, None], nodes["tried"][rows, :, None] > 0
-        values, risks = nodes["values"][rows] / pots, nodes["risks"][rows, :, None] / pots
-        overbets = np.log((risks / risks[:, :1] / 2).clip(1))  # 0 up to a bet of the pot
-        strong = np.square(np.square(held.cumsum(axis=2) - held / 2))  # near 1 only at the top of the range
-        values += overbets * (settings.bluff_bonus * (1 - strong) - settings.overbet_tax * strong)
-        features, masks = nodes["features"][rows, :FEATURES], self.masks.take(nodes["menu"][rows], axis=0)
-        return Decisions(features, masks, tried, values, risks, weights)
+KEPT_SOLVES, EXAMPLES_PER_SOLVE, BATCH = 96, 512, 192
+TRUSTED_SOLVES = 24  # fewer count for less, or the networks would learn them by heart
+BETTING_PRIOR = (0, 0, -1, -1, -1, -2, -3)  # a new network's logits
 
 
 class Solver:
-    def __init__(self, settings: Settings) -> None:
-        self.settings, self.iterations = settings, 0
-        generator = np.random.default_rng(settings.seed)
-        disguises = np.arange(MOVES)[:, None] != chances.load()[0].advised
-        draws, bets = disguises * DISGUISE_PRIOR, np.outer(BETTING_PRIOR, np.ones(CLASSES))
-        by_phase = [
-            replace(settings, revival=[1]) if phase in settings.revived_phases else settings for phase in range(SETTLED)
-        ]
-        self.learners = [
-            Learner(own, FEATURES, draws if is_draw(phase) else bets, generator) for phase, own in enumerate(by_phase)
-        ]
-        roots = first_states(settings, generator)
-        self.networks = Packed.empty(SETTLED, [FEATURES, *settings.hidden, MOVES * CLASSES])
-        self.samplers = [Sampler(settings, self.learners, self.networks, roots) for _ in range(SHARES)]
-        self.pool = ThreadPoolExecutor(SHARES)
-
-    def pack(self, networks: list[Weights] | None = None) -> None:
-        """Let the samplers play by these, or by the learners' networks as they are now."""
-        for phase, network in enumerate(networks or [learner.current for learner in self.learners]):
-            self.networks.write(phase, network)
+    def __init__(self, view: View, settings: Settings, networks: list[Weights] | None = None) -> None:
+        self.view, self.settings, self.iterations, self.attack = view, settings, 0, Attack(view)
+        self.learners = [Learner(weights) for weights in networks or self._new_networks()]
+        self.start = [[layer.copy() for layer in learner.current] for learner in self.learners]
+        self.examples, self.solves = Examples.blank(KEPT_SOLVES * EXAMPLES_PER_SOLVE, view.encoder.size), 0
 
     def iterate(self, progress: float) -> None:
         """`progress` is how far the schedules have run, from 0 to 1."""
-        self.pack()
-        generators = np.random.default_rng([self.settings.seed, self.iterations]).spawn(SHARES)
-        shares = list(self.pool.map(Sampler.gradients, self.samplers, generators, [progress] * SHARES))
-
-        def learn(phase: int) -> None:
-            if gradients := [share[phase] for share in shares if phase in share]:
-                self.learners[phase].step(gradients, progress)
-
-        list(self.pool.map(learn, range(SETTLED)))
+        settings, generator = self.settings, np.random.default_rng([self.settings.seed, self.iterations])
+        if self.iterations % settings.solve_every == 0 and any(settings.distillation):
+            first, root = self.solves % KEPT_SOLVES * EXAMPLES_PER_SOLVE, stakes.deal(self.view, settings, generator, 2)
+            exact.solve(self.view, root, self.examples.take(slice(first, first + EXAMPLES_PER_SOLVE)), generator)
+            self.solves += 1
+        root, width = stakes.deal(self.view, settings, generator), round(annealed(settings.width, progress))
+        if root["phase"][0] != SETTLED:  # else the stacks were so short that nobody has a choice
+            self.attack.grow(root, int(generator.integers(root["players"][0])), width, self.strategy, generator)
+            self.attack.respond()
+            is_broad = root["two_draws"][0] and root["players"][0] > 2
+            self._learn(self.attack.defences(), settings.trust * bool(is_broad and settings.start), progress, generator)
         self.iterations += 1
 
+    def _learn(self, decisions: Decisions, trust: float, progress: float, generator: np.random.Generator) -> None:
+        settings, (turns, values, weights) = self.settings, decisions
+        weights /= np.sqrt(1e-3 + (weights * values.std(axis=1)).sum())  # or a deep stack's tree would undo the rest
+        if trust:
+            values[turns.menus == DRAW] = 0  # their gains are never large
+            values += trust * np.log(self.strategy(turns, self.start))
+        examples = self.examples.take(generator.integers(max(self._filled, 1), size=BATCH))
+        share = annealed(settings.distillation, progress) * min(self.solves / TRUSTED_SOLVES, 1) / BATCH
+        examples = examples._replace(weights=examples.weights * np.float32(share))
+        entropy, rate = annealed(settings.entropy, progress) + trust, annealed(settings.learning_rate, progress)
+        for phase in np.unique(decisions.turns.phases).tolist():
+            own = decisions.in_phase(phase), examples.take(examples.phases == phase)
+            self.learners[phase].step(self.view.masks, *own, entropy, rate)
+
+    def strategy(self, turns: Turns, networks: list[Weights] | None = None) -> Array:
+        """By turn, choice and class. By default it is that of the networks as they are now."""
+        outputs = np.empty((len(turns.rows), CHOICES * CLASSES), np.float32)
+        for phase in np.unique(turns.phases).tolist():
+            weights = networks[phase] if networks else self.learners[phase].current
+            outputs[turns.phases == phase] = forward(weights, turns.features[turns.phases == phase])[-1]
+        return chances_of(outputs, self.view.masks[turns.menus])
+
     def tensors(self) -> dict[str, Array]:
-        return {
-            f"phases.{phase}.{name}": array
-            for phase, learner in enumerate(self.learners)
-            for name, array in learner.tensors().items()
-        }
+        named = {f"examples.{name}": part for name, part in self.examples.take(slice(self._filled))._asdict().items()}
+        for phase, (learner, start) in enumerate(zip(self.learners, self.start, strict=True)):
+            own = learner.tensors() | numbered({"start": start})
+            named |= {f"phases.{phase}.{name}": array for name, array in own.items()}
+        return named
 
-    def solution(self) -> list[Weights]:
-        """A copy of each phase's network, at its temperature."""
-        pairs = zip(self.learners, self.settings.temperatures, strict=True)
-        return [[*map(np.copy, own.solution[:-1]), own.solution[-1] / np.float32(heat)] for own, heat in pairs]
+    def restore(self, solves: int, saved: dict[str, Array]) -> None:
+        self.solves = solves
+        for name, array in self.tensors().items():
+            if (saved[name].shape, saved[name].dtype) != (array.shape, array.dtype):
+                raise ValueError("its tensors don't fit its settings")
+            array[...] = saved[name]
+        if self.examples.menus.max() > DRAW:
+            raise ValueError("it is damaged")
 
-    def policy(self, networks: list[Weights] | None = None) -> Policy:
-        """The solution as one file's layers: the hidden ones sliced by phase, the last by phase and class."""
-        stacked = [np.stack(layer) for layer in zip(*networks or self.solution(), strict=True)]
-        layers = [Layer(layer[:, :-1].swapaxes(1, 2), layer[:, -1]) for layer in stacked]
-        moves = [*DISCARD_SIZES, *range(MOVES)]  # of the actions
-        by_move = (part.reshape(SETTLED, MOVES, CLASSES, *part.shape[2:]) for part in layers[-1])
-        layers[-1] = Layer(*(np.concatenate(part[:, moves].swapaxes(1, 2)) for part in by_move))
-        ruleset = games.load(self.settings.game)
-        settings = asdict(self.settings)
-        return Policy.of(ruleset, layers, "relu", True, restriction="sound", settings=settings, encoder="ranges")
+    def policy(self) -> Policy:
+        return as_policy(self.view, [learner.average for learner in self.learners], asdict(self.settings))
+
+    @property
+    def _filled(self) -> int:
+        return min(self.solves, KEPT_SOLVES) * EXAMPLES_PER_SOLVE
+
+    def _new_networks(self) -> list[Weights]:
+        generator = np.random.default_rng(self.settings.seed)
+        sizes = [self.view.encoder.size, *self.settings.hidden, CHOICES * CLASSES]
+        networks = [new_weights(sizes, generator) for _ in range(SETTLED)]
+        for phase, weights in enumerate(networks):
+            weights[-1][-1] = 0 if is_draw(phase) else np.repeat(BETTING_PRIOR, CLASSES)
+        return networks

@@ -23,7 +23,7 @@ _ASKING = "card_envs.agents._asking"  # by name, because agents are built on the
 def move_chances(agent: Any, game: Any) -> dict[str, dict[str, float]]:
     """For each class of hand, weakest first, the chance of each legal move of the seat whose turn it is in `game`.
 
-    The agent, or its spec, is asked about a typical hand of each of the 64 classes that `trained` tells apart.
+    The agent, or its spec, is asked about a typical hand of each of the 64 classes that `trained:2` tells apart.
     Discards are told apart only by their number of cards.
     """
     if not isinstance(getattr(game, "ruleset", None), Poker) or getattr(game, "done", True):
@@ -38,7 +38,7 @@ def move_chances(agent: Any, game: Any) -> dict[str, dict[str, float]]:
     labels = [label(game, game.read(game.move_text(move))[0]) for move in moves[0, : len(chances)].tolist()]
     never = {label(game, action): 0.0 for action in game.legal_actions()}
     stage = abstraction.stages(states, game.seat)[0]
-    asked = dict(zip(classes.load()[0].coarse[stage].tolist(), abstraction.stand_ins[stage], strict=True))
+    asked = dict(zip(classes.read_by("ranges")[stage].tolist(), abstraction.stand_ins[stage], strict=True))
     return {
         NAMES[name]: never | dict(zip(labels, chances[:, asked[name]].tolist(), strict=True)) for name in sorted(asked)
     }

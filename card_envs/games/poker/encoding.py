@@ -50,6 +50,11 @@ def amount(observation: Array, place: int) -> float:
 
 
 @rule
+def read_strength(observation: Array) -> int:
+    return max(min(int(observation[seen.STRENGTH] * STRENGTHS + 0.5), STRENGTHS), 1)
+
+
+@rule
 def ratio(first: float, second: float) -> float:
     """From 0 to 2, and 1 for equal amounts."""
     return 2 * first / (first + second + 1e-9)
@@ -149,5 +154,5 @@ def encode(observation: Array, features: Array) -> int:
 
     for place in range(HAND_SIZE):
         advised += observation[seen.ADVISED_DISCARD + place] > 0
-    strength = max(min(int(observation[seen.STRENGTH] * STRENGTHS + 0.5), STRENGTHS), 1)
+    strength = read_strength(observation)
     return phase * CLASSES + classify(strength, advised, observation[seen.EXPECTED_VALUE], phase == LAST_BETS)

@@ -223,9 +223,10 @@ def read_hand(observation: Array) -> int:
     hand = 0
     for place in range(HAND_SIZE):
         rank = LOWEST_RANK - int(observation[RANKS + place] * LOWEST_RANK + 0.5)
-        for suit in range(4):
-            if observation[SUITS + 4 * place + suit] > 0 and 0 <= rank <= LOWEST_RANK:
-                hand |= 1 << (4 * rank + suit)
+        suits = 0
+        for suit in range(4):  # without a branch, which the processor could never predict
+            suits |= int(observation[SUITS + 4 * place + suit] > 0) << suit
+        hand |= suits << 4 * rank if 0 <= rank <= LOWEST_RANK else 0
     return hand if count(hand) == HAND_SIZE else 0
 
 

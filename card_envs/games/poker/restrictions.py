@@ -4,14 +4,23 @@ from card_envs.engine.inputs import Restriction
 from card_envs.engine.jit import Array, rule
 from card_envs.games.poker import observation as seen
 from card_envs.games.poker.cards import DISCARD_CHOICES, HAND_SIZE
+from card_envs.games.poker.encoding import read_strength
+from card_envs.games.poker.ranges.drawing import discards_of
 from card_envs.games.poker.state import ACTIONS, CALL, FOLD, LAST_DRAW, SMALLEST_RAISE, STAND
 
 
 @rule
-def _narrow(observation: Array, mask: Array, may_mislead: bool) -> None:
-    """No fold for free, and only the advised discard or, to mislead, what is left as its highest cards are kept."""
+def _allow(observation: Array, mask: Array, discards: int) -> None:
+    """No fold for free, and only this set of discards."""
     if not (observation[seen.TO_CALL] > 0 and mask[CALL] > 0):
         mask[FOLD] = 0
+    for discard in range(DISCARD_CHOICES):
+        mask[discard] &= (discards >> discard) & 1
+
+
+@rule
+def _narrow(observation: Array, mask: Array, may_mislead: bool) -> None:
+    """Only the advised discard or, to mislead, what is left as its highest cards are kept."""
     advised = 0
     for place in range(HAND_SIZE):
         advised |= int(observation[seen.ADVISED_DISCARD + place] > 0) << place
@@ -20,8 +29,14 @@ def _narrow(observation: Array, mask: Array, may_mislead: bool) -> None:
         for kept in range(HAND_SIZE):
             allowed |= 1 << (advised >> kept << kept)
         allowed |= 1 << STAND
-    for discard in range(DISCARD_CHOICES):
-        mask[discard] &= (allowed >> discard) & 1
+    _allow(observation, mask, allowed)
+
+
+@rule
+def _spare_optional_round(observation: Array, mask: Array) -> None:
+    if seen.read_optional_round(observation):
+        for action in range(SMALLEST_RAISE, ACTIONS):
+            mask[action] = 0
 
 
 @rule
@@ -38,10 +53,17 @@ def _sound(observation: Array, mask: Array) -> None:
     """As `sensible`, for opponents who never fold for free: no bets and no disguises for the optional round."""
     pointless = observation[seen.FINAL_CALL_REQUIRED] == 0 and observation[seen.PHASE + LAST_DRAW] > 0
     _narrow(observation, mask, observation[seen.EFFECTIVE_STACK] > 0 and not pointless)
-    if seen.read_optional_round(observation):
-        for action in range(SMALLEST_RAISE, ACTIONS):
-            mask[action] = 0
+    _spare_optional_round(observation, mask)
+
+
+@rule
+def _counted(observation: Array, mask: Array) -> None:
+    """The policy picks how many cards to draw, and never breaks two pair or better. It makes no pointless bets."""
+    discards = discards_of(seen.read_hand(observation), read_strength(observation)) if mask[STAND] else 0
+    _allow(observation, mask, discards)
+    _spare_optional_round(observation, mask)
 
 
 sensible = Restriction(_sensible, seen.LAYOUT.size, ACTIONS)
 sound = Restriction(_sound, seen.LAYOUT.size, ACTIONS)
+counted = Restriction(_counted, seen.LAYOUT.size, ACTIONS)

@@ -12,7 +12,7 @@ from card_envs.engine.driver import Rules, compile_rules, slot_dtype
 from card_envs.engine.inputs import Encoder
 from card_envs.engine.jit import Array, Record
 from card_envs.engine.ruleset import Note, Ruleset, lower_case
-from card_envs.games.poker import bots, encoding, moves, observation, recall, restrictions, rules, text
+from card_envs.games.poker import bots, draw_encoding, encoding, moves, observation, recall, restrictions, rules, text
 from card_envs.games.poker.cards import DECK_SIZE, names, parse_cards
 from card_envs.games.poker.ranking import tables
 from card_envs.games.poker.redeal import redeal
@@ -63,9 +63,16 @@ class Poker(Ruleset):
     bots_with_effort: ClassVar = {"advisor": MAX_SIMULATIONS}
     baseline = "advisor"
     hidden_information = True
-    restrictions: ClassVar = {"sensible": restrictions.sensible, "sound": restrictions.sound}
+    restrictions: ClassVar = {
+        "sensible": restrictions.sensible,
+        "sound": restrictions.sound,
+        "counted": restrictions.counted,
+    }
     translations: ClassVar = {("advice", True): observation.add_advice, ("advice", False): observation.remove_advice}
-    encoders: ClassVar = {"ranges": Encoder(encoding.encode, encoding.FEATURES, encoding.VARIANTS)}
+    encoders: ClassVar = {
+        "ranges": Encoder(encoding.encode, encoding.FEATURES, encoding.VARIANTS),
+        "draws": Encoder(draw_encoding.encode, draw_encoding.FEATURES, draw_encoding.VARIANTS),
+    }
     reward_unit = "chips"
     reliable_episodes = 2000  # an all-in once in 500 hands can carry half of the mean
 

@@ -34,8 +34,8 @@ class Abstraction(abstraction.Abstraction):
         fields = ruleset.option_fields()
         self.blind = fields["big_blind"] or fields["ante"] or fields["min_bet"]
         self.named = models.partition(classes.load()[0].named, len(self.names))
-        self.model, self.fine = models.solvers(), models.best()
-        self.typical, self.stand_ins = models.typical(), models.stand_ins()
+        self.model, self.fine = models.solvers(), models.known(draws.BEST)
+        self.typical, self.stand_ins = models.typical(), models.stand_ins("ranges")
 
     def setups(self) -> list[dict[str, Any]]:
         """With equal stacks, another button only turns the table."""
@@ -113,6 +113,9 @@ class Abstraction(abstraction.Abstraction):
     def stages(self, states: Array, seats: Any) -> Array:
         return (states["drawn"][np.arange(len(states)), 1, seats] != NOT_YET).astype(int)
 
+    def stand_ins_of(self, encoder: str | None) -> Array | None:
+        return models.stand_ins(encoder) if encoder in classes.ENCODERS else None
+
     def named_move(self, move: int, hand: int) -> str | None:
         if not STAND < move < DISCARD_CHOICES:
             return None
@@ -136,7 +139,7 @@ class Abstraction(abstraction.Abstraction):
             if is_draw := is_drawing(position.state):
                 chances += ask(position)[:, :DISCARD_CHOICES]
             position = position.after(0b111 if is_draw else CALL)
-        return models.drawing_with(draws.discards_like(chances, self.typical[0]))
+        return models.drawing_like(chances)
 
 
 def _profile(hand: int) -> int:

@@ -1,6 +1,6 @@
 """The fine classes of hand, 256 before the last draw and 256 after it, and the ways to draw to them.
 
-Each lies within one of the named classes and one of those that policy files read, so that the solver and `trained`
+Each lies within one of the named classes and one of each kind that policy files read, so that the solver and `trained`
 play all its hands alike.
 """
 
@@ -9,10 +9,11 @@ import functools
 import numpy as np
 
 from card_envs.engine import _cache as cache
-from card_envs.engine.bits import members
+from card_envs.engine.bits import count, has
 from card_envs.engine.jit import Array, kernel, record_dtype
 from card_envs.games.poker.abstraction import names
-from card_envs.games.poker.cards import DECK_SIZE, DISCARD_CHOICES, DISCARD_SIZES, HAND_SIZE, RANKS
+from card_envs.games.poker.cards import DECK_SIZE, DISCARD_CHOICES, DISCARD_SIZES, HAND_SIZE
+from card_envs.games.poker.ranges import drawing
 from card_envs.games.poker.ranges.classes import class_of
 from card_envs.games.poker.ranking import tables, values
 from card_envs.games.poker.ranking.lookup import (
@@ -31,7 +32,7 @@ WAYS = USUAL + 1
 IMPORTANCE = np.array([0.3, 1, 5, 9, 14, 25, 40, 60, 60])
 # The worst and the best hand of each category: about its chance against one rival, and more for what it can bet.
 HEADS_UP = (0, 0.25), (0.27, 0.72), (0.76, 0.9), (0.95, 1.05), (1.15, 1.2), (1.22, 1.27), (1.3, 1.4), (1.5, 1.5), (2, 2)
-STRAIGHTS = [0b11111 << top for top in range(len(RANKS) - 4)] + [0b1111 << 9 | 1]
+ENCODERS = "ranges", "draws"
 
 # A leading 2 is the stage: before a hand's last draw, and after it. A profile is an index into the look-up tables.
 CLASSES = record_dtype(
@@ -39,14 +40,20 @@ CLASSES = record_dtype(
         ("examples", np.int64, (2, FINE, EXAMPLES)),  # random hands, by rising strength
         ("shares", np.float64, (2, FINE)),
         ("named", np.int64, (2, FINE)),
-        ("coarse", np.int64, (2, FINE)),  # the class that policy files read
+        ("coarse", np.int64, (len(ENCODERS), 2, FINE)),  # the class that policy files read
         ("of_profile", np.uint8, (2, PROFILES)),
         ("best", np.int8, (PROFILES, WAYS)),  # the discard for each way to draw
-        (
-            "thrown_first",
-            np.int8,
-            (PROFILES, HAND_SIZE),
-        ),  # places: the advised discard's from the lowest, then the rest
+        ("counted", np.int8, (PROFILES, USUAL)),  # the same under that restriction, or 0 where it allows none
+        ("thrown_first", np.int8, (PROFILES, HAND_SIZE)),  # places: the advised ones from the lowest, then the rest
+    ]
+)
+_STUDY = record_dtype(
+    [
+        ("worth", np.float64, DISCARD_CHOICES),
+        ("coarse", np.int64, (len(ENCODERS), 2)),
+        ("counted", np.int64, USUAL),
+        ("draw", np.int64),
+        ("spare", np.int64),
     ]
 )
 
@@ -60,26 +67,19 @@ def _list_hands(hands: Array, indices: Array) -> None:
 
 
 @kernel
-def _study(
-    all_tables: Array, payoffs: Array, hands: Array, sums: Array, numbers: Array, worth: Array, coarse: Array
-) -> None:
+def _study(all_tables: Array, payoffs: Array, hands: Array, sums: Array, numbers: Array, studies: Array) -> None:
     tables.sum_subsets(all_tables[0], payoffs, sums, numbers)
     for row in range(len(hands)):
-        tables.value_discards(all_tables[0], hands[row], sums, numbers, worth[row])
+        hand, study = hands[row], studies[row]
+        profile = all_tables[0].profiles[profile_index(hand)]
+        tables.value_discards(all_tables[0], hand, sums, numbers, study.worth[:])
+        study.draw, study.spare = drawing.best_draw(hand)
         for stage in range(2):
-            coarse[stage, row] = class_of(all_tables[0].profiles[profile_index(hands[row])], stage == 1)
-
-
-def _draws(cards: Array) -> tuple[Array, Array]:
-    """Each hand's kind of draw, and the place of the card that is in its way."""
-    outs = np.zeros((2, HAND_SIZE, len(cards)), int)
-    for place in range(HAND_SIZE):
-        kept = np.delete(cards, place, axis=1)
-        ranks = np.bitwise_or.reduce(1 << (kept >> 2), axis=1)
-        missing = [(straight & ~ranks) * (np.bitwise_count(straight & ranks) == 4) for straight in STRAIGHTS]
-        outs[:, place] = np.bitwise_count(np.bitwise_or.reduce(missing)), (kept & 3 == kept[:, :1] & 3).all(axis=1)
-    kinds = np.where(outs[1], names.FLUSH + (outs[0] > 0), outs[0])[::-1]  # of equal draws, throw the lowest card
-    return kinds.max(axis=0), HAND_SIZE - 1 - kinds.argmax(axis=0)
+            study.coarse[0, stage] = class_of(profile, stage == 1)
+            study.coarse[1, stage] = drawing.class_of(hand, strength_in(profile), stage == 1)
+        discards = drawing.discards_of(hand, strength_in(profile))
+        for discard in range(DISCARD_CHOICES):
+            study.counted[count(discard)] += discard * has(discards, discard)
 
 
 def _split(keys: Array, strengths: Array, weights: Array) -> list[Array]:
@@ -106,28 +106,33 @@ def build() -> Array:
     _list_hands(all_hands, all_indices)
     indices, firsts, counts = np.unique(all_indices, return_index=True, return_counts=True)
     hands, profiles = all_hands[firsts], tables.load()[0].profiles[indices].astype(np.int64)
-    worth, coarse = np.empty((len(hands), DISCARD_CHOICES)), np.empty((2, len(hands)), np.int64)
+    studies = np.zeros(len(hands), _STUDY)
     scratch = np.zeros(tables.SUBSETS), np.zeros(DISCARD_CHOICES, np.int64)
-    _study(tables.load(), values.along_categories(HEADS_UP), hands, *scratch, worth, coarse)
+    _study(tables.load(), values.along_categories(HEADS_UP), hands, *scratch, studies)
     strengths, discards, expected = (
         np.asarray(read(profiles)) for read in (strength_in, discard_in, expected_value_in)
     )
-    draws, spare = _draws(np.array([members(hand) for hand in hands.tolist()]))
-    named = names.name_hands(strengths, draws)
+    worth, coarse, named = studies["worth"], studies["coarse"], names.name_hands(strengths, studies["draw"])
 
     sizes = np.equal(DISCARD_SIZES, np.arange(USUAL)[:, None])
     best = np.column_stack([*(np.where(fits, worth, -1).argmax(axis=1) for fits in sizes), worth.argmax(axis=1)])
-    best[:, 1] = np.where(named[0] < len(names.DRAWS), 1 << spare, best[:, 1])
+    best[:, 1] = np.where(named[0] < len(names.DRAWS), 1 << studies["spare"], best[:, 1])
     advised = discards[:, None] >> np.arange(HAND_SIZE) & 1
     table.best[indices], table.thrown_first[indices] = best, np.argsort(-8 * advised - np.arange(HAND_SIZE), axis=1)
+    table.counted[indices] = studies["counted"]
 
     for stage, merits in enumerate([expected, strengths]):
-        keys = (named[stage] * FINE + coarse[stage]) * WAYS + advised.sum(axis=1) * (stage == 0)
+        keys = ((named[stage] * FINE + coarse[:, 0, stage]) * FINE + coarse[:, 1, stage]) * WAYS + advised.sum(
+            axis=1
+        ) * (stage == 0)
         groups = _split(keys, strengths, counts * IMPORTANCE[values.categories()[strengths]])
         groups.sort(key=lambda rows: np.average(merits[rows], weights=counts[rows]))
         for number, rows in enumerate(groups):
             table.of_profile[stage, indices[rows]], table.shares[stage, number] = number, counts[rows].sum() / size
-            table.named[stage, number], table.coarse[stage, number] = named[stage, rows[0]], coarse[stage, rows[0]]
+            table.named[stage, number], table.coarse[:, stage, number] = (
+                named[stage, rows[0]],
+                coarse[rows[0], :, stage],
+            )
         ranked = np.lexsort([strengths[np.searchsorted(indices, all_indices)], table.of_profile[stage, all_indices]])
         places = (np.arange(EXAMPLES) + generator.random((FINE, EXAMPLES))) / EXAMPLES  # stratified
         starts = table.shares[stage].cumsum() - table.shares[stage]
@@ -141,3 +146,8 @@ def build() -> Array:
 def load() -> Array:
     """An array of one record, as kernels take it."""
     return cache.table(build, CLASSES)
+
+
+def read_by(encoder: str) -> Array:
+    """By stage, the encoder's class for each fine one."""
+    return load()[0].coarse[ENCODERS.index(encoder)]

@@ -14,8 +14,8 @@ from card_envs.games.poker.cards import DECK_SIZE, DISCARD_CHOICES, DISCARD_SIZE
 from card_envs.games.poker.ranking.lookup import profile_index
 
 SAMPLES, SAMPLES_FOR_AN_AGENT = 16_384, 2048  # draws for each class and way
-# By the stage that a draw leads to and its way. The first is for the best discards, the second for the advisor's.
-DRAWS = record_dtype([("matrices", np.float32, (2, 2 * WAYS, FINE, FINE))])
+BEST, ADVISED, COUNTED = KNOWN = range(3)  # the discards whose matrices are kept
+DRAWS = record_dtype([("matrices", np.float32, (len(KNOWN), 2 * WAYS, FINE, FINE))])  # by stage and way
 
 
 @kernel
@@ -61,12 +61,22 @@ def matrices_for(discards: Array, samples: int) -> Array:
 
 
 @functools.cache
-def advised_discards() -> Array:
-    """With fewer cards than advised it keeps the highest of them, as the restrictions of our policies do."""
+def known_discards(kind: int) -> Array:
+    """By profile and way. ADVISED are as the restriction "sound" has them, and COUNTED as that of the name."""
     table = classes.load()[0]
-    discards = np.zeros_like(table.best)
-    discards[:, 1:USUAL], discards[:, USUAL] = (1 << table.thrown_first).cumsum(axis=1), table.best[:, USUAL]
+    discards = table.best.copy()
+    if kind != BEST:
+        discards[:, 1:USUAL] = (1 << table.thrown_first).cumsum(axis=1)
+    if kind == COUNTED:
+        np.copyto(discards[:, :USUAL], table.counted, where=table.counted > 0)
     return discards
+
+
+def explains(kind: int, chances: Array, hands: Array) -> bool:
+    """Whether those are the only discards that have a chance with these hands."""
+    others = chances.copy()
+    np.put_along_axis(others, known_discards(kind)[profiles_of(hands), :USUAL], 0, axis=1)
+    return not others.any()
 
 
 def discards_like(chances: Array, hands: Array) -> Array:
@@ -74,7 +84,7 @@ def discards_like(chances: Array, hands: Array) -> Array:
 
     Another hand throws the cards that the advisor ranks alike. A mix of discards is spread over the hands of a class.
     """
-    table, discards = classes.load()[0], advised_discards()
+    table, discards = classes.load()[0], known_discards(ADVISED)
     ranked = np.arange(DISCARD_CHOICES)[:, None] >> np.arange(HAND_SIZE) & 1
     by_rank = np.take_along_axis(chances, (1 << table.thrown_first[profiles_of(hands)]) @ ranked.T, axis=1)
     for size in range(1, HAND_SIZE):
@@ -89,7 +99,7 @@ def discards_like(chances: Array, hands: Array) -> Array:
 
 def build() -> Array:
     all_draws = np.zeros(1, DRAWS)
-    all_draws["matrices"] = [matrices_for(each, SAMPLES) for each in (classes.load()[0].best, advised_discards())]
+    all_draws["matrices"] = [matrices_for(known_discards(kind), SAMPLES) for kind in KNOWN]
     return all_draws
 
 

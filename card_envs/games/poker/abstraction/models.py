@@ -29,18 +29,16 @@ def _fine(discards: Array, matrices: Array) -> Drawing:
 
 
 @functools.cache
-def best() -> Drawing:
-    return _fine(classes.load()[0].best, draws.load()[0])
+def known(kind: int) -> Drawing:
+    return _fine(draws.known_discards(kind), draws.load()[kind])
 
 
-@functools.cache
-def advised() -> Drawing:
-    return _fine(draws.advised_discards(), draws.load()[1])
-
-
-def drawing_with(discards: Array) -> Drawing:
-    if discards is draws.advised_discards():
-        return advised()
+def drawing_like(chances: Array) -> Drawing:
+    """For an agent with these chances of each discard for the typical hands."""
+    for kind in (draws.ADVISED, draws.COUNTED):
+        if draws.explains(kind, chances, typical()[0]):
+            return known(kind)
+    discards = draws.discards_like(chances, typical()[0])
     return _fine(discards, draws.matrices_for(discards, draws.SAMPLES_FOR_AN_AGENT))
 
 
@@ -56,7 +54,7 @@ def grouped(groups: Array, fine: Model) -> Model:
 
 @functools.cache
 def solvers() -> Model:
-    return grouped(np.take_along_axis(names.lanes_of_names(), classes.load()[0].named, axis=1), best())
+    return grouped(np.take_along_axis(names.lanes_of_names(), classes.load()[0].named, axis=1), known(draws.BEST))
 
 
 def typical() -> Array:
@@ -64,10 +62,10 @@ def typical() -> Array:
 
 
 @functools.cache
-def stand_ins() -> Array:
-    """Of each class that policy files read, the fine class in the middle."""
+def stand_ins(encoder: str) -> Array:
+    """Of each class that the encoder reads, the fine class in the middle."""
     table, found = classes.load()[0], np.zeros((2, FINE), int)
-    for stage, coarse in enumerate(table.coarse):
+    for stage, coarse in enumerate(classes.read_by(encoder)):
         for number in np.unique(coarse):
             members = np.flatnonzero(coarse == number)
             below = table.shares[stage, members].cumsum()

@@ -4,6 +4,7 @@ import numpy as np
 
 from card_envs.engine.jit import Array
 from card_envs.games.poker.cards import RANKS
+from card_envs.games.poker.ranges.drawing import BOTH, FLUSH, INSIDE, OPEN
 from card_envs.games.poker.ranking import hands
 
 # Each runs from this hand, with an s if it is suited, up to the next class: "222" includes three threes.
@@ -30,7 +31,6 @@ MADE = {
 }
 # While a draw is to come, hands with a second future are set apart: the draw, and the weakest and the first too strong
 # of the classes that they would otherwise be in. A later row takes its hands from the earlier ones.
-INSIDE, OPEN, FLUSH, BOTH = range(1, 5)
 DRAWS = {
     "inside draw": (INSIDE, "ten high", "queen high"),
     "high inside draw": (INSIDE, "queen high", "ace high"),

@@ -58,12 +58,3 @@ def classify(strength: int, advised_count: int, expected_value: float, final: bo
 @rule
 def class_of(profile: int, final: bool) -> int:
     return classify(strength_in(profile), count(discard_in(profile)), expected_value_in(profile), final)
-
-
-@rule
-def discard_of(profile: int, cards: int) -> int:
-    """The advised discard, cut down to at most that many cards by keeping its highest."""
-    discard = discard_in(profile)
-    while count(discard) > cards:
-        discard &= discard - 1
-    return discard
