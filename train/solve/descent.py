@@ -2,6 +2,8 @@
 
 The networks sit in all seats but one, whose attacker responds best in a sampled tree. The mean of its gain over the
 seats is 0 at an equilibrium and above 0 anywhere else, at a table of any size.
+
+In self-play that seat has the networks' strategy too, and each of the others looks after its own chips.
 """
 
 from collections.abc import Callable, Iterable
@@ -55,22 +57,29 @@ class Attack:
         self.paths = np.zeros(MOST_NODES, np.uint16)
 
     def grow(
-        self, root: Array, attacker: int, width: int, defence: Callable[[Turns], Array], generator: np.random.Generator
+        self,
+        root: Array,
+        attacker: int,
+        width: int,
+        defence: Callable[[Turns], Array],
+        generator: np.random.Generator,
+        self_play: bool = False,
     ) -> None:
         """From an array of one state, which is somebody's turn."""
         self.attacker, self.ranges = attacker, dict.fromkeys(range(root["players"][0]), self.view.model.dealt)
         self.first_pot, self.tree = max(root["pot"][0], root["min_bet"][0]), Tree(self.view.abstraction, root, 8192)
-        self.boosts[0], self.paths[0] = 1, 0
+        self.boosts[0], self.paths[0], self.victim = 1, 0, NONE if self_play else attacker
         hides, uniforms, levels = generator.random() < HIDING_SHARE, 1 - generator.random(2**16), []
 
         def choose(rows: Array, states: Array) -> Array:
             kept = self._sampled(rows, states, width, uniforms[self.paths[rows]])
-            attacks = (states := states.take(kept))["seat"] == attacker
+            attacks = (states := states.take(kept))["seat"] == self.victim
             levels.append(turns := self.view.turns(rows[kept], states, attacks * ODD_SHARE, hides, generator))
             turns.moves[attacks[:, None] & (generator.random(turns.moves.shape) >= _on_offer(turns, states))] = NONE
             owners, choices = (made := turns.moves != NONE).nonzero()
             new, paths = self.tree.size + np.arange(len(owners)), self.paths[turns.rows[owners]]
-            self.paths[new] = np.where(attacks[owners], paths, paths * 29 + choices.astype(np.uint16) + 1)
+            is_own = states["seat"][owners] == attacker
+            self.paths[new] = np.where(is_own, paths, paths * 29 + choices.astype(np.uint16) + 1)
             self.boosts[new] = self.strategy[new] = 1
             asked = ~attacks & (made.sum(axis=1) > 1)
             self.strategy[new[asked[owners]]] = defence(turns.take(asked))[made[asked]]
@@ -96,7 +105,7 @@ class Attack:
         for seat in np.unique(seats[turns.rows]).tolist():
             rows = turns.rows[own := seats[turns.rows] == seat]
             self._run(NO_HERO, [seat], FOLLOW, reaches=self.reaches)
-            self._run(seat, self.ranges, FOLLOW, victim=attacker, values=self.values, boosts=self.boosts)
+            self._run(seat, self.ranges, FOLLOW, victim=self.victim, values=self.values, boosts=self.boosts)
             values[own] = self._values_at(turns.take(own))
             weights[own] = self.reaches[rows] * (self.chances[rows] / self.included[rows])[:, None]
         return Decisions(turns, values, weights * turns.pots[:, None] / np.float32(self.first_pot))
@@ -122,7 +131,8 @@ class Attack:
         before = np.where(parents == NONE, 1, self.included[parents])
         priorities = self.chances[rows] ** 0.9 * (states["pot"].clip(1) / self.first_pot) ** 0.8 / before
         priorities[(parents == NONE) | (nodes["seat"][parents] == attacker) | (nodes["children"][parents] < 2)] = np.inf
-        priorities[(nodes["in_hand"][rows] >> attacker & 1 == 0) | (len(nodes) > MOST_NODES // 2)] = 0
+        is_settled = (nodes["in_hand"][rows] >> attacker & 1 == 0) & (self.victim != NONE)
+        priorities[is_settled | (len(nodes) > MOST_NODES // 2)] = 0
         if nodes["street"][parents[0]] == FIRST_DRAW:
             width = max(int(width * FIRST_DRAWS_SHARE), 2 * HAND_SIZE)
         keys = priorities / uniforms

@@ -55,7 +55,7 @@ class Run:
             is_old = header["format"] == 1
             settings = migration.settings_of(header, asked) if is_old else Settings(**header["settings"]).changed({})
             changed = settings.changed({"minutes": None} | asked if "iterations" in asked else asked)
-            check_unchanged(settings, changed, "iterations", "minutes", "trust")
+            check_unchanged(settings, changed, "iterations", "minutes", "trust", "self_play")
             view = View(settings.game)
             networks = migration.networks(view, folder, header, saved) if is_old else None
             run = cls(folder, Solver(view, changed, networks))

@@ -53,6 +53,8 @@ class Settings:
     trust: float = 0.3
     """The weight, in pots, of the divergence from the `start`, at full tables with two draws. Their trees are
     sampled so thinly that only large gains should change a good policy."""
+    self_play: float = 0.6
+    """The share of those tables without an attacker. One that chases noise bluffs too much, and teaches loose calls."""
     distillation: list[float] = field(default_factory=lambda: [1.0, 0.3])
     """The weight of the exact solutions beside that of the attacks."""
     solve_every: int = 60
@@ -71,6 +73,7 @@ class Settings:
         checks.whole("iterations", new.iterations, 1, MAX_ITERATIONS)
         checks.whole("solve_every", new.solve_every, 1, MAX_ITERATIONS)
         checks.number("trust", new.trust, 0, 100)
+        checks.number("self_play", new.self_play, 0, 1)
         shares = [checks.number("a share of players", share, 0, 1) for share in checks.as_list(new.players)]
         if len(shares) != MAX_SEATS - 1 or not any(shares):
             raise ValueError("players must list the shares of the tables that seat 2, 3, 4, 5 and 6")

@@ -39,9 +39,12 @@ class Solver:
             self.solves += 1
         root, width = stakes.deal(self.view, settings, generator), round(annealed(settings.width, progress))
         if root["phase"][0] != SETTLED:  # else the stacks were so short that nobody has a choice
-            self.attack.grow(root, int(generator.integers(root["players"][0])), width, self.strategy, generator)
-            self.attack.respond()
             is_broad = root["two_draws"][0] and root["players"][0] > 2
+            self_play = bool(is_broad and settings.self_play and generator.random() < settings.self_play)
+            attacker = int(generator.integers(root["players"][0]))
+            self.attack.grow(root, attacker, width, self.strategy, generator, self_play)
+            if not self_play:
+                self.attack.respond()
             self._learn(self.attack.defences(), settings.trust * bool(is_broad and settings.start), progress, generator)
         self.iterations += 1
 
