@@ -11,7 +11,7 @@ from card_envs.agents._builtin import PolicyAgent
 from card_envs.agents._trained import trained_policy
 from card_envs.engine.ruleset import Ruleset
 from card_envs.game import Game, Move
-from card_envs.solving import resolving
+from card_envs.solving import solution
 from card_envs.solving.abstraction import Abstraction
 from card_envs.solving.analysis import Equilibrium
 from card_envs.solving.asking import ByProbabilities
@@ -81,4 +81,4 @@ def _spot(resolver: Resolver, deal: bytes, *line: str) -> Spot:
 
 def forget_solutions() -> None:
     _spot.cache_clear()
-    resolving.solution_for.cache_clear()
+    solution.KEPT.clear()

@@ -5,8 +5,7 @@ of every street, and after any move that its last solve didn't expect. There its
 take what a best response got in the last solve instead of playing on, so that no re-solve makes it more exploitable.
 """
 
-import functools
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -20,10 +19,9 @@ from card_envs.solving.beliefs import Belief, belief_in
 from card_envs.solving.cfr import Cfr, Gadget
 from card_envs.solving.lanes import zeros
 from card_envs.solving.passes import BEST, range_after
-from card_envs.solving.solution import Solution
+from card_envs.solving.solution import KEPT, Solution
 from card_envs.solving.tree import END, Position
 
-KEPT_SOLUTIONS = 6000  # of about 40 kB each
 FEWEST_ITERATIONS = 60
 PATIENCE = 20  # how many times as long a solve may go on for an accuracy that was asked for
 FLAT_SHARE = 0.4  # of a gadget's prior, so that it guards against hands that the rival shouldn't have, too
@@ -40,17 +38,6 @@ class Standing(NamedTuple):
     """Both seats' ranges there, as parts of those at the root."""
     rarest: float = 1
     """Of the seat's own moves so far, the least share of its range that made one. At 0 it is off the path."""
-
-
-@dataclass(frozen=True)
-class _Request:
-    key: Hashable
-    solve: list[Callable[[], Solution]] = field(compare=False)
-
-
-@functools.lru_cache(KEPT_SOLUTIONS)
-def solution_for(request: _Request) -> Solution:
-    return request.solve.pop()()  # the key stays in the cache, and mustn't keep earlier solutions alive
 
 
 def _normalised(chances: Array) -> Array:
@@ -125,7 +112,7 @@ class Resolver:
     def _cached(self, position: Position, side: int | None, solve: Callable[[], Solution]) -> Solution:
         given = self.root and (self.root.line, *(self.ranges[seat].tobytes() for seat in self._seats(self.root)))
         table = self.abstraction.key(position.opening)
-        return solution_for(_Request((table, self.accuracy, self.sizes, given, position.line, side), [solve]))
+        return KEPT.get((table, self.accuracy, self.sizes, given, position.line, side), solve)
 
     def _first_solution(self, root: Position) -> Solution:
         abstraction, ranges = self.abstraction, self.ranges

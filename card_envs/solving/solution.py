@@ -1,9 +1,13 @@
-"""What is kept of a solve, and the file of those that ship."""
+"""What is kept of a solve, the cache of the latest, and the file of those that ship."""
 
 import functools
-from collections.abc import Mapping
+import threading
+import time
+from collections.abc import Callable, Hashable, Mapping
 from pathlib import Path
 from typing import NamedTuple
+
+from cachetools import LRUCache
 
 from card_envs._util.tensor_files import read_tensor_file, write_tensor_file
 from card_envs.engine.jit import Array
@@ -11,6 +15,8 @@ from card_envs.engine.jit import Array
 FORMAT = 1
 HEADER_KEY = "card_envs.solutions"
 ARRAYS = "chances", "values", "ranges"
+QUICK = 0.004  # seconds
+QUICK_BYTES, SLOW_BYTES, OVERHEAD = 50_000_000, 320_000_000, 1500
 
 
 class Solution(NamedTuple):
@@ -29,6 +35,38 @@ class Solution(NamedTuple):
     def turn(self, row: int) -> tuple[list[int], Array]:
         children = slice(self.firsts[row], self.firsts[row + 1])
         return self.moves[children], self.chances[children]
+
+    def size(self) -> int:
+        """In bytes, about."""
+        return OVERHEAD + self.chances.nbytes + self.values.nbytes
+
+
+class Cache:
+    """Quick solves are many, so they have a part of their own, and don't push the slow ones out."""
+
+    def __init__(self, quick_bytes: int, slow_bytes: int) -> None:
+        self._parts = [LRUCache[Hashable, Solution](size, Solution.size) for size in (quick_bytes, slow_bytes)]
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable, solve: Callable[[], Solution]) -> Solution:
+        with self._lock:
+            for part in self._parts:
+                if key in part:
+                    return part[key]
+        start, solution = time.perf_counter(), solve()
+        part = self._parts[time.perf_counter() - start > QUICK]
+        if solution.size() <= part.maxsize:
+            with self._lock:
+                part[key] = solution
+        return solution
+
+    def clear(self) -> None:
+        with self._lock:
+            for part in self._parts:
+                part.clear()
+
+
+KEPT = Cache(QUICK_BYTES, SLOW_BYTES)
 
 
 def save(path: Path, solutions: Mapping[str, Solution]) -> None:

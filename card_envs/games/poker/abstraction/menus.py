@@ -43,7 +43,11 @@ SOLVES = {
 # Without a last round to speak of, the tree is so much smaller that the first can have all its sizes from the start.
 FIRST_DRAW_WITHOUT_LAST_CALL = Solve(NARROW, FIRST_ROUND, HAND_SIZE, Budget(0.0005, 15_000_000))
 # Two draws and two real rounds make 36 times as many spots, so each gets less.
-WITH_TWO_DRAWS = {FIRST_BETS: Budget(0.002, 15_000_000, 600), LAST_DRAW: Budget(0.002, 1_500_000, 600)}
+WITH_TWO_DRAWS = {
+    FIRST_BETS: Budget(0.002, 15_000_000, 600),
+    LAST_DRAW: Budget(0.002, 1_500_000, 600),
+    LAST_BETS: Budget(0.002, 500_000, 600),
+}
 HASTE = 3  # at a fuller table, where the ranges that a solve starts from are only a guess
 ALL_IN_FROM = 0.7
 LARGEST_SHARE = 100  # the regrets of a larger all-in would drown all others. It is still answered, by a re-solve.
