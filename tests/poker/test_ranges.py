@@ -8,6 +8,7 @@ import pytest
 import card_envs
 from card_envs.games.poker.abstraction import classes, draws, models
 from card_envs.games.poker.ranges.classes import MADE, NAMES
+from card_envs.games.poker.state import LAST_DRAW
 from tests.constants import STAND
 
 
@@ -49,6 +50,19 @@ def test_the_restriction_counted_leaves_one_discard_for_each_number_of_cards(han
         game.move_text(STAND),
         *(f"discard {cards}" for cards in thrown),
     }
+
+
+@pytest.mark.parametrize("final_call", ["optional", "required"])
+def test_counted_draws_as_many_as_advised_only_before_the_optional_round(final_call):
+    games = card_envs.AllSeats("poker", 500, final_call=final_call)
+    caller, turns, fields = card_envs.make_agent("caller", games), games.reset(0), games.observation_fields
+    while not turns.observations[:, fields["phase"]][:, LAST_DRAW].all():
+        turns = games.step(caller(turns.observations, turns.masks))
+    masks = games.ruleset.restrictions["counted"](turns.observations, turns.masks)
+    advised = turns.observations[:, fields["advised_discard"]].sum(axis=1)
+    assert masks.any(axis=1).all()
+    assert ((masks.sum(axis=1) == 1).mean() > 0.98) == (final_call == "optional")
+    assert ((np.bitwise_count(masks.argmax(axis=1)) == advised).mean() > 0.98) == (final_call == "optional")
 
 
 @pytest.mark.parametrize(("name", "digest"), [("ranges", "5d78a695147e"), ("draws", "b009ece07f18")])

@@ -1,10 +1,12 @@
 """The agent `solver`, agents with `strategy`, and matches with `top_up`."""
 
 import gymnasium as gym
+import numpy as np
 import pytest
 
 import card_envs
 from card_envs.games.poker.cards import names
+from card_envs.solving import solution
 from tests.constants import DRAW
 from tests.playing import stay_in
 
@@ -45,6 +47,21 @@ def test_it_sits_in_an_environment_and_only_at_poker():
     assert env.unwrapped.game.done
     with pytest.raises(ValueError, match="unknown agent 'solver'"):
         card_envs.make_agent("solver", "27")
+
+
+def test_the_cache_is_bounded_and_quick_solves_never_push_out_slow_ones(monkeypatch):
+    each, solved = solution.Solution._make([np.zeros(100)] * len(solution.Solution._fields)), []
+    cache = solution.Cache(2 * each.size(), 2 * each.size())
+
+    def ask(keys, quick):
+        monkeypatch.setattr(solution, "QUICK", np.inf if quick else -1)
+        for key in keys:
+            assert cache.get(key, lambda key=key: solved.append(key) or each) is each
+
+    ask("AB", quick=False)
+    ask("abcbca", quick=True)
+    ask("ABCA", quick=False)
+    assert "".join(solved) == "ABabcaCA"
 
 
 class Mixer:

@@ -3,6 +3,7 @@
 import shutil
 import signal
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -187,6 +188,17 @@ def test_it_learns_at_tables_with_hardly_a_choice_or_a_pot(game, options):
     assert all(np.isfinite(tensor).all() for tensor in solver.tensors().values())
 
 
+@pytest.mark.parametrize(("players", "share", "responses"), [(3, 1, 0), (3, 0, 3), (2, 1, 3)])
+def test_only_full_tables_learn_by_self_play(players, share, responses, monkeypatch):
+    settings = Settings("poker", {"players": players, "stacks": 9}, hidden=[4], width=[9], distillation=[0])
+    solver, calls, respond = Solver(View("poker"), replace(settings, self_play=share)), [], descent.Attack.respond
+    monkeypatch.setattr(descent.Attack, "respond", lambda attack: calls.append(respond(attack)))
+    for _ in range(3):
+        solver.iterate(0)
+    assert len(calls) == responses
+    assert not np.array_equal(solver.learners[0].current[-1], solver.start[0][-1])
+
+
 def test_tables_vary_in_all_but_what_the_options_set():
     view, generator = View("draw"), np.random.default_rng(0)
     free, fixed = (
@@ -258,6 +270,7 @@ def test_a_setting_of_an_earlier_release_is_still_accepted(name, recwarn):
         ({"players": [1, 0]}, "seat 2, 3, 4, 5 and 6"),
         ({"width": 0}, "width"),
         ({"solve_every": 0}, "solve_every"),
+        ({"self_play": 2}, "self_play"),
         ({"start": 3}, "start"),
         ({"steps": 1}, "unknown setting"),
     ],

@@ -68,7 +68,7 @@ class View:
     ) -> Turns:
         """With all their choices. Of each one's raises, its odd share gets a size that is off the action space.
 
-        If it `hides` them, draws after which nobody can bet are no choice, which saves most of a tree's nodes.
+        If it `hides` them, draws after an all-in are no choice, which saves most of a tree's nodes.
         """
         picks, phases, seats = np.arange(len(rows)), states["phase"], states["seat"]
         _, observations, masks = self.abstraction.holding(states, picks, self.abstraction.typical[0, [0] * len(rows)])
@@ -87,8 +87,7 @@ class View:
             raises[odd] = _with_odd_sizes(raises[odd], odd_shares[odd], generator)
             np.copyto(moves, RAISE_TO + highest[:, None] + raises, where=raises > 0)
         moves[drawing], menus[drawing] = COUNTED_DRAWS, DRAW
-        if hides:
-            moves[_is_idle_draw(states)] = [USUAL_DRAW, *[NONE] * (CHOICES - 1)]
+        moves[_is_idle_draw(states, hides)] = [USUAL_DRAW, *[NONE] * (CHOICES - 1)]
         pots = np.maximum(states["pot"] - owed, states["min_bet"]).astype(np.float32)
         risks = (1 + (2.0 * owed[:, None] + raises) / pots[:, None]).astype(np.float32)
         return Turns(rows, phases.copy(), self.encoder(observations)[0], menus, moves, pots, risks)
@@ -109,9 +108,10 @@ def raises_in(states: Array) -> Array:
     return states["raises"][np.arange(len(states)), states["phase"] >> 1].sum(axis=1)
 
 
-def _is_idle_draw(states: Array) -> Array:
+def _is_idle_draw(states: Array, hides: bool) -> Array:
     no_last_round = (states["phase"] == LAST_DRAW) & ~states["final_call_required"]
-    return is_draw(states["phase"]) & (no_last_round | (np.bitwise_count(states["in_hand"] & states["with_chips"]) < 2))
+    is_all_in = np.bitwise_count(states["in_hand"] & states["with_chips"]) < 2
+    return is_draw(states["phase"]) & (no_last_round | is_all_in & hides)
 
 
 def _with_odd_sizes(raises: Array, shares: Array, generator: np.random.Generator) -> Array:
