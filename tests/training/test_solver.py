@@ -210,6 +210,12 @@ def test_tables_vary_in_all_but_what_the_options_set():
     assert (fixed["first_stacks"] == [30, 30, 30, 0, 0, 0]).all() and (fixed["big_blind"] == 2).all()
 
 
+def test_tables_can_be_kept_for_short_stacks():
+    view, generator = View("draw"), np.random.default_rng(0)
+    states = np.concatenate([stakes.deal(view, Settings("draw", short_stacks=1), generator) for _ in range(50)])
+    assert 4 <= states["first_stacks"][:, 0].min() < 8 < 16 < states["first_stacks"].max() <= 24
+
+
 def test_the_heads_up_table_has_even_stacks_however_random_is_typed():
     assert "stacks" not in stakes.heads_up(for_game("draw", {"stacks": "Random"}))
 

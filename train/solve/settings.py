@@ -41,6 +41,8 @@ class Settings:
     """If given, the clock runs the schedules and ends the run, not the iterations."""
     players: list[float] = field(default_factory=lambda: [0.35, 0.08, 0.3, 0.07, 0.2])
     """The shares of the tables that seat 2 to 6."""
+    short_stacks: float = 0.0
+    """The share of the tables that are kept for the standard stakes with 2 to 12 smallest bets a seat."""
     start: str | None = None
     """A policy to go on from, in place of new networks: `trained:N`, or a file that this command wrote."""
     hidden: list[int] = field(default_factory=lambda: [192, 128, 64])
@@ -74,6 +76,7 @@ class Settings:
         checks.whole("solve_every", new.solve_every, 1, MAX_ITERATIONS)
         checks.number("trust", new.trust, 0, 100)
         checks.number("self_play", new.self_play, 0, 1)
+        checks.number("short_stacks", new.short_stacks, 0, 1)
         shares = [checks.number("a share of players", share, 0, 1) for share in checks.as_list(new.players)]
         if len(shares) != MAX_SEATS - 1 or not any(shares):
             raise ValueError("players must list the shares of the tables that seat 2, 3, 4, 5 and 6")

@@ -12,7 +12,7 @@ from train.solve.turns import View
 STAKES = {"ante", "blinds", "min_bet"}
 OTHER_STAKES_SHARE, OTHER_STACKS_SHARE = 0.25, 0.4  # the second is of the tables with the standard stakes
 BIG_BLIND = 20  # of the other stakes; large, so that any ratio to it is a whole number of chips
-SHORTEST, DEEPEST = 1, 1400  # stacks, in big blinds
+SHORTEST, SHORT, DEEPEST = 1, 12, 1400  # stacks, in big blinds
 
 
 def deal(view: View, settings: Settings, generator: np.random.Generator, players: int | None = None) -> Array:
@@ -26,6 +26,8 @@ def deal(view: View, settings: Settings, generator: np.random.Generator, players
     table: dict[str, Any] = {"final_call": "optional" if is_optional else "required"}  # the harder of the two
     if options.keys() & (STAKES | {"stacks"}):
         pass
+    elif settings.short_stacks and generator.random() < settings.short_stacks:
+        table["stacks"] = _between(2 * SHORTEST, SHORT, view.ruleset.options["min_bet"], generator)
     elif generator.random() < OTHER_STAKES_SHARE:
         table |= _other_stakes(view.ruleset.options["blinds"] is not None, generator)
         table["stacks"] = _other_stacks(options["players"], BIG_BLIND, generator)
