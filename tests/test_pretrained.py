@@ -59,7 +59,9 @@ def blind_agents():
     }
 
 
-@pytest.mark.parametrize(("folder", "digest"), [(".", "527685aaf8ab2dc0"), ("2", "9f6e5529f361c670")])
+@pytest.mark.parametrize(
+    ("folder", "digest"), [(".", "527685aaf8ab2dc0"), ("2", "9f6e5529f361c670"), ("3", "4d0f2d312d6946a6")]
+)
 def test_a_generation_never_changes(folder, digest):
     files = b"".join(path.read_bytes() for path in sorted((PRETRAINED / folder).glob("*.safetensors")))
     assert hashlib.sha256(files).hexdigest()[:16] == digest

@@ -20,6 +20,7 @@ from train.solve.turns import CHOICES, DRAW, Turns, View
 
 KEPT_SOLVES, EXAMPLES_PER_SOLVE, BATCH = 96, 512, 192
 TRUSTED_SOLVES = 24  # fewer count for less, or the networks would learn them by heart
+SHORT_POWER = 0.15  # of the share of self-play. With short stacks loose calls cost most, and odd lines least.
 BETTING_PRIOR = (0, 0, -1, -1, -1, -2, -3)  # a new network's logits
 
 
@@ -40,7 +41,8 @@ class Solver:
         root, width = stakes.deal(self.view, settings, generator), round(annealed(settings.width, progress))
         if root["phase"][0] != SETTLED:  # else the stacks were so short that nobody has a choice
             is_broad = root["two_draws"][0] and root["players"][0] > 2
-            self_play = bool(is_broad and settings.self_play and generator.random() < settings.self_play)
+            share = settings.self_play ** (SHORT_POWER if stakes.is_short(root[0]) else 1)
+            self_play = bool(is_broad and share and generator.random() < share)
             attacker = int(generator.integers(root["players"][0]))
             self.attack.grow(root, attacker, width, self.strategy, generator, self_play)
             if not self_play:

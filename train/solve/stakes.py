@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from card_envs import new_game
-from card_envs.engine.jit import Array
+from card_envs.engine.jit import Array, Record
 from train.solve.settings import Settings
 from train.solve.turns import View
 
@@ -41,6 +41,10 @@ def heads_up(settings: Settings) -> dict[str, Any]:
     options = {"final_call": "required"} | settings.options | {"players": 2}
     stacks = options.pop("stacks", "random")
     return options if isinstance(stacks, str) else options | {"stacks": np.resize(stacks, 2).tolist()}
+
+
+def is_short(state: Record) -> bool:
+    return bool(state["first_stacks"].max() <= SHORT * state["min_bet"])
 
 
 def _between(low: float, high: float, big_blind: int, generator: np.random.Generator) -> int:
