@@ -26,7 +26,7 @@ def test_following_the_hints_scores_full_marks(name):
 
 
 def test_each_question_is_worth_a_thought_and_graded_as_a_review_would():
-    drill, kinds, lost = Drill("draw", SHORT, count=6, seed=0), set(), 0
+    drill, kinds, lost = Drill("draw", SHORT, count=14, seed=1), set(), 0
     while question := drill.question():
         game = question.game
         assert not judge_of(game).coach.is_routine(game)

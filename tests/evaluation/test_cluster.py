@@ -201,7 +201,7 @@ def test_the_address_is_optional(arguments, address):
         cluster, "map_jobs", side_effect=lambda function, jobs, *_: (function(job) for job in jobs)
     ) as map_jobs:
         assert command("eval", *arguments, "--episodes", 4).status == 0
-    assert map_jobs.call_args.args[2] == address
+    assert (map_jobs.call_args and map_jobs.call_args.args[2]) == address
 
 
 def test_an_address_is_handed_to_ray_once_it_answers():

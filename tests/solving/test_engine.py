@@ -6,14 +6,13 @@ import pytest
 import card_envs
 from card_envs.agents._solver import resolver_of
 from card_envs.games.poker import CATEGORIES, evaluate_hand
-from card_envs.games.poker.abstraction import classes, models, names
+from card_envs.games.poker.abstraction import classes, draws, models, names
 from card_envs.games.poker.cards import names as card_names
 from card_envs.games.poker.ranges.classes import class_of
 from card_envs.games.poker.ranking import tables
 from card_envs.games.poker.ranking.lookup import profile_of
 from card_envs.solving.cfr import Cfr
 from card_envs.solving.tree import END
-from train.solve import exact
 
 PUBLISHED = [1_302_540, 1_098_240, 123_552, 54_912, 10_200, 5_108, 3_744, 624 + 40]
 
@@ -55,7 +54,8 @@ def test_a_hand_with_two_futures_can_draw_to_the_second(hand, name, discard, cat
     spot = card_envs.solve("draw", "all-in, call", stacks=5)
     assert spot.classes[spot.class_of(hand)] == name and f"discard {discard}" in spot.for_hand(hand)
     abstraction, opening, _ = opening_of(players=2)
-    drawn = models.best().forward[classes.WAYS + 1, abstraction.fine_class(0, abstraction.parse_hand(opening, hand))]
+    held = abstraction.fine_class(0, abstraction.parse_hand(opening, hand))
+    drawn = models.known(draws.BEST).forward[classes.WAYS + 1, held]
     made = np.bincount(np.take(names.CATEGORIES, classes.load()[0].named[1]), drawn)
     assert made[CATEGORIES.index(category)] == pytest.approx(chance, abs=0.02)
 
@@ -88,10 +88,3 @@ def test_cfr_takes_heads_up_fixed_limit_under_a_thousandth_of_a_chip():
     abstraction, opening, _ = opening_of(players=2, limit="fixed")
     nodes, dealt = opening.new_tree().grow(abstraction.full_menu([1])).nodes, abstraction.model.dealt
     assert 0 < Cfr(nodes, abstraction.model, {0: dealt, 1: dealt}).solve(0.001, 2000) <= 0.001
-
-
-def test_the_solution_that_policies_are_taught_is_sound_and_keeps_to_their_mask():
-    lesson = exact.solve("draw", {"players": 2, "limit": "fixed", "stacks": 9}, 150)
-    assert np.allclose(lesson.strategy.sum(axis=1), 1) and not lesson.strategy[lesson.menus == 0].any()
-    folds, held = lesson.strategy[0, 0], lesson.reach[0]
-    assert held.sum() == pytest.approx(1) and folds[-20:].max() < 0.01 and 0.02 < held @ folds < 0.5

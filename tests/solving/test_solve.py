@@ -183,7 +183,11 @@ def test_values_after_a_bet_that_the_solution_hardly_makes_agree_with_the_strate
     for move in ("call", "fold", "fold", "check", "discard 5h 3c 2h", "discard 7h", "bet 5"):
         game.play(move)
     spot, hand = solve(game), "Qs Qh Qd Tc 3s"
-    assert spot.for_hand(hand)["fold"] < 0.05 and spot.value_of(hand, "call") > spot.value_of(hand, "fold")
+    chances = spot.for_hand(hand)
+    values = [spot.value_of(hand, move) for move in chances]
+    assert chances["fold"] < 0.05 and np.dot([*chances.values()], values) > max(values) - 0.05 > spot.value_of(
+        hand, "fold"
+    )
 
 
 def test_the_deepest_stacks_are_played_sensibly():

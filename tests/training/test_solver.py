@@ -55,8 +55,8 @@ def test_sampled_trees_value_a_seat_as_real_deals_do(game, monkeypatch):
     solver, sampled = Solver(View(game), Settings(game, hidden=[4])), []
     monkeypatch.setattr(descent, "ODD_SHARE", 0)
     monkeypatch.setattr(descent, "_on_offer", lambda turns, states: 1)
-    for seed in range(60):
-        attack = attacked(solver, options, 2, 200, seed, seed % 3)
+    for seed in range(90):
+        attack = attacked(solver, options, 2, 500, seed, seed % 3)
         turns = attack.turns.take(attack.tree.nodes["seat"][attack.turns.rows] == 2)
         made, children = turns.children(attack.tree.nodes)
         attack.strategy[children] = solver.strategy(turns)[made]
@@ -66,7 +66,7 @@ def test_sampled_trees_value_a_seat_as_real_deals_do(game, monkeypatch):
     for _ in range(150):
         turns = batch.step(agent(turns.observations, turns.masks))
         paid.extend(turns.rewards[turns.terminated, 2])
-    error = np.hypot(np.std(np.reshape(sampled, (-1, 3)).mean(axis=1)) / 20**0.5, np.std(paid) / len(paid) ** 0.5)
+    error = np.hypot(np.std(np.reshape(sampled, (-1, 3)).mean(axis=1)) / 30**0.5, np.std(paid) / len(paid) ** 0.5)
     assert abs(np.mean(sampled) - np.mean(paid)) < 3.5 * error < 0.7
 
 
@@ -111,6 +111,8 @@ def test_examples_are_what_the_solver_does():
     first = examples.chances[(examples.features == features).all(axis=1)][0] / exact.CERTAIN
     spot = card_envs.solve(game)
     assert first[0] @ view.dealt[0] == pytest.approx(spot.ranges[0] @ spot.strategy[:, 0], abs=0.05)
+    assert first[0, -20:].max() < 0.01 and 0.02 < first[0] @ view.dealt[0] < 0.5
+    np.testing.assert_allclose(examples.chances.sum(axis=1) / exact.CERTAIN, 1, atol=0.02)
     np.testing.assert_allclose(examples.weights.sum(axis=1), 1, atol=0.01)
     draws = examples.take(examples.menus == DRAW)
     assert len(draws.menus) and not (draws.chances * draws.weights[:, None] * (view.masks[DRAW] < 0)).any()
@@ -296,6 +298,6 @@ def test_minutes_and_iterations_are_refused_together_however_they_are_given(flag
 
 def test_after_an_overwrite_that_died_early_nothing_resumes_the_old_solve(tmp_path, monkeypatch):
     shutil.copy(FIXTURES / "solver-format-1.safetensors", tmp_path / "checkpoint.safetensors")
-    monkeypatch.setattr(run, "Solver", lambda *_: sys.exit(9))
+    monkeypatch.setattr(Solver, "iterate", lambda *_: sys.exit(9))
     assert solve(tmp_path, "--overwrite").status == 9
     assert "can't resume" in solve(tmp_path, "--resume").err

@@ -42,7 +42,8 @@ class Settings:
     players: list[float] = field(default_factory=lambda: [0.35, 0.08, 0.3, 0.07, 0.2])
     """The shares of the tables that seat 2 to 6."""
     short_stacks: float = 0.0
-    """The share of the tables that are kept for the standard stakes with 2 to 12 smallest bets a seat."""
+    """The share of the tables that are kept for stacks of 2 to 12 smallest bets. If there are any, full tables that
+    short learn mostly by self-play, and with a tenth of the `trust`."""
     start: str | None = None
     """A policy to go on from, in place of new networks: `trained:N`, or a file that this command wrote."""
     hidden: list[int] = field(default_factory=lambda: [192, 128, 64])
@@ -56,7 +57,8 @@ class Settings:
     """The weight, in pots, of the divergence from the `start`, at full tables with two draws. Their trees are
     sampled so thinly that only large gains should change a good policy."""
     self_play: float = 0.6
-    """The share of those tables without an attacker. One that chases noise bluffs too much, and teaches loose calls."""
+    """The share of those tables without an attacker. One that chases noise bluffs too much, and teaches loose calls.
+    But with too few attackers a policy folds too much to bets that it never makes itself."""
     distillation: list[float] = field(default_factory=lambda: [1.0, 0.3])
     """The weight of the exact solutions beside that of the attacks."""
     solve_every: int = 60

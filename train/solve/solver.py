@@ -20,7 +20,7 @@ from train.solve.turns import CHOICES, DRAW, Turns, View
 
 KEPT_SOLVES, EXAMPLES_PER_SOLVE, BATCH = 96, 512, 192
 TRUSTED_SOLVES = 24  # fewer count for less, or the networks would learn them by heart
-SHORT_POWER = 0.15  # of the share of self-play. With short stacks loose calls cost most, and odd lines least.
+SHORT_SELF_PLAY, SHORT_TRUST = 0.85, 0.1  # with short stacks loose calls cost most, and odd lines least
 BETTING_PRIOR = (0, 0, -1, -1, -1, -2, -3)  # a new network's logits
 
 
@@ -41,13 +41,15 @@ class Solver:
         root, width = stakes.deal(self.view, settings, generator), round(annealed(settings.width, progress))
         if root["phase"][0] != SETTLED:  # else the stacks were so short that nobody has a choice
             is_broad = root["two_draws"][0] and root["players"][0] > 2
-            share = settings.self_play ** (SHORT_POWER if stakes.is_short(root[0]) else 1)
+            share, trust = settings.self_play, settings.trust * bool(is_broad and settings.start)
+            if settings.short_stacks and stakes.is_short(root[0]):
+                share, trust = max(share, SHORT_SELF_PLAY), trust * SHORT_TRUST
             self_play = bool(is_broad and share and generator.random() < share)
             attacker = int(generator.integers(root["players"][0]))
             self.attack.grow(root, attacker, width, self.strategy, generator, self_play)
             if not self_play:
                 self.attack.respond()
-            self._learn(self.attack.defences(), settings.trust * bool(is_broad and settings.start), progress, generator)
+            self._learn(self.attack.defences(), trust, progress, generator)
         self.iterations += 1
 
     def _learn(self, decisions: Decisions, trust: float, progress: float, generator: np.random.Generator) -> None:

@@ -34,15 +34,16 @@ DRAWS = [
     (FLUSH, 1, TWOS), (FLUSH, ACE_HIGH, TWOS), (BOTH, 1, TWOS), (OPEN, TWOS, TENS), (OPEN, TENS, TWO_PAIR),
     (FLUSH, TWOS, EIGHTS), (FLUSH, EIGHTS, QUEENS), (FLUSH, QUEENS, TWO_PAIR),
 ]  # fmt: skip
-FINAL = BOTH + 1  # in place of a kind of draw, once none is to come
 
 
-def _classes() -> np.ndarray:
-    made = [np.searchsorted(sorted(least), range(STRENGTHS + 1), "right") - 1 for least in (BEFORE, AFTER)]
-    table = np.array([len(DRAWS) + made[0]] * FINAL + [made[1]], np.int8)
+def _classes() -> tuple[np.ndarray, np.ndarray]:
+    """By stage and strength, and below two pair by kind of draw. One table wouldn't fit a GPU's constant memory."""
+    before, after = (np.searchsorted(sorted(least), range(STRENGTHS + 1), "right") - 1 for least in (BEFORE, AFTER))
+    made = np.array([len(DRAWS) + before, after], np.int8)
+    drawing = np.tile(made[0, :TWO_PAIR], (BOTH + 1, 1))
     for number, (kind, first, end) in enumerate(DRAWS):
-        table[[kind, BOTH if kind == FLUSH else kind], first:end] = number
-    return table
+        drawing[[kind, BOTH if kind == FLUSH else kind], first:end] = number
+    return made, drawing
 
 
 def _straight_draws() -> np.ndarray:
@@ -54,7 +55,7 @@ def _straight_draws() -> np.ndarray:
     return table
 
 
-_CLASSES, _STRAIGHT_DRAWS = _classes(), _straight_draws()
+(_MADE, _DRAWING), _STRAIGHT_DRAWS = _classes(), _straight_draws()
 _ONE_SUIT = int("0001" * len(RANKS), 2)
 
 
@@ -79,7 +80,9 @@ def best_draw(hand: int) -> tuple[int, int]:
 
 @rule
 def class_of(hand: int, strength: int, final: bool) -> int:
-    return int(_CLASSES[FINAL if final or hand == 0 else best_draw(hand)[0] if strength < TWO_PAIR else 0, strength])
+    if final or hand == 0 or strength >= TWO_PAIR:
+        return int(_MADE[int(final or hand == 0), strength])  # only once, since a GPU keeps a copy for each use
+    return int(_DRAWING[best_draw(hand)[0], strength])
 
 
 @rule
