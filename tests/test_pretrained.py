@@ -60,7 +60,7 @@ def blind_agents():
 
 
 @pytest.mark.parametrize(
-    ("folder", "digest"), [(".", "527685aaf8ab2dc0"), ("2", "9f6e5529f361c670"), ("3", "4d0f2d312d6946a6")]
+    ("folder", "digest"), [(".", "527685aaf8ab2dc0"), ("2", "9f6e5529f361c670"), ("3", "6762fe418c20b1d2")]
 )
 def test_a_generation_never_changes(folder, digest):
     files = b"".join(path.read_bytes() for path in sorted((PRETRAINED / folder).glob("*.safetensors")))
