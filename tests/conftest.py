@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, settings
 # Set before NumPy or torch load. Tests run side by side, and their threads would only fight for the cores.
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
+os.environ["RAY_TQDM_PATCH_PRINT"] = "0"  # numba can't compile the `print` that Ray would leave behind
 
 # A shell's background job ignores Ctrl-C, and so would the programs that the tests start and then interrupt.
 if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
