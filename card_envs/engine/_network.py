@@ -10,10 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from card_envs.engine import _simd as simd
-from card_envs.engine._simd import LANES
-from card_envs.engine.bits import lowest
 from card_envs.engine.jit import Array, Record, kernel, record_dtype, rule
+from card_envs.engine.lanes import LANES, add_weighted, aligned, if_above, load, load_aligned, splat, store, total
 
 NONE = -1  # for a restriction, an encoder or a translation
 
@@ -85,7 +83,9 @@ def pack(layers: Sequence[tuple[Array, Array]], scaling: Sequence[Array] | None,
         for name, value in (described | sizes | {"start": sum(map(np.size, parts)), "depth": len(layers)}).items():
             records[name][number] = value
         parts.append(part.ravel())
-    return Networks(records, aligned(parts), whole_runs(int(max(*records["inputs"], records["outputs"][-1]))))
+    return Networks(
+        records, aligned(np.concatenate(parts)), whole_runs(int(max(*records["inputs"], records["outputs"][-1])))
+    )
 
 
 def join(networks: Sequence[Networks]) -> Networks:
@@ -93,7 +93,8 @@ def join(networks: Sequence[Networks]) -> Networks:
     layers = np.concatenate([each.layers.view(np.uint8) for each in networks]).view(LAYER)
     starts = np.cumsum([0, *(len(each.weights) for each in networks[:-1])])
     layers["start"] += np.repeat(starts, [len(each.layers) for each in networks])
-    return Networks(layers, aligned([each.weights for each in networks]), max(each.width for each in networks))
+    weights = aligned(np.concatenate([each.weights for each in networks]))
+    return Networks(layers, weights, max(each.width for each in networks))
 
 
 @rule
@@ -105,13 +106,6 @@ def _padded(array: Any, fill: float = 0) -> Array:
     padded = np.full((*array.shape[:-1], whole_runs(array.shape[-1])), fill, np.float32)
     padded[..., : array.shape[-1]] = array
     return padded
-
-
-def aligned(parts: Sequence[Array]) -> Array:
-    """The parts in one array that starts on a cache line."""
-    size, line = sum(map(len, parts)), 16
-    room = np.empty(size + line, np.float32)
-    return np.concatenate(parts, out=room[-(room.ctypes.data // room.itemsize) % line :][:size])
 
 
 @rule
@@ -147,29 +141,15 @@ def scale(network: Record, weights: Array, inputs: Array) -> None:
 
 
 @rule
-def add_weighted(sums: Array, inputs: Array, size: int, weights: Array, place: int, stride: int) -> None:
-    """Add a run of weights for each input that isn't 0. The first input's is at `place`, the next `stride` on."""
-    for run in range(0, size, LANES):
-        live = simd.nonzeros(inputs, run)
-        while live:
-            index = run + lowest(live)
-            live &= live - 1
-            simd.add_scaled(sums, weights, place + index * stride, inputs[np.uint64(index)])
-
-
-@rule
 def run_hidden_layers(layers: Array, first: int, weights: Array, variant: int, work: Array) -> None:
-    network, sums = layers[first], simd.registers()
+    network, zero = layers[first], splat(0.0)
     for number in range(network.depth - 1):
         layer, inputs, outputs = layers[first + number], work[(number - 1) & 1 if number else INPUTS], work[number & 1]
         place, input_count, output_count = slice_start(layer, network, variant), layer.inputs, layer.outputs
         for output in range(0, output_count, LANES):
-            simd.copy(sums, 0, weights, place)
-            add_weighted(sums, inputs, input_count, weights, place + LANES, LANES)
+            sums = add_weighted(load_aligned(weights, place), inputs, input_count, weights, place + LANES, LANES)
             place += (1 + input_count) * LANES
-            if not network.tanh:
-                simd.rectify(sums)
-            simd.copy(outputs, output, sums, 0)
+            store(outputs, output, sums if network.tanh else if_above(zero, sums, zero, sums))  # so that NaN stays
         if network.tanh:
             for index in range(output_count):
                 outputs[index] = tanh(outputs[index])
@@ -181,20 +161,20 @@ def run_last_layer(layers: Array, first: int, weights: Array, variant: int, coun
     network, legal, chances = layers[first], work[LEGAL], work[CHANCES]
     layer, inputs = layers[first + network.depth - 1], work[network.depth & 1 if network.depth > 1 else INPUTS]
     start, size = slice_start(layer, network, variant), layer.inputs
-    top, total = np.float32(-np.inf), np.float32(0)
+    top, mass = np.float32(-np.inf), np.float32(0)
     for index in range(count):
         action = int(legal[index])
         logit = weights[start + layer.outputs * size + action]
         for run in range(0, size, LANES):
-            logit += simd.dot(inputs, run, weights, start + action * size + run)
+            logit += total(load(inputs, run) * load_aligned(weights, start + action * size + run))
         if not abs(logit) < np.inf:
             return False
         chances[index], top = logit, max(top, logit)
     for index in range(count):
         chances[index] = math.exp(chances[index] - top)
-        total += chances[index]
+        mass += chances[index]
     for index in range(count):
-        chances[index] /= total
+        chances[index] /= mass
     return True
 
 

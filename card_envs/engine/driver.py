@@ -10,9 +10,9 @@ import numpy as np
 
 from card_envs._util.limits import MAX_SEATS
 from card_envs.engine import rng
-from card_envs.engine._simd import LANES, nonzero_bytes
 from card_envs.engine.bits import count, has, nth
 from card_envs.engine.jit import Array, Record, kernel, record_dtype, rule
+from card_envs.engine.lanes import LANES, nonzeros
 from card_envs.engine.state import LIVE, TERMINATED, TRUNCATED
 
 # An order to a game is a move (0 or more), or one of these.
@@ -329,14 +329,18 @@ def compile_rules(rules: Rules) -> Kernels:
         observations: Array, masks: Array, all_tables: Array, kind: int, effort: int, streams: Array, actions: Array
     ) -> None:
         """Write a bot's action for each observation."""
-        for row in range(len(observations)):
-            if kind == RANDOM_BOT and masks.shape[1] < LANES <= masks.size - row * masks.shape[1]:
-                legal = nonzero_bytes(masks[row]) & ~(-1 << masks.shape[1])  # `random_action`, but far faster
-                skip = rng.below(streams, rng.BOTS, count(legal))
-                actions[row] = nth(legal, skip) if legal else 0
-            elif kind == RANDOM_BOT:
+        width, quick = masks.shape[1], 0
+        if kind == RANDOM_BOT and width < LANES:  # `random_action`, but far faster; it reads past the end of a row
+            quick = max(len(masks) - LANES // width, 0)
+        for row in range(quick):
+            legal = nonzeros(masks[row], 0) & ~(-1 << width)
+            skip = rng.below(streams, rng.BOTS, count(legal))
+            actions[row] = nth(legal, skip) if legal else 0
+        for row in range(quick, len(observations)):
+            if kind == RANDOM_BOT:
                 actions[row] = random_action(masks[row], streams)
             else:
                 actions[row] = bot_from_observation(observations[row], masks[row], all_tables[0], kind, effort, streams)
 
-    return Kernels(rules, *compile_step(rules), *(kernel(f, about=rules.play, at_once=True) for f in (look, decide)))
+    others = (kernel(each, about=rules.play, disjoint=True, at_once=True) for each in (look, decide))
+    return Kernels(rules, *compile_step(rules), *others)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from card_envs import checks
 from card_envs.engine.jit import rarely, rule
+from card_envs.engine.scratch import scratch_numbers
 
 Streams = NDArray[np.uint64]
 
@@ -45,9 +46,14 @@ def next_word(streams: Streams, stream: int) -> Any:
 
 
 @rule
-def below(streams: Streams, stream: int, bound: int) -> int:
+def bounded(word: Any, bound: int) -> int:
     """A number from 0 to `bound` - 1. Chances differ from uniform by less than 2**-32."""
-    return np.int64(((next_word(streams, stream) >> np.uint64(32)) * np.uint64(bound)) >> np.uint64(32))  # type: ignore[return-value]
+    return np.int64(((word >> np.uint64(32)) * np.uint64(bound)) >> np.uint64(32))  # type: ignore[return-value]
+
+
+@rule
+def below(streams: Streams, stream: int, bound: int) -> int:
+    return bounded(next_word(streams, stream), bound)
 
 
 @rule
@@ -87,6 +93,19 @@ def take_card(streams: Streams, deck: Any, top: int, end: int, scripted: int) ->
     picked = np.uint64(top if rarely(top < scripted) else top + offset)  # unsigned indices need no checks
     card, deck[picked] = deck[picked], deck[np.uint64(top)]
     return card
+
+
+@rule
+def shuffle(streams: Streams, deck: Any, top: int, end: int, scripted: int) -> None:
+    """Put the cards in the order in which `take_card` would deal them all, which is far quicker than that."""
+    picks, start = scratch_numbers(), streams[CARDS]
+    for place in range(len(deck) + -len(deck) % 8):  # no step needs the one before, so eight go at once
+        word = scramble(start + np.uint64((place + 1 - top) & 0xFF) * _STEP)
+        picks[place] = place + bounded(word, (end - place) & 0xFF) * (place >= scripted)
+    for place in range(np.uint64(top), np.uint64(end)):
+        picked = np.uint64(picks[place])
+        deck[place], deck[picked] = deck[picked], deck[place]
+    streams[CARDS] = start + np.uint64(end - top) * _STEP
 
 
 def checked_seed(seed: Any) -> int:

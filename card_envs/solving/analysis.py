@@ -7,11 +7,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from card_envs.engine.jit import Array
+from card_envs.engine.lanes import zeros
 from card_envs.solving import passes
 from card_envs.solving.abstraction import Abstraction
 from card_envs.solving.asking import Answers, Asker, Turns
 from card_envs.solving.beliefs import Belief, belief_in
-from card_envs.solving.lanes import zeros
 from card_envs.solving.model import Model
 from card_envs.solving.passes import BEST
 from card_envs.solving.resolving import Resolver, Standing

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from card_envs.engine._simd import LANES
 from card_envs.engine.jit import Array, Record, kernel, rule
+from card_envs.engine.lanes import LANES, if_above, load, splat, store, zeros
 from card_envs.solving import passes
-from card_envs.solving.lanes import if_above, load, splat, store, zeros
 from card_envs.solving.model import Model
 from card_envs.solving.passes import BEST, JOB, LEARN, LEAST_WEIGHT, Memory, weight_in
 from card_envs.solving.tree import END, NONE, ROOT_SLOT

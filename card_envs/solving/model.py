@@ -8,9 +8,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from card_envs.engine._simd import LANES
 from card_envs.engine.jit import Array
-from card_envs.solving.lanes import aligned, zeros
+from card_envs.engine.lanes import LANES, aligned, zeros
 
 
 @dataclass(frozen=True, eq=False)

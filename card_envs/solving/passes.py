@@ -10,10 +10,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from card_envs.engine._simd import LANES, nonzeros
 from card_envs.engine.bits import has, lowest
 from card_envs.engine.jit import Array, Record, kernel, record_dtype, rule
-from card_envs.solving.lanes import Lanes, if_above, load, maximum, running_total, splat, store, total, zeros
+from card_envs.engine.lanes import (
+    LANES,
+    Lanes,
+    if_above,
+    load,
+    maximum,
+    nonzeros,
+    running_total,
+    splat,
+    store,
+    total,
+    zeros,
+)
 from card_envs.solving.model import Model
 from card_envs.solving.tree import END, NONE, ROOT_SLOT
 

@@ -12,12 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from card_envs.engine.jit import Array
+from card_envs.engine.lanes import zeros
 from card_envs.solving import passes
 from card_envs.solving.abstraction import Abstraction
 from card_envs.solving.asking import ByProbabilities
 from card_envs.solving.beliefs import Belief, belief_in
 from card_envs.solving.cfr import Cfr, Gadget
-from card_envs.solving.lanes import zeros
 from card_envs.solving.passes import BEST, range_after
 from card_envs.solving.solution import KEPT, Solution
 from card_envs.solving.tree import END, Position

@@ -1,7 +1,7 @@
 """A best response to an agent in all other seats: a best-first search of the public tree that carries their ranges.
 
-Most trees are too large to walk whole, so this one grows where the agent often goes and the plan so far likes to go.
-While it grows, an open node is valued hopefully. In the end it counts as given up.
+Most trees are too large to walk whole, so this one grows where the agent often goes and either of two plans likes to go.
+One values an open node hopefully, and so finds new lines. The other, which is played in the end, counts it as given up.
 """
 
 from collections.abc import Callable, Mapping
@@ -10,14 +10,15 @@ from typing import Any
 import numpy as np
 
 from card_envs.engine.jit import Array
+from card_envs.engine.lanes import zeros
 from card_envs.solving import passes
 from card_envs.solving.asking import Asker, Turns
-from card_envs.solving.lanes import zeros
 from card_envs.solving.passes import FOLLOW, NO_HERO, PLAN
 from card_envs.solving.tree import END, MOST_MOVES, NONE, Position
 
 DEEPEST = 120  # moves
 EXPLORATION = 0.01  # the weight of a move that the plan doesn't make, when choosing where to grow
+SURE_WEIGHT = 4  # of the lines that the plan takes already, beside those that it would take hopefully
 GROWTH = 0.05  # in each round, the nodes to open as a share of the tree; each has about five children
 TURNS_PER_QUESTION = 128
 FINE_SHARE = 0.1  # of the search. It holds the likeliest lines, in which the agent is asked about every fine class.
@@ -81,14 +82,15 @@ class Response:
 
     def _most_promising(self) -> Array:
         nodes = self.tree.nodes
-        theirs, ours = np.zeros((2, len(nodes)), np.float32)
-        self.plan(hopeful=True, chances=theirs)
-        memory = passes.memory_for(nodes, self._asker.abstraction.fine, self.weights, self.ranges, chances=ours)
-        passes.run(memory, NO_HERO, [self.hero], FOLLOW, EXPLORATION)
+        theirs, hoped, planned = np.zeros((3, len(nodes)), np.float32)
+        for hopeful, ours in (True, hoped), (False, planned):
+            self.plan(hopeful, chances=theirs)
+            memory = passes.memory_for(nodes, self._asker.abstraction.fine, self.weights, self.ranges, chances=ours)
+            passes.run(memory, NO_HERO, [self.hero], FOLLOW, EXPLORATION)
         is_open = (nodes["children"] == 0) & (nodes["seat"] != END) & (nodes["depth"] < DEEPEST)
         rows = np.flatnonzero(is_open & (nodes["in_hand"] >> self.hero & 1 == 1) & (theirs > 0))
         pots = nodes["win"][rows, self.hero] - nodes["lose"][rows, self.hero]
-        promise = theirs[rows] * ours[rows] * np.sqrt(pots + 1)
+        promise = theirs[rows] * (hoped[rows] + SURE_WEIGHT * planned[rows]) * (pots + 1)
         if len(rows) > (wanted := 32 + int(len(nodes) * GROWTH)):
             rows = np.sort(rows[np.argpartition(-promise, wanted)[:wanted]])
         return rows

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from card_envs.engine.jit import Array
+from card_envs.engine.lanes import zeros
 from card_envs.games.poker.ranges.drawing import CLASSES
 from card_envs.games.poker.state import FIRST_DRAW, LAST_BETS
 from card_envs.solving import passes
 from card_envs.solving.cfr import Cfr
-from card_envs.solving.lanes import zeros
 from card_envs.solving.passes import FOLLOW, NO_HERO
 from card_envs.solving.tree import NONE, Tree
 from train.solve.turns import CHOICES, DRAW, HALF, SHOVE, SMALLEST, WHOLE, Turns, View, raises_in

@@ -7,17 +7,16 @@ from typing import Any
 import numpy as np
 
 from card_envs import checks
-from card_envs.engine._simd import LANES
 from card_envs.engine.bits import count
 from card_envs.engine.driver import Rules, clear
 from card_envs.engine.jit import Array, Record, rule
+from card_envs.engine.lanes import LANES, zeros
 from card_envs.engine.ruleset import Ruleset
 from card_envs.engine.scratch import scratch_numbers
 from card_envs.engine.state import LIVE
 from card_envs.games.one_card.rules import ANTE, NO_CARD, NOBODY, ROUND_BITS, STATE
 from card_envs.games.one_card.ruleset import OneCardPoker
 from card_envs.solving import abstraction
-from card_envs.solving.lanes import zeros
 from card_envs.solving.model import Model, Partition
 from card_envs.solving.tree import CHANCE, END, NONE, Kernels, Position, PublicRules, compile_tree
 

@@ -1,10 +1,12 @@
 """Dealing and drawing."""
 
+import numpy as np
+
 from card_envs.engine import rng
 from card_envs.engine.bits import count, has, lowest
 from card_envs.engine.jit import Record, rarely, rule
 from card_envs.games.poker.cards import DECK_SIZE, HAND_SIZE, cards_at
-from card_envs.games.poker.ranking.lookup import profile_index, profile_of
+from card_envs.games.poker.ranking.lookup import profile_of
 from card_envs.games.poker.state import round_of
 
 
@@ -14,9 +16,9 @@ def new_deck(state: Record) -> None:
     if state.staged_cards == 0:
         for card in range(DECK_SIZE):
             state.deck[card] = card
-    state.scripted, state.staged_cards = state.staged_cards, 0
-    state.deck_top, state.deck_end = 0, DECK_SIZE
-    state.reshuffled = False
+    rng.shuffle(state.streams, state.deck, 0, DECK_SIZE, state.staged_cards)
+    state.deck_top, state.deck_end, state.staged_cards = 0, DECK_SIZE, 0
+    state.shuffled, state.reshuffled = True, False
 
 
 @rule
@@ -26,8 +28,8 @@ def reshuffle(state: Record) -> None:
     for seat in range(state.players):
         cards |= state.muck[seat]
         state.muck[seat] = 0
-    state.deck_top, state.deck_end, state.scripted = 0, count(cards), 0
-    state.reshuffled = True
+    state.deck_top, state.deck_end = 0, count(cards)
+    state.shuffled, state.reshuffled = False, True
     for place in range(state.deck_end):
         state.deck[place] = lowest(cards)
         cards &= cards - 1
@@ -36,13 +38,11 @@ def reshuffle(state: Record) -> None:
 @rule
 def take_cards(state: Record, wanted: int) -> int:
     """Take up to a hand of cards from a deck that has enough."""
-    deck, cards = state.deck, 0
-    first, end, scripted = state.deck_top, state.deck_end, state.scripted
-    for taken in range(HAND_SIZE):  # a fixed length is unrolled
-        if taken == wanted:
-            break
-        cards |= 1 << rng.take_card(state.streams, deck, first + taken, end, scripted)
-    state.deck_top = first + wanted
+    cards, first = 0, min(state.deck_top, DECK_SIZE - HAND_SIZE)
+    places = (1 << wanted) - 1 << state.deck_top - first
+    for place in range(HAND_SIZE):  # always five, since the processor could never predict how many
+        cards |= (places >> place & 1) << state.deck[np.uint64(first + place)]
+    state.deck_top += wanted
     return cards
 
 
@@ -51,11 +51,7 @@ def deal(state: Record, tables: Record) -> None:
     new_deck(state)
     for seat in range(state.players):
         if has(state.dealt_in, seat):
-            hand = state.hands[seat] = take_cards(state, HAND_SIZE)
-            state.profiles[seat] = profile_index(hand)
-    for seat in range(state.players):  # a loop of its own, so that the look-ups wait for memory together
-        if has(state.dealt_in, seat):
-            state.profiles[seat] = tables.profiles[state.profiles[seat]]
+            hold(state, tables, seat, take_cards(state, HAND_SIZE))
 
 
 @rule
@@ -75,12 +71,15 @@ def draw(state: Record, tables: Record, seat: int, places: int) -> None:
     thrown = cards_at(state.hands[seat], places)
     hand, wanted = state.hands[seat] ^ thrown, count(places)
     state.drawn[round_of(state), seat] = wanted
-    left = state.deck_end - state.deck_top
-    if rarely(wanted > left):
-        hand |= take_cards(state, left)
-        state.drawn_since_reshuffle[seat] += left * state.reshuffled
-        wanted -= left
+    while True:
+        if rarely(not state.shuffled):
+            rng.shuffle(state.streams, state.deck, state.deck_top, state.deck_end, 0)
+            state.shuffled = True
+        taken = min(wanted, state.deck_end - state.deck_top)
+        hand, wanted = hand | take_cards(state, taken), wanted - taken
+        state.drawn_since_reshuffle[seat] += taken * state.reshuffled
+        if not rarely(wanted > 0):
+            break
         reshuffle(state)
-    state.drawn_since_reshuffle[seat] += wanted * state.reshuffled
-    hold(state, tables, seat, hand | take_cards(state, wanted))
+    hold(state, tables, seat, hand)
     throw_away(state, seat, thrown)  # only now, so that they stay out of the reshuffle

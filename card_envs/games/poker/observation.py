@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from card_envs._util.limits import MAX_SEATS
-from card_envs.engine.bits import count, has, lowest
+from card_envs.engine.bits import count, has, lowest, members
 from card_envs.engine.jit import Array, Record, rule
+from card_envs.engine.lanes import FEW, flags, gather, gather_flags, splat, store_first
 from card_envs.engine.layout import Layout
 from card_envs.engine.state import LIVE
 from card_envs.games.poker import betting
@@ -23,7 +24,6 @@ from card_envs.games.poker.state import (
     SETTLED,
     bet_of,
     is_drawing,
-    left_of,
     owes,
 )
 
@@ -71,6 +71,18 @@ PER_RIVAL = 1 / (MAX_SEATS - 1)
 PER_CARD = np.float32(1 / (HAND_SIZE + 1))
 
 
+def _seat_orders() -> Array:
+    """For each observer and set of seats, those seats clockwise from there, and then MAX_SEATS for nobody."""
+    orders = np.full((MAX_SEATS, 1 << MAX_SEATS, FEW), MAX_SEATS, np.uint8)
+    for observer, seats in np.ndindex(*orders.shape[:2]):
+        order = sorted(members(seats), key=observer.__gt__)
+        orders[observer, seats, : len(order)] = order
+    return orders
+
+
+SEAT_ORDERS = _seat_orders()
+
+
 @rule
 def squash(amount: int, halfway: Any) -> Any:
     """Fit any amount into 0 to 1, with most of the room for the small ones that are common."""
@@ -103,17 +115,13 @@ def raise_prices(state: Record) -> tuple[Any, ...]:
 
 @rule
 def write_advice(profile: int, observation: Array) -> None:
-    for place in range(HAND_SIZE):
-        observation[ADVISED_DISCARD + place] = (discard_in(profile) >> place) & 1
+    store_first(observation, ADVISED_DISCARD, flags(discard_in(profile)), HAND_SIZE)
     observation[EXPECTED_VALUE] = expected_value_in(profile)
 
 
 @rule
 def write_cards(state: Record, tables: Record, seat: int, observation: Array) -> None:
-    thrown = state.thrown[seat]
-    while thrown:
-        observation[DISCARDS + lowest(thrown)] = 1
-        thrown &= thrown - 1
+    store_first(observation, DISCARDS, flags(state.thrown[seat]), DECK_SIZE)
     hand = state.hands[seat]
     if hand == 0:
         return
@@ -169,42 +177,40 @@ def write_decision(state: Record, seat: int, halfway: Any, observation: Array) -
 
 
 @rule
-def write_round(state: Record, round_: int, seat: int, seats: int, halfway: Any, observation: Array) -> None:
-    rivals, other = state.in_hand & ~(1 << seat), seat
-    fewest = NOT_YET & 7  # above any real count
-    for place in range(MAX_SEATS):  # a fixed length is unrolled
-        if place == count(seats):
-            break
-        at, drawn = round_ * MAX_SEATS + place, state.drawn[round_, other]
-        observation[BETS + at] = squash(state.bets[round_, other], halfway)
-        observation[RAISES + at] = squash(state.raises[round_, other], 1)
-        observation[DRAWN + at] = np.float32(drawn + 1) * PER_CARD
-        fewest = min(fewest, (drawn | ((rivals >> other & 1) - 1)) & 7)
-        other = left_of(other, seats)
-    observation[FEWEST_DRAWN + round_] = np.float32((fewest + 1) & 7) * PER_CARD
+def write_squashed(by_seat: Array, order: Array, halfway: Any, observation: Array, at: int) -> None:
+    amounts = gather(by_seat, MAX_SEATS, order, 0)
+    store_first(observation, at, amounts / (amounts + splat(halfway)), MAX_SEATS)
+
+
+@rule
+def write_round(state: Record, round_: int, rivals: int, order: Array, halfway: Any, observation: Array) -> None:
+    at, drawn = round_ * MAX_SEATS, state.drawn[round_]
+    write_squashed(state.bets[round_], order, halfway, observation, BETS + at)
+    write_squashed(state.raises[round_], order, 1.0, observation, RAISES + at)
+    cards = gather(drawn, MAX_SEATS, order, NOT_YET)
+    store_first(observation, DRAWN + at, (cards + splat(1.0)) * splat(PER_CARD), MAX_SEATS)
+    counts = 1 << (NOT_YET & 7)  # as a set of bits, in which NOT_YET comes last
+    for other in range(MAX_SEATS):
+        counts |= (rivals >> other & 1) << (drawn[other] & 7)
+    observation[FEWEST_DRAWN + round_] = np.float32((lowest(counts) + 1) & 7) * PER_CARD
 
 
 @rule
 def write_seats(state: Record, seat: int, halfway: Any, observation: Array) -> None:
-    dealt_in, folded, button = state.dealt_in, state.dealt_in & ~state.in_hand, state.button
-    seats = dealt_in | 1 << seat  # a bankrupt seat still watches from its place
-    players = count(seats)
-    behind = count(seats & ((1 << button) - 1)) - count(seats & ((1 << seat) - 1))
+    seats = state.dealt_in | 1 << seat  # a bankrupt seat still watches from its place
+    players, rivals = count(seats), state.in_hand & ~(1 << seat)
+    behind = count(seats & ((1 << state.button) - 1)) - count(seats & ((1 << seat) - 1))
     behind += players if behind < 0 else 0
     observation[BUTTON + behind] = 1
     observation[POSITION] = 1 - np.float32(behind) / np.float32(players - 1)
 
-    other = seat
-    for place in range(MAX_SEATS):
-        if place == players:
-            break
-        observation[SEATED + place] = dealt_in >> other & 1  # a number; to store a bool takes a branch
-        observation[FOLDED + place] = folded >> other & 1
-        observation[STACKS + place] = squash(state.stacks[other], halfway)
-        other = left_of(other, seats)
-    write_round(state, 0, seat, seats, halfway, observation)
+    order = SEAT_ORDERS[seat, np.uint8(seats)]
+    store_first(observation, SEATED, gather_flags(state.dealt_in, order), MAX_SEATS)
+    store_first(observation, FOLDED, gather_flags(state.dealt_in & ~state.in_hand, order), MAX_SEATS)
+    write_squashed(state.stacks, order, halfway, observation, STACKS)
+    write_round(state, 0, rivals, order, halfway, observation)
     if state.phase >= LAST_DRAW:
-        write_round(state, 1, seat, seats, halfway, observation)
+        write_round(state, 1, rivals, order, halfway, observation)
 
 
 @rule

@@ -51,10 +51,10 @@ STATE = state_dtype(
         ("in_hand", np.int8),
         ("with_chips", np.int8),
         ("waiting", np.int8),  # for a turn in this phase
-        # The deck, for `rng.take_card`.
+        # The deck, for `rng.shuffle`.
         ("deck_top", np.int8),
         ("deck_end", np.int8),
-        ("scripted", np.int8),
+        ("shuffled", np.bool_),  # otherwise the next draw does it
         ("reshuffled", np.bool_),
         ("deck", np.int8, DECK_SIZE),
         # What `setup` asks of the next episode.

@@ -5,6 +5,7 @@ play all its hands alike.
 """
 
 import functools
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from card_envs.games.poker.ranking.lookup import (
     discard_in,
     expected_value_in,
     profile_index,
+    profile_of,
     strength_in,
 )
 
@@ -52,6 +54,7 @@ _STUDY = record_dtype(
         ("worth", np.float64, DISCARD_CHOICES),
         ("coarse", np.int64, (len(ENCODERS), 2)),
         ("counted", np.int64, USUAL),
+        ("profile", np.int64),
         ("draw", np.int64),
         ("spare", np.int64),
     ]
@@ -71,7 +74,7 @@ def _study(all_tables: Array, payoffs: Array, hands: Array, sums: Array, numbers
     tables.sum_subsets(all_tables[0], payoffs, sums, numbers)
     for row in range(len(hands)):
         hand, study = hands[row], studies[row]
-        profile = all_tables[0].profiles[profile_index(hand)]
+        profile = study.profile = profile_of(all_tables[0], hand)
         tables.value_discards(all_tables[0], hand, sums, numbers, study.worth[:])
         study.draw, study.spare = drawing.best_draw(hand)
         for stage in range(2):
@@ -105,10 +108,10 @@ def build() -> Array:
     all_hands, all_indices = np.empty((2, size), np.int64)
     _list_hands(all_hands, all_indices)
     indices, firsts, counts = np.unique(all_indices, return_index=True, return_counts=True)
-    hands, profiles = all_hands[firsts], tables.load()[0].profiles[indices].astype(np.int64)
-    studies = np.zeros(len(hands), _STUDY)
+    hands, studies = all_hands[firsts], np.zeros(len(firsts), _STUDY)
     scratch = np.zeros(tables.SUBSETS), np.zeros(DISCARD_CHOICES, np.int64)
     _study(tables.load(), values.along_categories(HEADS_UP), hands, *scratch, studies)
+    profiles: Any = studies["profile"]
     strengths, discards, expected = (
         np.asarray(read(profiles)) for read in (strength_in, discard_in, expected_value_in)
     )

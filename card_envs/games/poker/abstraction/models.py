@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from card_envs.engine._simd import LANES
 from card_envs.engine.jit import Array
+from card_envs.engine.lanes import LANES
 from card_envs.games.poker.abstraction import classes, draws, names
 from card_envs.games.poker.abstraction.classes import EXAMPLES, FINE, WAYS
 from card_envs.solving.model import Model, Partition

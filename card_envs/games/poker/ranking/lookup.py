@@ -31,14 +31,15 @@ def _number_suits(what_matters: Callable[[tuple[int, ...]], object]) -> np.ndarr
     return np.array([numbers[pattern] for pattern in patterns], np.int32)
 
 
-# Hands that get the same advice share a profile, which keeps the table small enough for the processor's cache.
+# Hands that are sure to get the same advice share a `profile_index`.
 # Without a pair, it matters which cards share a suit. With one, the advisor heeds suits only if four cards share one.
 _SHARED_SUITS = _number_suits(lambda suits: tuple(suits.index(suit) for suit in suits))
 _FOUR_FLUSHES = _number_suits(lambda suits: tuple(suits.count(suit) == 4 for suit in suits))
 SUIT_PATTERNS = np.array([_SHARED_SUITS, _FOUR_FLUSHES], np.uint8)
 UNPAIRED_RANKS = math.comb(len(RANKS), HAND_SIZE)
 ANY_RANKS = math.comb(len(RANKS) + HAND_SIZE - 1, HAND_SIZE)
-UNPAIRED_PROFILES = (int(_SHARED_SUITS.max()) + 1) * UNPAIRED_RANKS
+PATTERNS = int(_SHARED_SUITS.max()) + 1
+UNPAIRED_PROFILES = PATTERNS * UNPAIRED_RANKS
 PROFILES = UNPAIRED_PROFILES + (int(_FOUR_FLUSHES.max()) + 1) * ANY_RANKS
 
 
@@ -59,7 +60,10 @@ VALUE_STEPS = (1 << VALUE_BITS) - 1
 TABLES = record_dtype(
     [
         ("payoffs", np.float64, STRENGTHS + 1),
-        ("profiles", np.uint32, PROFILES),
+        # Only the distinct profiles of each five ranks are kept, so that they stay in the processor's cache.
+        ("profiles", np.uint32, 20_000),
+        ("variants", np.uint8, 128 * PATTERNS),  # in rows: by pattern of suits, which of those a hand has
+        ("starts", np.uint16, (ANY_RANKS, 2)),  # by ranks: of their profiles, and of their row of variants
         ("unsuited", np.uint16, RANK_SUMS),  # the strength for a sum of rank keys
         ("suited", np.uint16, STRENGTHS + 1),  # the strength of the same ranks in one suit
         ("categories", np.uint8, STRENGTHS + 1),
@@ -77,20 +81,28 @@ def strength_of_key(tables: Record, key: int) -> int:
 
 
 @rule
-def profile_index(hand: int) -> int:
-    ranks = hand | hand >> 1
-    paired = np.int64(count((ranks | ranks >> 2) & ONE_BIT_A_RANK) < HAND_SIZE)
+def numbers_of(hand: int) -> tuple[int, int, int]:
+    """The three of PLACE_KEYS."""
     key = 0
     for place in range(HAND_SIZE):
         key += PLACE_KEYS[place, lowest(hand)]
         hand &= hand - 1
-    first = int(SUIT_PATTERNS[paired, (key >> 32) & 0xFFFF]) * (ANY_RANKS if paired else UNPAIRED_RANKS)
-    return np.uint32(paired * UNPAIRED_PROFILES + first + ((key >> 16 * paired) & 0xFFFF))  # type: ignore[return-value]
+    return key & 0xFFFF, key >> 16 & 0xFFFF, key >> 32 & 0xFFFF
+
+
+@rule
+def profile_index(hand: int) -> int:
+    (unpaired, ranks, suits), merged = numbers_of(hand), hand | hand >> 1
+    if count((merged | merged >> 2) & ONE_BIT_A_RANK) < HAND_SIZE:
+        return UNPAIRED_PROFILES + int(SUIT_PATTERNS[1, suits]) * ANY_RANKS + ranks
+    return int(SUIT_PATTERNS[0, suits]) * UNPAIRED_RANKS + unpaired
 
 
 @rule
 def profile_of(tables: Record, hand: int) -> int:
-    return tables.profiles[profile_index(hand)]
+    _, ranks, suits = numbers_of(hand)
+    variant = tables.variants[tables.starts[ranks, 1] + int(SUIT_PATTERNS[0, suits])]
+    return tables.profiles[tables.starts[ranks, 0] + int(variant)]
 
 
 @rule

@@ -16,12 +16,15 @@ from card_envs.engine.jit import Array, Record, kernel, rule
 from card_envs.games.poker.cards import DECK_SIZE, DISCARD_CHOICES, HAND_SIZE
 from card_envs.games.poker.ranking import hands, values
 from card_envs.games.poker.ranking.lookup import (
+    ANY_RANKS,
     CARD_KEYS,
     CHOOSE,
+    PATTERNS,
     RANK_KEYS,
+    SUIT_PATTERNS,
     TABLES,
+    numbers_of,
     pack_profile,
-    profile_index,
     strength_of_key,
 )
 
@@ -79,18 +82,31 @@ def value_discards(tables: Record, hand: int, sums: Array, numbers: Array, value
 
 
 @kernel
-def fill_profiles(all_tables: Array, sums: Array, numbers: Array, values: Array) -> None:
+def fill_profiles(all_tables: Array, sums: Array, numbers: Array, values: Array, profiles: Array) -> None:
+    """By ranks and pattern of suits."""
     tables = all_tables[0]
     sum_subsets(tables, tables.payoffs, sums, numbers)
     hand = FIRST_HAND
     while hand < 1 << DECK_SIZE:
-        index = profile_index(hand)
-        if tables.profiles[index] == 0:
+        _, ranks, suits = numbers_of(hand)
+        index = ranks, SUIT_PATTERNS[0, suits]
+        if profiles[index] == 0:
             strength, best = value_discards(tables, hand, sums, numbers, values), 0
             for discard in range(DISCARD_CHOICES):
                 best = discard if values[discard] > values[best] else best
-            tables.profiles[index] = pack_profile(strength, best, values[best])
+            profiles[index] = pack_profile(strength, best, values[best])
         hand = next_hand(hand)
+
+
+def _write_distinct(tables: Record, profiles: Array) -> None:
+    kept: list[int] = []
+    rows: dict[tuple[int, ...], int] = {}
+    for ranks, by_suits in enumerate(profiles.tolist()):
+        distinct = list(dict.fromkeys(filter(None, by_suits)))  # 0 is for suits that these ranks can't have
+        variants = tuple(distinct.index(profile) if profile else 0 for profile in by_suits)
+        tables["starts"][ranks] = len(kept), rows.setdefault(variants, len(rows) * PATTERNS)
+        kept += distinct
+    tables["profiles"][: len(kept)], tables["variants"][: len(rows) * PATTERNS] = kept, np.ravel(list(rows))
 
 
 def build() -> Array:
@@ -105,7 +121,9 @@ def build() -> Array:
     tables["payoffs"] = values.default_payoffs()
     tables["categories"] = values.categories()
     tables["category_starts"] = np.cumsum([1, *np.bincount(values.categories()[1:])])
-    fill_profiles(all_tables, np.zeros(SUBSETS), np.zeros(DISCARD_CHOICES, np.int64), np.empty(DISCARD_CHOICES))
+    scratch = np.zeros(SUBSETS), np.zeros(DISCARD_CHOICES, np.int64), np.empty(DISCARD_CHOICES)
+    fill_profiles(all_tables, *scratch, profiles := np.zeros((ANY_RANKS, PATTERNS), np.uint32))
+    _write_distinct(tables, profiles)
     return all_tables
 
 
