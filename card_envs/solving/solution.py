@@ -15,7 +15,7 @@ from card_envs.engine.jit import Array
 FORMAT = 1
 HEADER_KEY = "card_envs.solutions"
 ARRAYS = "chances", "values", "ranges"
-QUICK = 0.004  # seconds
+QUICK = 2.5e-7  # seconds of solving for each byte that is kept
 QUICK_BYTES, SLOW_BYTES, OVERHEAD = 50_000_000, 320_000_000, 1500
 
 
@@ -42,7 +42,7 @@ class Solution(NamedTuple):
 
 
 class Cache:
-    """Quick solves are many, so they have a part of their own, and don't push the slow ones out."""
+    """Solves that are quick for their size are many, so they have a part of their own, and don't push the others out."""
 
     def __init__(self, quick_bytes: int, slow_bytes: int) -> None:
         self._parts = [LRUCache[Hashable, Solution](size, Solution.size) for size in (quick_bytes, slow_bytes)]
@@ -53,8 +53,9 @@ class Cache:
             for part in self._parts:
                 if key in part:
                     return part[key]
-        start, solution = time.perf_counter(), solve()
-        part = self._parts[time.perf_counter() - start > QUICK]
+        start, solution = time.thread_time(), solve()
+        is_slow = time.thread_time() - start > QUICK * solution.size()
+        part = self._parts[is_slow or solution.size() > self._parts[0].maxsize]
         if solution.size() <= part.maxsize:
             with self._lock:
                 part[key] = solution
