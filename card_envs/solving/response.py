@@ -1,6 +1,6 @@
 """A best response to an agent in all other seats: a best-first search of the public tree that carries their ranges.
 
-Most trees are too large to walk whole, so this one grows where the agent often goes and either of two plans likes to go.
+Most trees are too large to walk whole, so this one grows where the agent often goes and one of two plans goes too.
 One values an open node hopefully, and so finds new lines. The other, which is played in the end, counts it as given up.
 """
 

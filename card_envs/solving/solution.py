@@ -42,7 +42,7 @@ class Solution(NamedTuple):
 
 
 class Cache:
-    """Solves that are quick for their size are many, so they have a part of their own, and don't push the others out."""
+    """Solves that are quick for their size are many. They have their own part, so as not to push the others out."""
 
     def __init__(self, quick_bytes: int, slow_bytes: int) -> None:
         self._parts = [LRUCache[Hashable, Solution](size, Solution.size) for size in (quick_bytes, slow_bytes)]
