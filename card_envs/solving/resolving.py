@@ -112,7 +112,8 @@ class Resolver:
     def _cached(self, position: Position, side: int | None, solve: Callable[[], Solution]) -> Solution:
         given = self.root and (self.root.line, *(self.ranges[seat].tobytes() for seat in self._seats(self.root)))
         table = self.abstraction.key(position.opening)
-        return KEPT.get((table, self.accuracy, self.sizes, given, position.line, side), solve)
+        key = table, self.accuracy, self.sizes, given, position.line, side
+        return KEPT.get(key, solve, lambda *kept: self._solution(position, self._tree(position), *kept))
 
     def _first_solution(self, root: Position) -> Solution:
         abstraction, ranges = self.abstraction, self.ranges
@@ -124,25 +125,34 @@ class Resolver:
             return shipped
         return self._solve(root, ranges or dict.fromkeys(root.in_hand, abstraction.model.dealt))
 
+    def _tree(self, root: Position) -> Array:
+        return root.new_tree().grow(self.abstraction.menu(root, self.sizes)).nodes
+
     def _solve(self, root: Position, ranges: Mapping[int, Array], gadget: Gadget | None = None) -> Solution:
-        abstraction, seats = self.abstraction, self._seats(root)
-        nodes, budget = root.new_tree().grow(abstraction.menu(root, self.sizes)).nodes, abstraction.budget(root)
+        abstraction, nodes, budget = self.abstraction, self._tree(root), self.abstraction.budget(root)
         cfr, pot = Cfr(nodes, abstraction.model, ranges, gadget), (nodes["win"][0] - nodes["lose"][0]).max()
         most = min(max(budget.effort // len(nodes), FEWEST_ITERATIONS), budget.iterations)
         if self.accuracy is None:
             cfr.solve(budget.accuracy * max(pot, 1), most)
         else:
             cfr.solve(self.accuracy, most * PATIENCE)
+        played = np.array([_normalised(cfr.played_ranges()[seat]) for seat in self._seats(root)])
+        return self._solution(root, nodes, cfr.strategy(0 if abstraction.is_exact else LEAST_CHANCE), played)
 
-        last_street = int(nodes["street"][0]) + budget.further_streets
+    def _solution(self, root: Position, nodes: Array, strategy: Array, played: Array) -> Solution:
+        last_street = int(nodes["street"][0]) + self.abstraction.budget(root).further_streets
         inner = (nodes["street"] <= last_street) & (nodes["seat"] != END)
         rows = np.flatnonzero(np.concatenate([[True], inner[nodes["parent"][1:]]]))
-        played = {seat: _normalised(held) for seat, held in cfr.played_ranges().items()}
-        strategy, values = cfr.strategy(0 if abstraction.is_exact else LEAST_CHANCE), []
-        for seat in seats:
-            memory = passes.memory_for(nodes, cfr.model, strategy, played, values=zeros(strategy.shape))
-            passes.run(memory, seat, seats, BEST)
-            values.append(memory.values[rows])
-        firsts = np.cumsum([1, *(nodes["children"] * inner)[rows]]).tolist()
-        held = np.array([played[seat] for seat in seats])
-        return Solution(nodes["move"][rows].tolist(), firsts, strategy[rows], np.array(values), held, last_street)
+        ranges, values = dict(zip(self._seats(root), played, strict=True)), zeros((2, *strategy.shape))
+        for seat, its_values in zip(ranges, values, strict=True):
+            passes.run(
+                passes.memory_for(nodes, self.abstraction.model, strategy, ranges, values=its_values),
+                seat,
+                ranges,
+                BEST,
+            )
+        moves, firsts = (
+            nodes["move"][rows].tolist(),
+            np.cumsum([1, *(nodes["children"] * inner)[rows].tolist()]).tolist(),
+        )
+        return Solution(moves, firsts, strategy[rows], values[:, rows], played, last_street, len(rows) == len(nodes))

@@ -2,11 +2,13 @@
 
 import functools
 import threading
-import time
+import zlib
 from collections.abc import Callable, Hashable, Mapping
+from operator import methodcaller
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from cachetools import LRUCache
 
 from card_envs._util.tensor_files import read_tensor_file, write_tensor_file
@@ -15,8 +17,8 @@ from card_envs.engine.jit import Array
 FORMAT = 1
 HEADER_KEY = "card_envs.solutions"
 ARRAYS = "chances", "values", "ranges"
-QUICK = 2.5e-7  # seconds of solving for each byte that is kept
-QUICK_BYTES, SLOW_BYTES, OVERHEAD = 50_000_000, 320_000_000, 1500
+RECENT_BYTES, LASTING_BYTES, OVERHEAD = 50_000_000, 320_000_000, 1500
+WORTH_PACKING = 60  # nodes; fewer are solved about as quickly as they are unpacked
 
 
 class Solution(NamedTuple):
@@ -31,6 +33,7 @@ class Solution(NamedTuple):
     ranges: Array
     """At the root. A rival's is that which entered the gadget."""
     last_street: int
+    is_whole: bool = False
 
     def turn(self, row: int) -> tuple[list[int], Array]:
         children = slice(self.firsts[row], self.firsts[row + 1])
@@ -41,33 +44,63 @@ class Solution(NamedTuple):
         return OVERHEAD + self.chances.nbytes + self.values.nbytes
 
 
-class Cache:
-    """Solves that are quick for their size are many. They have their own part, so as not to push the others out."""
+class Packed(NamedTuple):
+    """A whole solution in a tenth of the room. Its values follow from the rest."""
 
-    def __init__(self, quick_bytes: int, slow_bytes: int) -> None:
-        self._parts = [LRUCache[Hashable, Solution](size, Solution.size) for size in (quick_bytes, slow_bytes)]
+    chances: bytes
+    ranges: Array
+
+    @classmethod
+    def of(cls, solution: Solution) -> "Packed":
+        planes = solution.chances.view(np.uint8).reshape(-1, 4).T  # the floats' like bytes together compress better
+        return cls(zlib.compress(planes.tobytes(), 1), solution.ranges)
+
+    def unpacked(self) -> tuple[Array, Array]:
+        planes = np.frombuffer(zlib.decompress(self.chances), np.uint8).reshape(4, -1)
+        return planes.T.copy().view(np.float32).reshape(-1, self.ranges.shape[1]), self.ranges
+
+    def size(self) -> int:
+        return OVERHEAD + len(self.chances)
+
+
+class Cache:
+    """Whole solutions are many and large, so only the recent ones stay as they are, and push out no others."""
+
+    def __init__(self, recent_bytes: int, lasting_bytes: int) -> None:
+        self._recent, self._lasting = (
+            LRUCache[Hashable, Solution | Packed](size, methodcaller("size")) for size in (recent_bytes, lasting_bytes)
+        )
         self._lock = threading.Lock()
 
-    def get(self, key: Hashable, solve: Callable[[], Solution]) -> Solution:
+    def get(
+        self, key: Hashable, solve: Callable[[], Solution], complete: Callable[[Array, Array], Solution]
+    ) -> Solution:
+        """`complete` makes a whole solution from its chances and ranges."""
         with self._lock:
-            for part in self._parts:
-                if key in part:
-                    return part[key]
-        start, solution = time.thread_time(), solve()
-        is_slow = time.thread_time() - start > QUICK * solution.size()
-        part = self._parts[is_slow or solution.size() > self._parts[0].maxsize]
-        if solution.size() <= part.maxsize:
-            with self._lock:
-                part[key] = solution
+            kept = self._recent.get(key) or self._lasting.get(key)
+        if isinstance(kept, Solution):
+            return kept
+        solution = complete(*kept.unpacked()) if kept else solve()
+        if not solution.is_whole or solution.size() > self._recent.maxsize:
+            self._keep(self._lasting, key, solution)
+            return solution
+        self._keep(self._recent, key, solution)
+        if not kept and len(solution.moves) >= WORTH_PACKING:
+            self._keep(self._lasting, key, Packed.of(solution))
         return solution
 
     def clear(self) -> None:
         with self._lock:
-            for part in self._parts:
-                part.clear()
+            self._recent.clear()
+            self._lasting.clear()
+
+    def _keep(self, part: LRUCache[Hashable, Solution | Packed], key: Hashable, entry: Solution | Packed) -> None:
+        if entry.size() <= part.maxsize:
+            with self._lock:
+                part[key] = entry
 
 
-KEPT = Cache(QUICK_BYTES, SLOW_BYTES)
+KEPT = Cache(RECENT_BYTES, LASTING_BYTES)
 
 
 def save(path: Path, solutions: Mapping[str, Solution]) -> None:

@@ -49,19 +49,29 @@ def test_it_sits_in_an_environment_and_only_at_poker():
         card_envs.make_agent("solver", "27")
 
 
-def test_the_cache_is_bounded_and_quick_solves_never_push_out_slow_ones(monkeypatch):
-    each, solved = solution.Solution._make([np.zeros(100)] * len(solution.Solution._fields)), []
+def test_the_cache_is_bounded_and_last_rounds_never_push_out_earlier_ones():
+    each, solved = solution.Solution([0], [1, 1], *np.zeros((3, 1, 64), np.float32), 0), []
     cache = solution.Cache(2 * each.size(), 2 * each.size())
 
-    def ask(keys, quick):
-        monkeypatch.setattr(solution, "QUICK", np.inf if quick else -1)
+    def ask(keys, kept):
         for key in keys:
-            assert cache.get(key, lambda key=key: solved.append(key) or each) is each
+            assert cache.get(key, lambda key=key: solved.append(key) or kept, None) is kept
 
-    ask("AB", quick=False)
-    ask("abcbca", quick=True)
-    ask("ABCA", quick=False)
+    ask("AB", each)
+    ask("abcbca", each._replace(is_whole=True))
+    ask("ABCA", each)
     assert "".join(solved) == "ABabcaCA"
+
+
+def test_a_last_round_that_was_packed_comes_back_the_same_without_a_solve(monkeypatch):
+    def last_round():
+        spot = card_envs.solve("draw", ["call", "check", "discard 3", "discard 2"], stacks=30)
+        return spot.strategy, spot.values, spot.after("check").strategy
+
+    before = last_round()
+    monkeypatch.setattr(solution.KEPT, "_recent", solution.Cache(solution.RECENT_BYTES, 0)._recent)
+    monkeypatch.setattr("card_envs.solving.resolving.Cfr", None)
+    np.testing.assert_equal(last_round(), before)
 
 
 class Mixer:
