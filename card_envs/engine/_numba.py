@@ -15,6 +15,7 @@ from numba.core.caching import NullCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, CompileResult
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 from numba.extending import lower_builtin, type_callable
 
@@ -27,6 +28,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 # The NUMBA_ variables that change the code. What one run compiles for debugging must not slow down the next.
 CODE_SETTINGS = "BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT"
+SLOW_AT_PDEP = "bdver4", "znver1", "znver2"
 
 
 def compiled_as(signature: Any, generate: Callable[..., Any]) -> Callable[[Function], Function]:
@@ -44,6 +46,12 @@ def compiled_as(signature: Any, generate: Callable[..., Any]) -> Callable[[Funct
         return context.get_dummy_value() if result is None else result
 
     return functools.partial(_register, signature, lower)
+
+
+def has_quick_pdep(builder: Any) -> bool:
+    """Whether the code is for a processor with x86's instruction of that name. Before Zen 3, AMD's is slow."""
+    _, processor, features = cpu_target.target_context.codegen().magic_tuple()
+    return builder.module.triple.startswith("x86_64") and "+bmi2" in features and processor not in SLOW_AT_PDEP
 
 
 def on_the_stack(item: Any, size: int) -> Callable[[Function], Function]:

@@ -1,10 +1,12 @@
 """Sets of cards or seats, held as the bits of one integer."""
 
+from typing import Any
+
 import numpy as np
 from llvmlite import ir
-from numba import int64
+from numba import boolean, int64
 
-from card_envs.engine._numba import compiled_as
+from card_envs.engine._numba import compiled_as, has_quick_pdep
 from card_envs.engine.jit import rule
 
 __all__ = ["count", "has", "lowest", "members", "nth"]
@@ -20,6 +22,24 @@ def count(bits: int) -> int:
 def lowest(bits: int) -> int:
     """The smallest member of a set that isn't empty."""
     return (int(bits) & -int(bits)).bit_length() - 1
+
+
+@compiled_as(boolean(), lambda builder: ir.IntType(1)(has_quick_pdep(builder)))
+def can_deposit() -> bool:
+    return False
+
+
+def _deposit(builder: Any, places: Any, bits: Any) -> Any:
+    if not has_quick_pdep(builder):
+        return bits.type(ir.Undefined)
+    kind = ir.FunctionType(bits.type, [bits.type] * 2)
+    return builder.call(builder.module.declare_intrinsic("llvm.x86.bmi.pdep.64", fnty=kind), [places, bits])
+
+
+@compiled_as(int64(int64, int64), _deposit)
+def deposit(places: int, bits: int) -> int:
+    """The members at these places of the sorted set, in one instruction. Only where `can_deposit`."""
+    return sum(1 << member for place, member in enumerate(members(bits)) if places >> place & 1)
 
 
 def members(bits: int) -> list[int]:
@@ -38,7 +58,9 @@ def has(bits: int, member: int) -> bool:
 
 @rule
 def nth(bits: int, number: int) -> int:
-    """The member that has `number` smaller ones. A binary search without branches finds its byte."""
+    """The member that has `number` smaller ones. Without `deposit`, a binary search finds its byte."""
+    if can_deposit():
+        return lowest(deposit(1 << number, bits))
     start = 0
     for halving in range(3):
         further = start + (32 >> halving)

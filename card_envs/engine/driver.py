@@ -253,9 +253,9 @@ def compile_step(
                 open_journal(journals[row], slot)
 
         slot.last_move = PROCEED
-        made, paused = int(move == DEAL), False
+        made, paused, hero = int(move == DEAL), False, 1 << hero_of(slot)
         while True:
-            while not (paused or is_over(slot)):
+            while not (paused or game.status | game.out & hero):  # `is_over`, in fewer instructions
                 if move < 0:
                     turn = np.uint8(game.seat)  # unsigned indices need no checks
                     bot = slot.takers[turn]

@@ -96,16 +96,16 @@ def take_card(streams: Streams, deck: Any, top: int, end: int, scripted: int) ->
 
 
 @rule
-def shuffle(streams: Streams, deck: Any, top: int, end: int, scripted: int) -> None:
-    """Put the cards in the order in which `take_card` would deal them all, which is far quicker than that."""
+def shuffle(streams: Streams, deck: Any, top: int, stop: int, end: int, scripted: int) -> None:
+    """Put at the places from `top` to `stop` the cards that `take_card` would deal from there, but far sooner."""
     picks, start = scratch_numbers(), streams[CARDS]
-    for place in range(len(deck) + -len(deck) % 8):  # no step needs the one before, so eight go at once
+    for place in range(stop):  # no step needs the one before, so they are vectorised
         word = scramble(start + np.uint64((place + 1 - top) & 0xFF) * _STEP)
-        picks[place] = place + bounded(word, (end - place) & 0xFF) * (place >= scripted)
-    for place in range(np.uint64(top), np.uint64(end)):
+        picks[place] = place + bounded(word, (end - place) & 0xFF)
+    for place in range(np.uint64(max(top, scripted)), np.uint64(stop)):
         picked = np.uint64(picks[place])
         deck[place], deck[picked] = deck[picked], deck[place]
-    streams[CARDS] = start + np.uint64(end - top) * _STEP
+    streams[CARDS] = start + np.uint64(stop - top) * _STEP
 
 
 def checked_seed(seed: Any) -> int:

@@ -1,7 +1,7 @@
 """A betting round: who may bet what, and who is next."""
 
 from card_envs._util.limits import MAX_SEATS
-from card_envs.engine.bits import count, has, lowest
+from card_envs.engine.bits import count, lowest
 from card_envs.engine.jit import Record, rule
 from card_envs.games.poker.state import (
     ALL_IN,
@@ -115,9 +115,10 @@ def is_reopened(state: Record) -> bool:
 @rule
 def deepest_rival(state: Record, seat: int) -> int:
     """The most that another player in the hand could have in this round."""
-    deepest = 0
-    for rival in range(MAX_SEATS):
-        deepest = max(deepest, all_in_total(state, rival) * has(state.in_hand & ~(1 << seat), rival))
+    deepest, rivals = 0, state.in_hand & ~(1 << seat)
+    while rivals:
+        deepest = max(deepest, all_in_total(state, lowest(rivals)))
+        rivals &= rivals - 1
     return deepest
 
 

@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from card_envs import checks
-from card_envs.engine.bits import members
+from card_envs.engine.bits import can_deposit, deposit, members
 from card_envs.engine.jit import rule
 
 RANKS = "AKQJT98765432"
@@ -31,6 +31,8 @@ _WORD = re.compile(r"[^\s,;]+")
 @rule
 def cards_at(hand: int, places: int) -> int:
     """The cards at the given places of the sorted hand."""
+    if can_deposit():
+        return deposit(places, hand)
     chosen = 0
     for place in range(HAND_SIZE):
         card = hand & -hand

@@ -9,6 +9,8 @@ from card_envs.games.poker.cards import DECK_SIZE, HAND_SIZE, cards_at
 from card_envs.games.poker.ranking.lookup import profile_of
 from card_envs.games.poker.state import round_of
 
+FIRST_SHUFFLED = 40  # cards: enough for any deal, and for most hands
+
 
 @rule
 def new_deck(state: Record) -> None:
@@ -16,9 +18,10 @@ def new_deck(state: Record) -> None:
     if state.staged_cards == 0:
         for card in range(DECK_SIZE):
             state.deck[card] = card
-    rng.shuffle(state.streams, state.deck, 0, DECK_SIZE, state.staged_cards)
-    state.deck_top, state.deck_end, state.staged_cards = 0, DECK_SIZE, 0
-    state.shuffled, state.reshuffled = True, False
+    state.scripted, state.staged_cards = state.staged_cards, 0
+    rng.shuffle(state.streams, state.deck, 0, FIRST_SHUFFLED, DECK_SIZE, state.scripted)
+    state.deck_top, state.shuffled, state.deck_end = 0, FIRST_SHUFFLED, DECK_SIZE
+    state.reshuffled = False
 
 
 @rule
@@ -28,8 +31,8 @@ def reshuffle(state: Record) -> None:
     for seat in range(state.players):
         cards |= state.muck[seat]
         state.muck[seat] = 0
-    state.deck_top, state.deck_end = 0, count(cards)
-    state.shuffled, state.reshuffled = False, True
+    state.deck_top = state.shuffled = state.scripted = 0
+    state.deck_end, state.reshuffled = count(cards), True
     for place in range(state.deck_end):
         state.deck[place] = lowest(cards)
         cards &= cards - 1
@@ -37,7 +40,7 @@ def reshuffle(state: Record) -> None:
 
 @rule
 def take_cards(state: Record, wanted: int) -> int:
-    """Take up to a hand of cards from a deck that has enough."""
+    """Take up to a hand of cards from a deck that has enough shuffled."""
     cards, first = 0, min(state.deck_top, DECK_SIZE - HAND_SIZE)
     places = (1 << wanted) - 1 << state.deck_top - first
     for place in range(HAND_SIZE):  # always five, since the processor could never predict how many
@@ -72,9 +75,9 @@ def draw(state: Record, tables: Record, seat: int, places: int) -> None:
     hand, wanted = state.hands[seat] ^ thrown, count(places)
     state.drawn[round_of(state), seat] = wanted
     while True:
-        if rarely(not state.shuffled):
-            rng.shuffle(state.streams, state.deck, state.deck_top, state.deck_end, 0)
-            state.shuffled = True
+        if rarely(state.deck_top + wanted > state.shuffled):
+            rng.shuffle(state.streams, state.deck, state.shuffled, state.deck_end, state.deck_end, state.scripted)
+            state.shuffled = state.deck_end
         taken = min(wanted, state.deck_end - state.deck_top)
         hand, wanted = hand | take_cards(state, taken), wanted - taken
         state.drawn_since_reshuffle[seat] += taken * state.reshuffled

@@ -190,8 +190,9 @@ def write_round(state: Record, round_: int, rivals: int, order: Array, halfway: 
     cards = gather(drawn, MAX_SEATS, order, NOT_YET)
     store_first(observation, DRAWN + at, (cards + splat(1.0)) * splat(PER_CARD), MAX_SEATS)
     counts = 1 << (NOT_YET & 7)  # as a set of bits, in which NOT_YET comes last
-    for other in range(MAX_SEATS):
-        counts |= (rivals >> other & 1) << (drawn[other] & 7)
+    while rivals:
+        counts |= 1 << (drawn[lowest(rivals)] & 7)
+        rivals &= rivals - 1
     observation[FEWEST_DRAWN + round_] = np.float32((lowest(counts) + 1) & 7) * PER_CARD
 
 

@@ -38,4 +38,4 @@ def redeal(state: Record, tables: Record, viewer: int, shuffler: random.Random) 
         state.thrown[seat] = state.muck[seat] = as_bits(cards[held:])
     state.deck = 0
     state.deck[state.deck_top : state.deck_end] = unseen
-    state.shuffled = False
+    state.shuffled, state.scripted = state.deck_top, 0

@@ -54,7 +54,8 @@ STATE = state_dtype(
         # The deck, for `rng.shuffle`.
         ("deck_top", np.int8),
         ("deck_end", np.int8),
-        ("shuffled", np.bool_),  # otherwise the next draw does it
+        ("shuffled", np.int8),  # up to this place
+        ("scripted", np.int8),
         ("reshuffled", np.bool_),
         ("deck", np.int8, DECK_SIZE),
         # What `setup` asks of the next episode.

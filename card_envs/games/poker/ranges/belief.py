@@ -78,7 +78,7 @@ def _deal_unseen(states: Array, all_tables: Array, all_classes: Array, cumulativ
                 state.muck[seat] = _filled(state, 0, count(state.muck[seat]), used)
                 state.thrown[seat] = state.muck[seat]
                 used |= state.muck[seat]
-        place, state.shuffled = state.deck_top, False
+        place, state.shuffled, state.scripted = state.deck_top, state.deck_top, 0
         for card in range(DECK_SIZE):
             if not has(used, card):
                 state.deck[place] = card
