@@ -141,6 +141,4 @@ class Cfr:
         for _ in range(2 if least else 1):
             chances /= np.add.reduceat(chances, firsts).repeat(sizes, axis=0)
             chances[chances < least] = 0
-        if least:  # further digits are noise too, and would double the room in the cache
-            chances[...] = chances.astype(np.float16)
         return np.concatenate([np.ones_like(chances[:1]), chances])

@@ -137,7 +137,11 @@ class Resolver:
         else:
             cfr.solve(self.accuracy, most * PATIENCE)
         played = np.array([_normalised(cfr.played_ranges()[seat]) for seat in self._seats(root)])
-        return self._solution(root, nodes, cfr.strategy(0 if abstraction.is_exact else LEAST_CHANCE), played)
+        strategy = cfr.strategy(0 if abstraction.is_exact else LEAST_CHANCE)
+        is_whole = nodes["street"][nodes["seat"] != END].max() <= nodes["street"][0] + budget.further_streets
+        if is_whole and self.accuracy is None and not abstraction.is_exact:
+            strategy[...] = strategy.astype(np.float16)  # further digits are noise, and would pack badly
+        return self._solution(root, nodes, strategy, played)
 
     def _solution(self, root: Position, nodes: Array, strategy: Array, played: Array) -> Solution:
         last_street = int(nodes["street"][0]) + self.abstraction.budget(root).further_streets
