@@ -1,6 +1,6 @@
 """`python -m train.presolve`: the first solves that ship, with larger trees than a player would wait for.
 
-Run it again whenever the solver's classes change. It takes about five minutes on one core.
+Run it again whenever the solver's classes change. It takes about six minutes on one core.
 """
 
 import sys
@@ -19,9 +19,10 @@ from card_envs.solving.tree import Position
 
 FIRST: Sizes = [0.5, 1, 2, inf], [0.5, 1, inf], [0.4, 1, inf], [inf]
 LAST: Sizes = [0.25, 0.5, 1, 2, inf], [0.6, 1.5, inf], [inf]
+FINE_LAST: Sizes = [0.33, 0.66, 1, 1.5, 3, inf], [0.4, 0.8, 1.6, inf], [inf]
 ONE_DRAW = Solve(FIRST, LAST, HAND_SIZE, Budget(0.0005, 250_000_000))
 TABLES: list[tuple[str, dict[str, Any], Solve]] = [
-    ("draw", {}, ONE_DRAW),
+    ("draw", {}, Solve(FIRST, FINE_LAST, HAND_SIZE - 1, Budget(0.0005, 1_000_000_000))),
     ("draw", {"stacks": 400}, ONE_DRAW._replace(budget=Budget(0.0005, 500_000_000))),
     ("draw", {"limit": "fixed"}, ONE_DRAW._replace(budget=Budget(0.0001, 350_000_000))),
     ("poker", {"final_call": "required"}, Solve(FIRST_ROUND, NARROW, 4, Budget(0.001, 500_000_000, further_streets=1))),
