@@ -5,6 +5,7 @@ import numpy as np
 from card_envs.engine.bits import count
 from card_envs.engine.inputs import Restriction
 from card_envs.engine.jit import Array, rule
+from card_envs.engine.lanes import flags, store_first
 from card_envs.games.poker import observation as seen
 from card_envs.games.poker.cards import DISCARD_CHOICES, DISCARD_SIZES, HAND_SIZE
 from card_envs.games.poker.encoding import read_strength
@@ -20,8 +21,10 @@ def _allow(observation: Array, mask: Array, discards: int) -> None:
     """No fold for free, and only this set of discards."""
     if not (observation[seen.TO_CALL] > 0 and mask[CALL] > 0):
         mask[FOLD] = 0
+    legal = 0
     for discard in range(DISCARD_CHOICES):
-        mask[discard] &= (discards >> discard) & 1
+        legal |= (mask[discard] & 1) << discard
+    store_first(mask, 0, flags(legal & discards), DISCARD_CHOICES)  # far quicker than byte by byte
 
 
 @rule
