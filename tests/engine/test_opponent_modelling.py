@@ -211,7 +211,9 @@ def test_a_deals_rotations_and_both_sides_of_a_comparison_meet_the_same_opponent
             return Listener()
 
     met = []
-    card_envs.compare(DRAW, "caller", Listener(), opponents={Named("a"): 1, Named("b"): 1}, players=3, episodes=60)
+    card_envs.compare(
+        DRAW, "caller", Listener(), opponents={Named("a"): 1, Named("b"): 1}, players=3, episodes=60, seed=0
+    )
     first, second = np.reshape(met, (2, 20, 3, 2))  # by side, deal, rotation and seat
     first[:, 1], second[:, 1] = first[:, 1, ::-1], second[:, 1, ::-1]  # from the middle seat, seat 0 is the second
     assert (first == second).all() and (first == first[:, :1]).all() and len(set(map(tuple, first[:, 0]))) == 4
