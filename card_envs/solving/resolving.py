@@ -136,27 +136,22 @@ class Resolver:
             cfr.solve(budget.accuracy * max(pot, 1), most)
         else:
             cfr.solve(self.accuracy, most * PATIENCE)
-        played = np.array([_normalised(cfr.played_ranges()[seat]) for seat in self._seats(root)])
-        strategy = cfr.strategy(0 if abstraction.is_exact else LEAST_CHANCE)
-        is_whole = nodes["street"][nodes["seat"] != END].max() <= nodes["street"][0] + budget.further_streets
-        if is_whole and self.accuracy is None and not abstraction.is_exact:
-            strategy[...] = strategy.astype(np.float16)  # further digits are noise, and would pack badly
-        return self._solution(root, nodes, strategy, played)
+        entered = cfr.played_ranges()
+        played = np.array([_normalised(entered[seat]) for seat in self._seats(root)])
+        return self._solution(root, nodes, cfr.strategy(0 if abstraction.is_exact else LEAST_CHANCE), played)
 
     def _solution(self, root: Position, nodes: Array, strategy: Array, played: Array) -> Solution:
-        last_street = int(nodes["street"][0]) + self.abstraction.budget(root).further_streets
+        abstraction, seats = self.abstraction, self._seats(root)
+        last_street = int(nodes["street"][0]) + abstraction.budget(root).further_streets
         inner = (nodes["street"] <= last_street) & (nodes["seat"] != END)
         rows = np.flatnonzero(np.concatenate([[True], inner[nodes["parent"][1:]]]))
-        ranges, values = dict(zip(self._seats(root), played, strict=True)), zeros((2, *strategy.shape))
-        for seat, its_values in zip(ranges, values, strict=True):
-            passes.run(
-                passes.memory_for(nodes, self.abstraction.model, strategy, ranges, values=its_values),
-                seat,
-                ranges,
-                BEST,
-            )
-        moves, firsts = (
-            nodes["move"][rows].tolist(),
-            np.cumsum([1, *(nodes["children"] * inner)[rows].tolist()]).tolist(),
-        )
-        return Solution(moves, firsts, strategy[rows], values[:, rows], played, last_street, len(rows) == len(nodes))
+        is_whole = len(rows) == len(nodes)
+        if is_whole and self.accuracy is None and not abstraction.is_exact:
+            strategy[...] = strategy.astype(np.float16)  # further digits are noise, and would pack badly
+        ranges, values = dict(zip(seats, played, strict=True)), zeros((2, *strategy.shape))
+        for side, seat in enumerate(seats):
+            memory = passes.memory_for(nodes, abstraction.model, strategy, ranges, values=values[side])
+            passes.run(memory, seat, seats, BEST)
+        moves = nodes["move"][rows].tolist()
+        firsts = np.cumsum([1, *(nodes["children"] * inner)[rows].tolist()]).tolist()
+        return Solution(moves, firsts, strategy[rows], values[:, rows], played, last_street, is_whole)

@@ -45,7 +45,7 @@ class Solution(NamedTuple):
 
 
 class Packed(NamedTuple):
-    """A whole solution in a tenth of the room. Its values follow from the rest."""
+    """A whole solution in about an eighth of the room. Its values follow from the rest."""
 
     chances: bytes
     ranges: Array
